@@ -1,0 +1,29 @@
+"""Writes the schema out as a commented configuration file."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from athenad.config.schema import Config, Section
+
+
+def render(values: dict[str, Any]) -> str:
+    """Every key with its description. Optional keys that are not in `values` are commented out."""
+    return "\n".join(_lines(Config, values, "")).strip() + "\n"
+
+
+def _lines(section: type[Section], values: dict[str, Any], indent: str) -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        if not indent:
+            yield ""
+        comment = f"{indent}# "
+        yield from textwrap.wrap(field.description or "", 96, initial_indent=comment, subsequent_indent=comment)
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+            yield f"{name}:"
+            yield from _lines(field.annotation, values.get(name, {}), "  ")
+        elif name in values:
+            yield indent + yaml.safe_dump({name: values[name]}, allow_unicode=True, width=10**6).strip()
+        else:
+            yield f"{indent}{'' if field.is_required() else '#'}{name}: {(field.examples or [''])[0]}"

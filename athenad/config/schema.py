@@ -1,0 +1,168 @@
+"""The one schema behind validation and the commented sample file."""
+
+import ipaddress
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
+
+
+def seconds(value: object) -> float:
+    text = str(value).strip().lower()
+    if not re.fullmatch(rf"0|(?:\d+(?:\.\d+)?\s*(?:{_UNITS})\s*)+", text):
+        raise ValueError(f"{value!r} is not a length of time; write a number and a unit, such as 90s, 10m or 2d")
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)\s*(\w)", text))
+
+
+def _certainty(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"[\d.]+\s*%", value):
+        return float(value[:-1]) / 100
+    return value
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("directory", Path()) / os.path.expanduser(path)  # noqa: PTH111 (never raises)
+
+
+def _one_or_many(value: Any) -> Any:
+    if isinstance(value, str) and "," in value:
+        raise ValueError(f"a list needs brackets: write [{value}]")
+    return [value] if isinstance(value, str) else value
+
+
+_any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Duration = Annotated[float, BeforeValidator(seconds)]
+File = Annotated[Path, AfterValidator(_beside_the_file)]
+Names = Annotated[list[str], BeforeValidator(_one_or_many)]
+Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00-\x1f]*$")]
+
+
+def _key(text: str, example: str, **options: Any) -> Any:
+    return Field(description=text, examples=[example], validate_default=True, **options)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class Account(Section):
+    host: Name = _key("The IMAP server. imaps://host:port works too.", "imap.example.org")
+    user: Name = _key("The name to log in with.", "me@example.org")
+    password_file: File | None = _key(
+        "A file that holds the password. Set at most one of this and the next two keys. "
+        "With none, the systemd credential named password is read.",
+        "~/.config/athenad/password",
+        default=None,
+    )
+    password_command: str | None = _key("A command that prints the password.", "pass show mail", default=None)
+    oauth2_command: str | None = _key(
+        "A command that prints an XOAUTH2 access token. It runs at every login.",
+        "oama access me@example.org",
+        default=None,
+    )
+    port: int | None = _key("By default 993 with tls, otherwise 143.", "993", default=None, ge=1, le=65535)
+    security: Annotated[Literal["tls", "starttls", "none"], _any_case] = _key(
+        "tls, starttls, or none (only to this machine). Certificates are always verified.", "tls", default="tls"
+    )
+    ca_file: File | None = _key(
+        "Trust this certificate or authority instead of the system's.", "/etc/athenad/ca.pem", default=None
+    )
+    timeout: Duration = _key("How long to wait for the server's answer.", "60s", default="60s", gt=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unpack_host(cls, keys: Any) -> Any:
+        host = keys.get("host") if isinstance(keys, dict) else None
+        if not isinstance(host, str) or not ("/" in host or host.count(":") == 1):
+            return keys
+        url = urlsplit(host if "//" in host else f"//{host}")
+        if url.scheme not in ("", "imap", "imaps") or not url.hostname:
+            raise ValueError("host must be a server's name, such as imap.example.org, or start with imaps://")
+        if url.port and str(keys.get("port", url.port)) != str(url.port):
+            raise ValueError(f"host names port {url.port} but port is {keys['port']}; remove one of them")
+        implied = {"port": url.port, "security": "starttls" if url.scheme == "imap" else "tls"}
+        return implied | keys | {"host": url.hostname}
+
+    @property
+    def address(self) -> tuple[str, int]:
+        return self.host, self.port or (993 if self.security == "tls" else 143)
+
+
+class Folders(Section):
+    watch: Names = _key("Folders whose new mail is sorted.", "[INBOX]", default=["INBOX"])
+    exclude: Names = _key(
+        "Folders that are never learned or proposed, with their subfolders. Write / between levels; "
+        "* matches anything.",
+        "[Private, Old/*]",
+        default=[],
+    )
+    archives: Names = _key(
+        "Catch-all folders, beyond those named Archive: not learned, but topics can be found in them.",
+        "[Misc, Saved]",
+        default=[],
+    )
+    uncategorized: Name = _key(
+        "Where move mode puts uncertain mail. INBOX leaves it where it arrived.",
+        "Uncategorized",
+        default="Uncategorized",
+    )
+
+
+class StayInInbox(Section):
+    senders: Names = _key("Addresses, or whole domains.", "[boss@example.org, example.net]", default=[])
+    lists: Names = _key("Mailing lists, by their List-Id.", "[alerts.example.org]", default=[])
+
+
+class Config(Section):
+    account: Account = Field(description="The mailbox.")
+    mode: Annotated[Literal["tag", "move"], _any_case] = _key(
+        "tag only suggests. move also files new mail that it is sure about.", "tag", default="tag"
+    )
+    threshold: Annotated[float, BeforeValidator(_certainty)] = _key(
+        "The certainty needed to tag or move, from 0 to 1.", "0.95", default=0.95, ge=0, le=1
+    )
+    move_after: Duration = _key("Time in INBOX before a move, so that phones notify.", "0s", default="0s")
+    state_dir: File | None = _key(
+        "Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.",
+        "~/.local/state/athenad",
+        default=None,
+    )
+    max_moves_per_hour: int = _key("More unasked moves than this pause filing.", "1000", default=1000, ge=1)
+    cards_per_view: int = _key("The most cards in each view under Athena/.", "200", default=200, ge=0, le=2000)
+    folders: Folders = Field(Folders(), description="Which folders do what.")
+    stay_in_inbox: StayInInbox = Field(StayInInbox(), description="Mail that is never tagged or moved.")
+
+    @property
+    def state(self) -> Path:
+        from_systemd = os.environ.get("STATE_DIRECTORY", "").partition(":")[0]
+        xdg = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        return self.state_dir or Path(from_systemd or xdg / "athenad")
+
+
+SECRET_KEYS = ("password_file", "password_command", "oauth2_command")
+
+
+def conflicts(account: dict[str, Any]) -> list[str]:
+    """Errors between keys. Checked apart from the schema, so that they are reported with all the others."""
+    found = []
+    if len(secrets := [key for key in SECRET_KEYS if key in account]) > 1:
+        found.append(f"account: {' and '.join(secrets)} are both set; keep one")
+    host = str(account.get("host", "localhost"))
+    if str(account.get("security")).strip().lower() == "none" and not _is_loopback(host):
+        found.append("account.security: none would send the password unencrypted; use tls or starttls")
+    return found
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        if "/" in host or host.count(":") == 1:
+            host = urlsplit(host if "//" in host else f"//{host}").hostname or ""
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

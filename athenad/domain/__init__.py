@@ -1,0 +1,1 @@
+"""Shared types and pure rules. Imports nothing else of athenad."""

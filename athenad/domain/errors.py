@@ -1,0 +1,27 @@
+"""Failures that are shown to the user as one message, never as a traceback."""
+
+
+class AthenaError(Exception):
+    """Its text names the cause and the fix."""
+
+    exit_code = 1
+
+
+class NeedsOwner(AthenaError):
+    """Trying again cannot help, and with a wrong password could lock the account."""
+
+    exit_code = 78  # EX_CONFIG: the systemd units do not restart on it
+
+
+class Disconnected(AthenaError):
+    """The server is out of reach for now. The outcome of the last command is unknown."""
+
+    exit_code = 75  # EX_TEMPFAIL
+
+
+class Refused(AthenaError):
+    """The server answered NO or BAD. The connection still works."""
+
+
+class Unreadable(AthenaError):
+    """One message cannot be parsed."""

@@ -1,0 +1,60 @@
+"""A message's fields, its identity, and the places where it sits."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import NamedTuple
+
+SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8
+HOUR, DAY = 3600, 86400
+CARD_ADDRESS = "card@athena.invalid"
+START_BYTES = 32 * 1024  # only this much of a message is ever fetched or parsed
+
+
+@dataclass(slots=True)
+class Mail:
+    message_id: str
+    date: int | None
+    subject: str
+    sender: str
+    sender_name: str
+    recipients: list[str]
+    delivered_to: list[str]
+    references: list[str]
+    list_id: str
+    text: str
+    attachments: list[str]
+    claims_to_be_card: bool
+    token: str  # empty unless it has the shape of a card and never passed through a mail server
+
+    @property
+    def identity(self) -> int:
+        """Stays the same across moves, renames, new UIDs and servers that add headers.
+
+        The Message-ID alone will not do: it can be missing, or shared by different messages.
+        """
+        heading = (self.message_id, str(self.date), self.sender, self.subject, self.list_id)
+        parts = (*heading, *self.recipients, *self.attachments, "".join(self.text[:2000].split())[:1000])
+        return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)
+
+
+class Place(NamedTuple):
+    """One copy of a message on the server."""
+
+    folder: int
+    uid: int
+    message: int
+    flags: int
+    tag: str  # our keywords on it, space-separated
+
+
+class Heading(NamedTuple):
+    """What the store keeps to show a message in a list."""
+
+    id: int
+    identity: int
+    message_id: str
+    date: int
+    sender: str
+    sender_name: str
+    subject: str
+    list_id: str

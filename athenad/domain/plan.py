@@ -1,0 +1,92 @@
+"""What the workflows want done. Nothing happens until the store commits a plan and the executor runs it."""
+
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
+
+from athenad.domain.cards import CardState
+from athenad.domain.mail import Place
+
+
+class Reason(StrEnum):
+    FILED = "filed"  # unasked, to a folder
+    UNSURE = "unsure"  # unasked, to Uncategorized
+    APPROVED = "approved"
+    CORRECTED = "corrected"
+    BATCH = "batch"
+    RESCUED = "rescued"  # real mail that was found under Athena/
+    UNDO = "undo"
+
+
+UNASKED = (Reason.FILED, Reason.UNSURE)
+MAY_CREATE_FOLDER = (Reason.UNSURE, Reason.BATCH)
+
+
+class Move(NamedTuple):
+    place: Place
+    to: str
+    reason: Reason
+    certainty: float | None = None
+    batch: int = 0
+    undoes: int = 0
+
+
+class Progress(StrEnum):
+    PLANNED = "planned"
+    SENT = "sent"  # the server may or may not have done it
+    DONE = "done"
+    DROPPED = "dropped"
+    UNDONE = "undone"
+
+
+class Entry(NamedTuple):
+    """A move in the journal."""
+
+    id: int
+    at: float
+    message: int
+    source: int
+    uid: int
+    source_path: str
+    target: int  # 0 until the folder exists
+    target_path: str
+    reason: Reason
+    progress: Progress
+    certainty: float | None
+    batch: int
+    undoes: int
+    source_uidvalidity: int
+    target_uidvalidity: int
+    target_uidnext: int
+
+
+class Verdict(NamedTuple):
+    """The model's latest word on a message that is not filed yet."""
+
+    message: int
+    folder: int  # 0 if it has nothing to propose
+    certainty: float
+    sure: bool
+    tag: str
+    basis: str  # the state of the model and settings that it was reached in
+
+
+@dataclass
+class Plan:
+    moves: list[Move] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    confirmed: list[int] = field(default_factory=list)  # messages that are right where they are
+    held: list[int] = field(default_factory=list)  # messages never to be moved unasked
+    dismissals: dict[str, bool] = field(default_factory=dict)  # by card key; False takes one back
+    card_states: dict[str, CardState] = field(default_factory=dict)  # by token
+    notes: dict[str, Any] = field(default_factory=dict)  # the workflows' own state; None deletes
+    more: bool = False  # work was left for the next pass, so that new mail need not wait
+
+    def __bool__(self) -> bool:
+        return any(getattr(self, part.name) for part in fields(self))
+
+    def __iadd__(self, other: "Plan") -> Self:
+        for part in fields(self):
+            ours, theirs = getattr(self, part.name), getattr(other, part.name)
+            setattr(self, part.name, ours + theirs if isinstance(ours, list) else ours | theirs)
+        return self

@@ -1,0 +1,1 @@
+"""Carries out plans: the only code that changes anything on the server."""

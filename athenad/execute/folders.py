@@ -1,0 +1,60 @@
+"""Makes folders, and removes those of ours that have gone out of use."""
+
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
+
+from athenad.domain.errors import Refused
+from athenad.domain.folders import ASIDE, is_ours_to_remove, is_under
+from athenad.domain.mail import DAY
+from athenad.imap.server import Server
+from athenad.store.store import Store
+
+EMPTY_SECONDS = 3 * DAY
+
+
+def create_with_parents(server: Server, path: str, existing: Collection[str]) -> None:
+    """Parents are made and subscribed too: some clients hide a folder under one that is not."""
+    parent = path.rpartition("/")[0]
+    if parent and parent not in existing:
+        create_with_parents(server, parent, existing)
+    server.create(path)
+
+
+def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bool:
+    folders = store.places.folders()
+    finished = store.notes.under("remove_folder")
+    parents = {folder.path.rpartition("/")[0] for folder in folders}
+    idle = [
+        folder
+        for folder in folders
+        if (is_ours_to_remove(folder.path) or folder.path in finished)
+        and folder.path not in parents
+        and not any(is_under(home, folder.path) for home in homes)
+        and not store.places.size(folder.id)
+    ]
+    earlier = store.notes.get("empty_since", {})
+    since = {folder.path: earlier.get(folder.path, now) for folder in idle}
+    due = [path for path in since if path in finished or path.startswith(ASIDE) or now - since[path] > EMPTY_SECONDS]
+    removed = [path for path in due if remove_if_empty(server, path)]
+    store.notes.set("empty_since", {path: at for path, at in since.items() if path not in due} or None)
+    for path, asked_at in finished.items():
+        if path in due or now - asked_at > DAY:
+            store.notes.set(f"remove_folder:{path}", None)
+    return bool(removed)
+
+
+def remove_if_empty(server: Server, path: str) -> bool:
+    """DELETE destroys whatever was dropped in a moment before, so the folder is first moved out of reach."""
+    aside = ASIDE + secrets.token_hex(4)
+    with suppress(Refused):
+        server.rename(path, aside)
+        status = server.glance([aside]).get(aside)
+        if status is None or status.messages:
+            server.rename(aside, path)
+            return False
+        server.delete(aside)
+        server.subscribe(path, wanted=False)
+        server.subscribe(aside, wanted=False)
+        return True
+    return False

@@ -1,0 +1,188 @@
+"""Sends the journal's moves, and settles those whose outcome was lost."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+from athenad.domain.errors import Refused, Unreadable
+from athenad.domain.folders import Folder, Folders, Role
+from athenad.domain.mail import DELETED, Place
+from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
+from athenad.execute.folders import create_with_parents
+from athenad.imap.replies import Fetched
+from athenad.imap.server import Server
+from athenad.store.places import Found
+from athenad.store.store import Store
+from athenad.text.parse import message_id, parse
+
+log = logging.getLogger(__name__)
+
+MOVES_PER_PASS = 500
+RETRY_SECONDS = 300
+
+
+class Mover:
+    def __init__(self, server: Server, store: Store) -> None:
+        self._server, self._store = server, store
+        self._retry_at: dict[str, float] = {}
+        self._created: set[str] = set()
+
+    def run(self, now: float, paused: bool) -> bool:
+        """Returns whether it did anything."""
+        journal, folders = self._store.journal, self._store.places.folders()
+        due = [entry for entry in journal.open(Progress.PLANNED) if self._retry_at.get(entry.target_path, 0) <= now]
+        groups: defaultdict[tuple[int, int, str], list[Entry]] = defaultdict(list)
+        for entry in due[:MOVES_PER_PASS]:
+            if paused and entry.reason in UNASKED:
+                journal.mark([entry.id], Progress.DROPPED)
+            else:
+                groups[entry.source, entry.target, entry.target_path].append(entry)
+        for (source, target, path), entries in groups.items():
+            try:
+                self._move(entries, folders.by_id.get(source), folders.by_id.get(target) or folders.by_path.get(path))
+                self._store.notes.warn(f"move:{path}", None)
+            except Refused as refusal:
+                self._retry_at[path] = now + RETRY_SECONDS
+                if path in folders.by_path and not self._server.glance([path]):
+                    del self._retry_at[path]  # the folder has just gone: the next pass drops these moves
+                    continue
+                self._store.notes.warn(
+                    f"move:{path}",
+                    f"The server refused a move to {path}: {refusal} The mail stays where it is, and the move "
+                    "will be tried again. If the mailbox is over its quota, free some space.",
+                )
+        return bool(due)
+
+    def recover(self) -> bool:
+        """Looks before retrying. Only valid after a complete sync."""
+        store = self._store
+        entries = store.journal.open(Progress.SENT)
+        folders, places = store.places.folders(), store.places.of(entry.message for entry in entries)
+        copied: defaultdict[int, list[Entry]] = defaultdict(list)
+        claimed: set[Place] = set()
+        for entry in entries:
+            source, target = folders.by_id.get(entry.source), folders.by_id.get(entry.target)
+            copy = next((p for p in places[entry.message] if p not in claimed and _is_copy(p, entry, target)), None)
+            claimed.update([copy] if copy else [])
+            original = self._original(entry, places[entry.message])
+            if original and copy and source and source.role is not Role.ALL_MAIL:
+                copied[entry.source].append(entry._replace(uid=original.uid))
+            elif original and not copy:
+                store.journal.mark([entry.id], Progress.PLANNED)
+            elif target and (copy or (target.status.uidnext > entry.target_uidnext or target.role is Role.ALL_MAIL)):
+                self._finish([entry], target)
+            else:
+                store.journal.mark([entry.id], Progress.DROPPED)
+        for folder, its_entries in copied.items():
+            try:
+                present = self._verified(its_entries, folders.by_id[folder])
+                self._purge_originals(folder, list(present))
+            except Refused as refusal:
+                store.notes.warn("original", f"Copied mail could not be removed from {its_entries[0].source_path}: {refusal}")
+            for entry in its_entries:
+                self._finish([entry], folders.by_id[entry.target])
+        return bool(entries)
+
+    def _move(self, entries: list[Entry], source: Folder | None, target: Folder | None) -> None:
+        store, path = self._store, entries[0].target_path
+        if source and (target is None or target.role is Role.VIRTUAL) and entries[0].reason in MAY_CREATE_FOLDER:
+            self._create(path, store.places.folders())
+            return  # the next sync finds it
+        self._created.discard(path)
+        places = store.places.of(entry.message for entry in entries)
+        located = {place.uid: entry._replace(uid=place.uid) for entry in entries if (place := self._original(entry, places[entry.message]))}
+        ready: list[Entry] = []
+        if source and target and target.role is not Role.VIRTUAL and source != target and located:
+            fresh = self._verified(list(located.values()), source)
+            ready = [located[uid] for uid, now in fresh.items() if not (located[uid].reason in UNASKED and now.flags)]
+        if dropped := {entry.id for entry in entries} - {entry.id for entry in ready}:
+            store.journal.mark(list(dropped), Progress.DROPPED)
+        if source and target and ready:
+            self._send(ready, fresh, source, target)
+
+    def _send(self, entries: list[Entry], fresh: dict[int, Fetched], source: Folder, target: Folder) -> None:
+        server, store = self._server, self._store
+        uids = [entry.uid for entry in entries]
+        for tag in {tag for uid in uids for tag in fresh[uid].tag.split()}:
+            server.set_keyword([uid for uid in uids if tag in fresh[uid].tag.split()], tag, present=False)
+        with store.db.transaction():
+            store.journal.mark_sent(entries, source, target)
+        labelling = source.role is Role.ALL_MAIL  # on Gmail nothing leaves All Mail
+        moving = server.can("MOVE") and not labelling
+        uidvalidity, copies = server.transfer(uids, target.path, moving)
+        # An OK proves nothing: what COPYUID does not name stays sent, for `recover` to look for.
+        done = [entry for entry in entries if entry.uid in copies]
+        if not moving and not labelling:
+            self._purge_originals(source.id, [entry.uid for entry in done])
+        with store.db.transaction():
+            if moving:
+                store.places.remove(source.id, [entry.uid for entry in done])
+            if uidvalidity == target.uidvalidity:
+                store.places.add(target.id, [Found(copies[e.uid], fresh[e.uid].flags, "", e.message) for e in done])
+            self._finish(done, target)
+
+    def _verified(self, entries: Sequence[Entry], source: Folder) -> dict[int, Fetched]:
+        """Opens the source, and reads again the flags of those UIDs that still are the messages meant."""
+        server, store = self._server, self._store
+        uidvalidity = server.open(source.path, write=True).status.uidvalidity
+        headings = store.messages.headings(entry.message for entry in entries)
+        meant = {entry.uid: headings[entry.message] for entry in entries}
+        fresh = server.message_ids(list(meant)) if uidvalidity == source.uidvalidity else {}
+        fresh = {uid: one for uid, one in fresh.items() if uid in meant}
+        doubtful = [uid for uid in fresh if not meant[uid].message_id or message_id(fresh[uid].body) != meant[uid].message_id]
+        starts = {uid: one for _, found in server.starts(doubtful) for uid, one in found.items()}
+        if any(uid in starts and _identity(starts[uid]) != meant[uid].identity for uid in doubtful):
+            store.places.start_over(source.id, uidvalidity)
+            return {}
+        for uid in set(doubtful) - starts.keys():
+            del fresh[uid]
+        with store.db.transaction():
+            store.places.set_flags(source.id, {uid: (one.flags, one.tag) for uid, one in fresh.items() if one.flags})
+            if unseen := meant.keys() - fresh.keys():  # gone, or not given: the next sync tells which
+                store.places.remove(source.id, unseen)
+                store.places.set_status(source.id, source.status._replace(messages=-1, modseq=0))
+        return {uid: one for uid, one in fresh.items() if not one.flags & DELETED}
+
+    def _purge_originals(self, folder: int, uids: list[int]) -> None:
+        self._server.purge(uids)
+        self._store.places.set_flags(folder, dict.fromkeys(uids, (DELETED, "")))
+
+    def _finish(self, entries: list[Entry], target: Folder) -> None:
+        store = self._store
+        with store.db.transaction():
+            store.journal.mark([entry.id for entry in entries], Progress.DONE)
+            store.journal.mark([entry.undoes for entry in entries if entry.undoes], Progress.UNDONE)
+            for entry in entries:
+                store.messages.moved_by_us(entry.message, target, entry.reason)
+        for entry in entries:
+            if not entry.batch:
+                log.info("Move %d (%s): %s → %s", entry.id, entry.reason, entry.source_path, target.path)
+
+    def _create(self, path: str, folders: Folders) -> None:
+        if path in self._created:
+            self._created.remove(path)
+            raise Refused("It made the folder under another name; choose a plainer one.")
+        self._created.add(path)
+        create_with_parents(self._server, path, folders.by_path)
+
+    def _original(self, entry: Entry, places: list[Place]) -> Place | None:
+        """A new UID counts only if the whole folder was renumbered; otherwise the user put it back."""
+        in_source = [place for place in places if place.folder == entry.source]
+        exact = [place for place in in_source if place.uid == entry.uid]
+        if exact or not in_source:
+            return next(iter(exact), None)
+        renumbered = self._store.places.folders().by_id[entry.source].uidvalidity != entry.source_uidvalidity
+        return in_source[0] if renumbered else None
+
+
+def _is_copy(place: Place, entry: Entry, target: Folder | None) -> bool:
+    if target is None or place.folder != target.id:
+        return False
+    return target.uidvalidity != entry.target_uidvalidity or place.uid >= entry.target_uidnext
+
+
+def _identity(fetched: Fetched) -> int | None:
+    try:
+        return parse(fetched.body or b"").identity
+    except Unreadable:
+        return None

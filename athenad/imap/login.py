@@ -1,0 +1,78 @@
+"""Opens a verified connection and logs in, turning each failure into one clear line."""
+
+import logging
+import re
+import socket
+import ssl
+from contextlib import suppress
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
+
+from athenad.config.schema import Account
+from athenad.config.secrets import read_secret
+from athenad.domain.errors import Disconnected, NeedsOwner
+
+# imapclient raises the same error for a wrong password and for these, which pass by themselves.
+_PASSING = re.compile(
+    r"UNAVAILABLE|INUSE|\[LIMIT|socket error|EOF|timed out|temporar|too many simul|throttl|not connected"
+    r"|try again later",
+    re.I,
+)
+
+logging.getLogger("imapclient").setLevel(logging.ERROR)  # its debug log quotes credentials
+
+
+class BadCertificate(NeedsOwner):
+    """No secret has been sent."""
+
+
+def log_in(account: Account) -> IMAPClient:
+    secret = read_secret(account)
+    client = _connect(account)
+    try:
+        if account.oauth2_command:
+            client.oauth2_login(account.user, secret)
+        elif (account.user + secret).isascii() and not re.search(r'[\s"(){%*\\\]]', account.user):
+            client.login(account.user, secret)
+        else:  # LOGIN cannot carry these
+            client.plain_login(account.user, secret)
+    except (IMAPClientError, OSError) as error:
+        with suppress(OSError):
+            client.shutdown()
+        said = " ".join(str(error).replace(secret, "***").removeprefix("b'").strip("'").split())[:200]
+        if isinstance(error, OSError) or _PASSING.search(said):
+            raise Disconnected(f"{account.host} cannot log us in just now: {said}") from None
+        what = "what oauth2_command prints" if account.oauth2_command else "the password (it may need an app password)"
+        raise NeedsOwner(f"{account.host} refused the login of {account.user}: {said} Check {what}.") from None
+    return client
+
+
+def _connect(account: Account) -> IMAPClient:
+    host, port = account.address
+    context = None if account.security == "none" else _tls_context(account)
+    try:
+        client = IMAPClient(host, port, ssl=account.security == "tls", ssl_context=context, timeout=account.timeout)
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if account.security == "starttls":
+            if not client.has_capability("STARTTLS"):
+                client.shutdown()
+                raise NeedsOwner(f"{host}:{port} does not offer STARTTLS. Try security: tls with port 993.")
+            client.starttls(context)
+    except ssl.SSLCertVerificationError as error:
+        raise BadCertificate(
+            f"The certificate of {host} is not trusted: {error.verify_message}. "
+            "Check account.host, or name the server's own certificate in account.ca_file."
+        ) from None
+    except (IMAPClientError, OSError, UnicodeError) as error:
+        if getattr(error, "reason", "") in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+            raise NeedsOwner(f"{host}:{port} does not speak TLS. Try security: starttls, or port 993.") from None
+        raise Disconnected(f"Cannot reach {host}:{port}: {error}. Check the network, host and port.") from None
+    return client
+
+
+def _tls_context(account: Account) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=account.ca_file)
+    except OSError as error:
+        raise NeedsOwner(f"Cannot use {account.ca_file}: {error}. account.ca_file must be a PEM file.") from None

@@ -1,0 +1,266 @@
+"""One logged-in session, in terms of paths and UIDs. Nothing here sets \\Seen or sends a plain EXPUNGE."""
+
+import re
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from imapclient.datetime_util import datetime_to_INTERNALDATE
+
+from athenad.config.schema import Account
+from athenad.domain import tags
+from athenad.domain.errors import Disconnected, Refused
+from athenad.domain.folders import INBOX, Status
+from athenad.domain.mail import START_BYTES
+from athenad.imap import replies
+from athenad.imap.login import log_in
+from athenad.imap.names import Naming
+from athenad.imap.replies import Fetched, Listed
+from athenad.imap.wire import Line, Reply, Wire, expand, quoted, uid_sets
+
+_START = b"BODY.PEEK[]<0.%d>" % START_BYTES
+_MESSAGE_ID = b"BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
+_NEWS = re.compile(rb"\* \d+ (EXISTS|EXPUNGE|FETCH)|\* VANISHED", re.I)
+
+
+class Listing(NamedTuple):
+    attributes: frozenset[str]
+    status: Status | None  # None where it cannot be opened
+
+
+@dataclass(frozen=True)
+class Opened:
+    status: Status
+    keywords: frozenset[str]
+    takes_keywords: bool
+
+
+class Scan(NamedTuple):
+    status: Status
+    flags: dict[int, Fetched]  # every message, or only the changed ones if a modseq was given
+    anchor: bytes | None  # the Message-ID header of the UID that was asked about
+
+
+class Server:
+    BATCH = 500
+
+    def __init__(self, account: Account, wait: Callable[[float], None] = time.sleep) -> None:
+        self._client = log_in(account)
+        self.wire = Wire(self._client.socket(), wait)
+        self._names: dict[str, bytes] = {}
+        self._selected = False
+        try:
+            self._introduce()
+        except Refused as refusal:
+            self.close()
+            raise Disconnected(f"The server is not ready: {refusal}") from None
+
+    def _introduce(self) -> None:
+        capability, namespace, root = self.wire.pipeline([b"CAPABILITY", b"NAMESPACE", b'LIST "" "%"'])
+        offered = capability.checked().search(rb"CAPABILITY (.*)")
+        self.capabilities = frozenset(offered[1].decode(errors="replace").upper().split() if offered else ())
+        top = list(replies.folders(root.checked().lines))
+        personal = namespace.search(rb'NAMESPACE \(\("([ -~]*?)"')
+        delimiter = next((folder.delimiter.decode() for folder in top if folder.delimiter), "/")
+        self.naming = Naming(personal[1].decode() if personal else "", delimiter)
+        others = namespace.search(rb'NAMESPACE \(\(.*?\)\) (.*)')
+        self._foreign = tuple(re.findall(rb'\("([^"]+)" ', others[1])) if others else ()
+        if {b"Folders", b"Labels"} <= {folder.name for folder in top if "\\noselect" in folder.attributes}:
+            self.naming, self._foreign = Naming("Folders/", "/"), (b"Labels/", b"Starred", b"All Mail")  # Proton Bridge
+        if self.can("CONDSTORE") and self.can("ENABLE"):
+            self.wire.pipeline([b"ENABLE CONDSTORE"])
+
+    def can(self, capability: str) -> bool:
+        return capability in self.capabilities
+
+    @property
+    def is_gmail(self) -> bool:
+        return self.can("X-GM-EXT-1")
+
+    @property
+    def shows_only_newest(self) -> bool:
+        return any(capability.startswith("MESSAGELIMIT") for capability in self.capabilities)
+
+    def close(self) -> None:
+        with suppress(Disconnected):
+            self.wire.send([b"LOGOUT"])
+        with suppress(OSError):
+            self._client.shutdown()
+
+    # Looking
+
+    def survey(self) -> dict[str, Listing]:
+        """Every folder with its status: one round trip where the server has LIST-STATUS."""
+        command = b'LIST "" "*"'
+        if self.can("LIST-STATUS"):
+            special = b"SPECIAL-USE " if self.can("SPECIAL-USE") else b""
+            command += b" RETURN (%sSTATUS %s)" % (special, self._status_items)
+        lines = self._unselected([command])[0].checked().lines
+        listed: dict[str, Listed] = {}
+        for folder in replies.folders(lines):
+            if not folder.name.startswith(self._foreign):
+                path = self.naming.path(folder.name)
+                while path in listed and listed[path].name != folder.name:
+                    path += "'"
+                listed[path] = folder
+        self._names = {path: folder.name for path, folder in listed.items()}
+        by_name = dict(replies.statuses(lines))
+        status = {path: by_name[name] for path, name in self._names.items() if name in by_name}
+        closed = {"\\noselect", "\\nonexistent"}
+        status |= self.glance([p for p, folder in listed.items() if p not in status and not closed & folder.attributes])
+        return {path: Listing(folder.attributes, status.get(path)) for path, folder in listed.items()}
+
+    def glance(self, paths: Collection[str]) -> dict[str, Status]:
+        answers = self._unselected([b"STATUS %s %s" % (self._name(path), self._status_items) for path in paths])
+        by_name = dict(replies.statuses(line for answer in answers for line in answer.lines))
+        return {path: by_name[name] for path in paths if (name := self._raw_name(path)) in by_name}
+
+    def scan(self, path: str, changed_since: int = 0, anchor: int = 0) -> Scan:
+        """Opens a folder read-only and lists its flags, in one round trip."""
+        since = b" (CHANGEDSINCE %d)" % changed_since if changed_since else b""
+        commands = [b"EXAMINE " + self._name(path), b"UID FETCH 1:* (UID FLAGS)" + since]
+        commands += [b"UID FETCH %d (UID %s)" % (anchor, _MESSAGE_ID)] if anchor else []
+        opening, *fetches = self.wire.pipeline(commands)
+        status = self._opened(opening).status
+        found = replies.fetched([fetches[0].checked(), *fetches[1:]] if status.messages else [])
+        return Scan(status, found, found[anchor].body if anchor in found else None)
+
+    def open(self, path: str, write: bool = False) -> Opened:
+        return self._opened(self.wire.run((b"SELECT " if write else b"EXAMINE ") + self._name(path)))
+
+    def all_uids(self) -> set[int]:
+        return replies.searched(self.wire.run(b"UID SEARCH ALL"))
+
+    def starts(self, uids: Sequence[int]) -> Iterator[tuple[Sequence[int], dict[int, Fetched]]]:
+        """The start of each message, in batches. A UID is left out if the server will not give it."""
+        items = b"INTERNALDATE %s%s" % (b"X-GM-MSGID " if self.is_gmail else b"", _START)
+        for start in range(0, len(uids), self.BATCH):
+            batch = uids[start : start + self.BATCH]
+            found = self._fetch(batch, items)
+            missing = [uid for uid in batch if uid not in found or found[uid].body is None]
+            if len(batch) > 1:  # a server may give up on a batch at its first bad message
+                found |= replies.fetched(self.wire.pipeline([b"UID FETCH %d (UID FLAGS %s)" % (u, items) for u in missing]))
+            yield batch, {uid: found[uid] for uid in batch if uid in found and found[uid].body is not None}
+
+    def message_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
+        """Fresh flags, with the Message-ID header as the body."""
+        return self._fetch(uids, _MESSAGE_ID)
+
+    def gmail_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
+        return self._fetch(uids, b"X-GM-MSGID")
+
+    def idle(self, known: Status, seconds: float, wake: int) -> bool:
+        """Waits on INBOX until it has news (True), `wake` is readable, or the time is up."""
+        now = self.open(INBOX).status
+        if (now.messages, now.uidnext or known.uidnext) != (known.messages, known.uidnext):
+            return True
+        tag, lines = self.wire.begin(b"IDLE")
+        deadline = time.monotonic() + seconds
+        while not _any_news(lines) and self.wire.has_input(max(0, deadline - time.monotonic()), wake):
+            lines.append(self.wire.read())
+        self.wire.write(b"DONE\r\n")
+        return _any_news(lines + self.wire.receive([tag])[0].lines)
+
+    # Changing the open folder
+
+    def transfer(self, uids: Sequence[int], path: str, move: bool) -> tuple[int, dict[int, int]]:
+        """MOVE or COPY. Returns COPYUID: the UIDVALIDITY and the new UIDs, if given."""
+        validity, arrived = 0, {}
+        for uid_set in uid_sets(uids):
+            reply = self.wire.run(b"UID %s %s %s" % (b"MOVE" if move else b"COPY", uid_set, self._name(path)))
+            if match := reply.search(rb"OK \[COPYUID (\d+) ([\d:,]+) ([\d:,]+)\]"):
+                validity = int(match[1])
+                arrived |= dict(zip(expand(match[2]), expand(match[3]), strict=False))
+        return validity, arrived
+
+    def purge(self, uids: Sequence[int]) -> None:
+        """Without UIDPLUS they are only marked: a plain EXPUNGE would purge the user's marked mail too."""
+        for uid_set in uid_sets(uids):
+            commands = [b"UID STORE %s +FLAGS.SILENT (\\Deleted)" % uid_set, b"UID EXPUNGE " + uid_set]
+            for reply in self.wire.pipeline(commands if self.can("UIDPLUS") else commands[:1]):
+                reply.checked()
+
+    def set_keyword(self, uids: Sequence[int], keyword: str, present: bool) -> None:
+        if not tags.is_ours(keyword):
+            raise ValueError(f"{keyword!r} is not one of our keywords")
+        for uid_set in uid_sets(uids):
+            self.wire.run(b"UID STORE %s %cFLAGS.SILENT (%s)" % (uid_set, b"+" if present else b"-", keyword.encode()))
+
+    # Changing folders
+
+    def append(self, cards: Sequence[tuple[str, int, bytes]]) -> list[Reply]:
+        """Stores each (path, date, content) as read. One round trip for many, where literals need no `+`."""
+        commands = []
+        for path, date, content in cards:
+            when = datetime_to_INTERNALDATE(datetime.fromtimestamp(date, UTC)).encode()
+            commands.append((b'APPEND %s (\\Seen) "%s" {%d' % (self._name(path), when, len(content)), content))
+        if self.can("LITERAL+"):
+            return self.wire.pipeline([b"%s+}\r\n%s" % command for command in commands])
+        return [self._append_slowly(*command) for command in commands]
+
+    def create(self, path: str) -> None:
+        created, _ = self.wire.pipeline([b"CREATE " + self._name(path), b"SUBSCRIBE " + self._name(path)])
+        if not created.ok and path not in self.glance([path]):
+            self.wire.pipeline([b"UNSUBSCRIBE " + self._name(path)])
+            created.checked()
+
+    def rename(self, path: str, new_path: str) -> None:
+        self._unselected([b"RENAME %s %s" % (self._name(path), self._name(new_path))])[0].checked()
+
+    def delete(self, path: str) -> None:
+        self._unselected([b"DELETE " + self._name(path)])[0].checked()
+
+    def subscribe(self, path: str, wanted: bool = True) -> None:
+        self.wire.pipeline([(b"SUBSCRIBE " if wanted else b"UNSUBSCRIBE ") + self._name(path)])
+
+    def _append_slowly(self, command: bytes, content: bytes) -> Reply:
+        try:
+            tag, _ = self.wire.begin(command + b"}")
+        except Refused as refusal:
+            return Reply(False, str(refusal).encode())
+        self.wire.write(content + b"\r\n")
+        return self.wire.receive([tag])[0]
+
+    def _fetch(self, uids: Sequence[int], items: bytes) -> dict[int, Fetched]:
+        commands = [b"UID FETCH %s (UID FLAGS %s)" % (uid_set, items) for uid_set in uid_sets(uids)]
+        return replies.fetched(reply for command in commands for reply in self.wire.pipeline([command]))
+
+    def _unselected(self, commands: list[bytes]) -> list[Reply]:
+        """The STATUS of an open folder can be stale. Never CLOSE, which purges."""
+        if not commands or not self._selected:
+            return self.wire.pipeline(commands)
+        self._selected = not self.can("UNSELECT")
+        return self.wire.pipeline([b"NOOP" if self._selected else b"UNSELECT", *commands])[1:]
+
+    def _opened(self, reply: Reply) -> Opened:
+        self._selected = reply.ok
+        reply.checked()
+        status = Status(
+            uidvalidity=reply.number(rb"OK \[UIDVALIDITY (\d+)"),
+            uidnext=reply.number(rb"OK \[UIDNEXT (\d+)"),
+            messages=reply.number(rb"(\d+) EXISTS"),
+            modseq=reply.number(rb"OK \[HIGHESTMODSEQ (\d+)") if self.can("CONDSTORE") else 0,
+        )
+        flags = reply.search(rb"FLAGS \((.*)\)")
+        names = flags[1].decode(errors="replace").lower().split() if flags else []
+        opened = Opened(status, frozenset(name for name in names if name[0] != "\\"), True)
+        if lasting := reply.search(rb"OK \[PERMANENTFLAGS \((.*?)\)"):
+            return replace(opened, takes_keywords=b"\\*" in lasting[1] or b"athena-" in lasting[1])
+        return opened
+
+    @property
+    def _status_items(self) -> bytes:
+        return b"(MESSAGES UIDNEXT UIDVALIDITY UNSEEN%s)" % (b" HIGHESTMODSEQ" if self.can("CONDSTORE") else b"")
+
+    def _raw_name(self, path: str) -> bytes:
+        return self._names.get(path) or self.naming.name(path)
+
+    def _name(self, path: str) -> bytes:
+        return quoted(self._raw_name(path))
+
+
+def _any_news(lines: list[Line]) -> bool:
+    return any(_NEWS.match(line.text) for line in lines)

@@ -1,0 +1,1 @@
+"""The classifier, topic discovery, misfiles and drift. No I/O."""

@@ -1,0 +1,41 @@
+"""When a suggestion is sure enough to act on."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from athenad.domain.mail import DAY
+from athenad.model.classifier import Ranking
+
+MEMORY_SECONDS = 60 * DAY
+MEMORY_SUGGESTIONS = 20
+FORGIVEN = 1.0  # one correction is an accident
+
+
+class Suggested(NamedTuple):
+    """An earlier suggestion that was sure."""
+
+    at: float
+    folder: int
+    certainty: float
+    corrected: bool
+
+
+class Policy:
+    """Where the user corrects k times as much as the model expected, it allows a k-th of the doubt."""
+
+    def __init__(self, threshold: float, history: Iterable[Suggested], now: float) -> None:
+        self._doubt = 1 - threshold
+        self._recent: defaultdict[int, list[Suggested]] = defaultdict(list)
+        for suggested in history:  # oldest first
+            if now - suggested.at < MEMORY_SECONDS:
+                self._recent[suggested.folder].append(suggested)
+
+    def threshold(self, folder: int) -> float:
+        recent = self._recent[folder][-MEMORY_SUGGESTIONS:]
+        corrected = sum(suggested.corrected for suggested in recent)
+        expected = sum(1 - suggested.certainty for suggested in recent)
+        return 1 - self._doubt / max(1, corrected / (expected + FORGIVEN))
+
+    def is_sure(self, ranking: Ranking) -> bool:
+        return bool(ranking) and ranking[0].certainty >= self.threshold(ranking[0].folder)

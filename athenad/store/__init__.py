@@ -1,0 +1,1 @@
+"""The only code that knows SQL. SQLite is the truth; the model is derived from it."""

@@ -1,0 +1,180 @@
+"""Finds which folders changed, and reads what changed in them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from athenad.config.schema import Config
+from athenad.domain.errors import Refused
+from athenad.domain.folders import SKIMMED, UNSORTED, Folder, Role, Status
+from athenad.domain.mail import DAY
+from athenad.imap.server import Scan, Server
+from athenad.store.places import Found
+from athenad.store.store import Store
+from athenad.sync.download import Downloader
+from athenad.sync.folders import follow
+from athenad.text.parse import message_id
+
+SLICE_SECONDS = 10  # then gestures, new mail and the status card get their turn
+GMAIL_DAILY_BYTES = 2000 * 10**6  # of the 2,500 MB that Gmail allows, leaving some for the user's clients
+SMALL_FOLDER = 2000
+SURVEYS = 4
+PARTIAL_VIEW = 1000  # a server that shows only the newest mail shows at least this many
+
+
+class Synced(NamedTuple):
+    changed: bool
+    complete: bool  # every change has been read, so what is missing really is
+
+
+class Sync:
+    def __init__(self, server: Server, store: Store, config: Config, progress: Callable[[int, int], None]) -> None:
+        self._server, self._store, self._config, self._progress = server, store, config, progress
+        self._unread_flags: set[int] = set()
+        self._counted_bytes = 0
+
+    def distrust_flags(self) -> None:
+        """Without CONDSTORE, a folder's status hides most changes of flags."""
+        self._unread_flags |= {folder.id for folder in self._store.places.folders()}
+
+    def run(self, now: float) -> Synced:
+        self._now, self._deadline = now, time.monotonic() + SLICE_SECONDS
+        self._changed = False
+        for survey in range(SURVEYS):
+            listing = self._server.survey()
+            self._changed |= follow(listing, self._server, self._store, self._config, now)
+            status = {path: listed.status for path, listed in listing.items() if listed.status}
+            folders = [f for f in self._store.places.folders() if f.role is not Role.VIRTUAL and f.path in status]
+            due = [f for f in folders if self._is_due(f, status[f.path], routine=survey == 0)]
+            self._total = sum(status[folder.path].messages for folder in folders)
+            self._look_again = False
+            for folder in sorted(due, key=_urgency):
+                if not self._try(folder, status[folder.path]):
+                    self._store.notes.set("sync", [self._store.places.count(), self._total])
+                    return Synced(self._changed, complete=False)
+            if not self._look_again:
+                self._store.notes.set("sync", None)
+                self._store.notes.set("first_sync_done", True)
+                return Synced(self._changed, complete=True)
+        return Synced(True, complete=False)
+
+    def cards_changed(self) -> bool:
+        """A quick look at the card folders alone."""
+        folders = self._store.places.folders().having(Role.ATHENA)
+        status = self._server.glance([folder.path for folder in folders])
+        for folder in folders:
+            if status.get(folder.path) != folder.status:
+                return True
+            if not folder.status.modseq and folder.status.messages:  # a star changes no count
+                try:
+                    flags = {uid: (f.flags, f.tag) for uid, f in self._server.scan(folder.path).flags.items()}
+                except Refused:
+                    return True
+                if flags != self._store.places.flags_in(folder.id):
+                    return True
+        return False
+
+    def _is_due(self, folder: Folder, status: Status, routine: bool) -> bool:
+        if status != folder.status:
+            return True
+        if status.modseq or not status.messages:
+            return False
+        watched = folder.role is Role.ATHENA or (folder.role in UNSORTED and status.messages <= SMALL_FOLDER)
+        return folder.id in self._unread_flags or (routine and watched)
+
+    def _try(self, folder: Folder, status: Status) -> bool:
+        """False if it ran out of time or of Gmail's allowance."""
+        try:
+            finished = self._read(folder, status)
+        except Refused as refusal:
+            self._store.notes.warn(f"folder:{folder.id}", f"Cannot read {folder.path}: {refusal} It is skipped for now.")
+            return True
+        self._store.notes.warn(f"folder:{folder.id}", None)
+        return finished
+
+    def _read(self, folder: Folder, status: Status) -> bool:
+        places = self._store.places
+        self._unread_flags.discard(folder.id)
+        since = folder.status.modseq if status.modseq else 0
+        anchor, expected = places.anchor(folder.id) if status != folder.status else (0, "")
+        scan = self._server.scan(folder.path, since, anchor)
+        if _was_made_anew(folder, status, scan, expected):
+            first_arrival = 0 if self._store.notes.get("first_sync_done") else status.uidnext
+            folder = replace(folder, uidvalidity=scan.status.uidvalidity, first_arrival=first_arrival)
+            places.start_over(folder.id, folder.uidvalidity, first_arrival)
+            since, scan = 0, self._server.scan(folder.path)
+            self._changed = self._look_again = True
+
+        known = places.flags_in(folder.id, scan.flags.keys() if since else None)
+        flags = {uid: (one.flags, one.tag) for uid, one in scan.flags.items()}
+        new, gone = flags.keys() - known.keys(), known.keys() - flags.keys()
+        if since and places.size(folder.id) + len(new) != scan.status.messages:
+            listed, all_known = self._server.all_uids(), places.flags_in(folder.id).keys()
+            new, gone = listed - all_known, all_known - listed
+        if self._server.shows_only_newest and scan.status.messages >= PARTIAL_VIEW and gone:
+            oldest_shown = min(self._server.all_uids(), default=0)
+            gone = {uid for uid in gone if uid > oldest_shown}
+        skimmed = {uid for uid in new if folder.role in SKIMMED and uid < folder.first_arrival}
+        reflagged = {uid: value for uid, value in flags.items() if known.get(uid, value) != value}
+        left = places.messages_at(folder.id, gone) if folder.role in UNSORTED else set()
+        if reflagged or gone or skimmed:
+            with self._store.db.transaction():
+                places.set_flags(folder.id, reflagged)
+                places.remove(folder.id, gone)
+                places.add(folder.id, (Found(uid, 0, "") for uid in skimmed))
+        self._changed |= bool(reflagged or gone)
+        self._look_again |= bool(gone)  # it may have gone to a folder that looked unchanged a moment ago
+        if not self._download(folder, sorted(new - skimmed, reverse=True), left):
+            return False
+        if status != folder.status:
+            places.set_status(folder.id, status)
+        return True
+
+    def _download(self, folder: Folder, uids: list[int], left: set[int]) -> bool:
+        if not uids:
+            return True
+        if not self._may_download(folder):
+            return False
+        remaining = len(uids)
+        for found in Downloader(self._server, self._store, folder, self._now).run(uids):
+            self._changed = True
+            remaining -= len(found)
+            messages = [one.message for one in found if one.message]
+            if came_back := left.intersection(messages):  # the user moved it out and back
+                self._store.messages.hold(list(came_back))
+            if not self._server.can("CONDSTORE"):  # a client may have copied it and only marked the original
+                others = {p.folder for copies in self._store.places.of(messages).values() for p in copies} - {folder.id}
+                self._unread_flags |= others
+                self._look_again |= bool(others)
+            if self._store.notes.get("first_sync_done") is None or remaining:
+                self._progress(self._store.places.count(), self._total)
+            if remaining and not self._may_download(folder):
+                return False
+        return True
+
+    def _may_download(self, folder: Folder) -> bool:
+        if folder.role is Role.ATHENA:
+            return True
+        if self._server.is_gmail:
+            today, notes = int(self._now // DAY), self._store.notes
+            day, used = notes.get("downloaded", [today, 0])
+            used = (used if day == today else 0) + self._server.wire.bytes_read - self._counted_bytes
+            self._counted_bytes = self._server.wire.bytes_read
+            notes.set("downloaded", [today, used])
+            spent = used > GMAIL_DAILY_BYTES
+            notes.warn("budget", "Gmail's daily download allowance is used up. The sync goes on tomorrow." if spent else None)
+            if spent and not (folder.role is Role.WATCHED and notes.get("first_sync_done")):
+                return False
+        return time.monotonic() < self._deadline or not self._changed
+
+
+def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor_id: str) -> bool:
+    went_back = status.uidnext < folder.status.uidnext or 0 < status.modseq < folder.status.modseq
+    other_mail = scan.anchor is not None and message_id(scan.anchor) not in (anchor_id, "")
+    return scan.status.uidvalidity != folder.uidvalidity or went_back or other_mail
+
+
+def _urgency(folder: Folder) -> tuple[int, bool, int]:
+    order = (Role.ATHENA, Role.WATCHED, Role.UNCATEGORIZED, Role.CLASS)
+    return order.index(folder.role) if folder.role in order else len(order), folder.role is Role.ALL_MAIL, folder.id

@@ -1,0 +1,64 @@
+"""Follows folders as they are made, renamed and deleted."""
+
+from contextlib import suppress
+
+from athenad.config.schema import Config
+from athenad.domain.errors import Refused
+from athenad.domain.folders import Folder, Role, RoleRules, Status, assign_roles
+from athenad.imap.server import Listing, Server
+from athenad.store.store import Store
+from athenad.text.parse import message_id
+
+
+def roles_of(listing: dict[str, Listing], server: Server, config: Config) -> dict[str, Role]:
+    def paths(typed: list[str]) -> list[str]:
+        """People write a folder either way: Work/Clients, or INBOX.Work.Clients as their client shows it."""
+        return [*typed, *(server.naming.path(name.encode()) for name in typed)]
+
+    folders = config.folders
+    rules = RoleRules(
+        paths(folders.watch), paths(folders.exclude), paths(folders.archives), folders.uncategorized, server.is_gmail
+    )
+    return assign_roles({path: listed.attributes for path, listed in listing.items()}, rules)
+
+
+def follow(listing: dict[str, Listing], server: Server, store: Store, config: Config, now: float) -> bool:
+    """Returns whether anything changed."""
+    roles = roles_of(listing, server, config)
+    status = {path: listed.status or Status() for path, listed in listing.items()}
+    known = store.places.folders()
+    if {folder.path: folder.role for folder in known} == roles:
+        return False
+    gone = [folder for folder in known if folder.path not in listing]
+    renamed: dict[str, Folder] = {}
+    for path in listing.keys() - known.by_path.keys():
+        if earlier := next((folder for folder in gone if _is_same(folder, path, status[path], server, store)), None):
+            renamed[path] = earlier
+            gone.remove(earlier)
+
+    first_run = not known.by_id
+    with store.db.transaction():
+        for folder in gone:
+            store.places.remove_folder(folder.id)
+        for path, role in roles.items():
+            uidvalidity, uidnext, messages, *_ = status[path]
+            if (was := known.by_path.get(path) or renamed.get(path)) is None:
+                started_at = 0 if first_run and messages else now
+                store.places.add_folder(path, role, uidvalidity, uidnext if first_run else 0, started_at)
+                continue
+            if was.path != path:
+                store.places.rename_folder(was.id, path)
+            if was.role is not role:
+                store.places.change_role(was.id, role, 0 if was.role is Role.VIRTUAL else uidnext)
+    return True
+
+
+def _is_same(folder: Folder, path: str, status: Status, server: Server, store: Store) -> bool:
+    """UIDVALIDITY alone will not do, since some servers repeat it."""
+    if status.uidvalidity == folder.uidvalidity and status.uidnext >= folder.status.uidnext:
+        uid, expected = store.places.anchor(folder.id)
+        with suppress(Refused):
+            server.open(path)
+            found = server.message_ids([uid] if uid else [])
+            return uid in found and message_id(found[uid].body) == expected
+    return False

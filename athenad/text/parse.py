@@ -1,0 +1,87 @@
+"""Bytes to a message's fields."""
+
+import re
+
+from fast_mail_parser import ParseError, parse_email
+from selectolax.lexbor import LexborHTMLParser
+
+from athenad.domain.errors import Unreadable
+from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
+
+MAX_TEXT = 3000  # characters; more does not improve accuracy
+MAX_FIELD = 300
+MAX_ADDRESSES = 40
+MAX_REFERENCES = 8
+MAX_ATTACHMENTS = 10
+STUB_LENGTH = 200  # a plain part this short beside an HTML one is usually "view this in a browser"
+
+_BRACKETED = re.compile(r"<([^<>\s]{1,300})>")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_END_OF_HEADER = re.compile(rb"\r?\n\r?\n")
+
+
+def one_line(text: str, limit: int = MAX_FIELD) -> str:
+    """Makes a stranger's text safe for a header, a log or a terminal."""
+    text = text[:limit]
+    return " ".join((text if text.isprintable() else _CONTROLS.sub(" ", text)).split())
+
+
+def parse(raw: bytes) -> Mail:
+    """Reads the start of a message. If its body is broken, the header alone still counts."""
+    if len(raw) >= START_BYTES:
+        raw = raw[: raw.rfind(b"\n", 0, START_BYTES) + 1 or START_BYTES]  # half a base64 line is an error
+    try:
+        return _fields(raw)
+    except ParseError:
+        try:
+            return _fields(_END_OF_HEADER.split(raw, maxsplit=1)[0] + b"\n\n")
+        except ParseError as error:
+            raise Unreadable(one_line(str(error))) from None
+
+
+def message_id(header: bytes | None) -> str:
+    """Of a header fetched alone."""
+    try:
+        return parse(header or b"").message_id
+    except Unreadable:
+        return ""
+
+
+def _fields(raw: bytes) -> Mail:
+    parsed = parse_email(raw, mode="lazy")
+    headers = {name.lower(): values for name, values in parsed.headers.items()}
+
+    def first(name: str) -> str:
+        return headers[name][0] if name in headers else ""
+
+    author = parsed.from_
+    sender = one_line(author.address if author else first("from")).lower()
+    references = _BRACKETED.findall(f"{first('references')} {first('in-reply-to')}")
+    delivered_to = headers.get("delivered-to", []) + headers.get("x-original-to", [])
+    list_id = first("list-id")
+    date = parsed.date_parsed
+    card_shaped = sender == CARD_ADDRESS and "received" not in headers
+    return Mail(
+        message_id=one_line(first("message-id")),
+        date=int(date.timestamp()) if date else None,
+        subject=one_line(parsed.subject),
+        sender=sender,
+        sender_name=one_line(author.display_name or "") if author else "",
+        recipients=[to.address[:MAX_FIELD].lower() for to in (parsed.to + parsed.cc)[:MAX_ADDRESSES]],
+        delivered_to=[one_line(address).strip("<>").lower() for address in delivered_to[:4]],
+        references=references[:1] + references[1:][1 - MAX_REFERENCES :],  # the root and the latest
+        list_id=one_line(list_id.rpartition("<")[2]).rstrip(">").lower(),
+        text=_text(parsed.text_plain, parsed.text_html),
+        attachments=[one_line(a.filename) for a in parsed.attachments[:MAX_ATTACHMENTS] if a.filename],
+        claims_to_be_card="x-athena-card" in headers,
+        token=one_line(first("x-athena-token")) if card_shaped else "",
+    )
+
+
+def _text(plain_parts: list[str], html_parts: list[str]) -> str:
+    plain = "\n".join(plain_parts).strip()
+    if html_parts and len(plain) < STUB_LENGTH:
+        page = LexborHTMLParser("\n".join(html_parts))
+        page.strip_tags(["style", "script", "head"])
+        plain = max(plain, " ".join(page.text(separator=" ").split()), key=len)
+    return plain[:MAX_TEXT]

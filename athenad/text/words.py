@@ -1,0 +1,40 @@
+"""Text to words, in any script."""
+
+import re
+import unicodedata
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no spaces, or endings glued on. Pairs of
+# characters stand in for words.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+)
+# \w leaves out the vowel marks of Hebrew, Arabic and the Indic scripts, which belong to the word.
+_PUNCTUATION = re.compile(r"[^\w\x00-\x7f\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u17ff]")
+_ASCII_PUNCTUATION = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256))
+_REPLY_PREFIX = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|回复|转发)\s*[:：]|\[[^\]]*\]))+", re.I)
+
+# Only the commonest English words. In other languages their rarity weight does the same job.
+STOP_WORDS = frozenset(
+    b"a about after all also am an and any are as at be been before but by can cc com could d did do does "
+    b"for from fw fwd get had has have he her here him his how http https i if in into is it its just ll m me "
+    b"my no not of on or our out re s she should so some t than that the their them then there these they "
+    b"this those to up us ve was we were what when which who will with would www you your".split()
+)
+
+
+def words(text: str) -> list[bytes]:
+    """Lower-case words as UTF-8, which splits and hashes several times faster than str."""
+    if not text.isascii():
+        text = _PUNCTUATION.sub(" ", unicodedata.normalize("NFKC", text).casefold())
+        text = _UNSPACED.sub(_character_pairs, text)
+    return text.encode(errors="ignore").lower().translate(_ASCII_PUNCTUATION).split()
+
+
+def thread_subject(subject: str) -> bytes:
+    """What the subjects of one conversation have in common."""
+    return b" ".join(words(_REPLY_PREFIX.sub("", subject)))
+
+
+def _character_pairs(match: re.Match[str]) -> str:
+    run = match[0]
+    return f" {' '.join(run[i : i + 2] for i in range(max(1, len(run) - 1)))} "
