@@ -11,7 +11,7 @@ from athenad.domain.folders import Folders, Role
 from athenad.domain.training import is_mass_disappearance, standing
 from athenad.model import blend
 from athenad.model.classifier import TUNING_MESSAGES, Blend, is_tuning_due
-from athenad.model.tables import LEARN_BATCH, Lesson, Tables
+from athenad.model.tables import LEARN_BATCH, Tables
 from athenad.store.lessons import Pair
 from athenad.store.store import Store
 
@@ -20,11 +20,6 @@ log = logging.getLogger(__name__)
 SNAPSHOT = "model.npz"
 SNAPSHOT_FORMAT = 1  # a snapshot is only a cache: one in another format is rebuilt from the store
 CHANGES_PER_SNAPSHOT = 500
-
-
-def lessons_for(store: Store, pairs: Sequence[Pair], spelled: bool = False) -> list[Lesson]:
-    features = store.messages.features((message for message, _ in pairs), spelled)
-    return [Lesson(features[message], folder) for message, folder in pairs]
 
 
 class Learner:
@@ -53,13 +48,21 @@ class Learner:
     def tune_if_due(self, threshold: float) -> bool:
         notes = self._store.notes
         changed = notes.get("lessons_changed", 0)
-        if not is_tuning_due(changed - notes.get("tuned_at_change", 0), self.model.tables.size):
+        tables = self.model.tables
+        if not is_tuning_due(changed - notes.get("tuned_at_change", -tables.size), tables.size):
             return False
-        newest = lessons_for(self._store, self._store.lessons.newest(TUNING_MESSAGES))
+        newest = self._store.lessons.with_features(self._store.lessons.newest(TUNING_MESSAGES))
         rankings = self.model.tune(newest)
-        tried = [(r[0].folder == one.folder, r[0].certainty) for r, one in zip(rankings[::-1], newest[::-1], strict=False)]
+        tried = [
+            (r[0].folder == one.folder, r[0].certainty) for r, one in zip(rankings[::-1], newest[::-1], strict=False)
+        ]
         sure = [right for right, certainty in tried if certainty >= threshold]
-        rehearsal = {"messages": len(tried), "right": sum(r for r, _ in tried), "sure": len(sure), "sure_and_right": sum(sure)}
+        rehearsal = {
+            "messages": len(tried),
+            "right": sum(r for r, _ in tried),
+            "sure": len(sure),
+            "sure_and_right": sum(sure),
+        }
         weights = dict(zip(blend.NAMES, self.model.weights.tolist(), strict=True))
         notes.update({"weights": weights, "tuned_at_change": changed, "rehearsal": rehearsal})
         return True
@@ -72,7 +75,13 @@ class Learner:
         lessons = self._store.lessons.by_identity()
         try:
             with open(spare, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                np.savez(file, allow_pickle=False, format=SNAPSHOT_FORMAT, lessons=lessons, **self.model.tables.arrays())
+                np.savez(
+                    file,
+                    allow_pickle=False,
+                    format=SNAPSHOT_FORMAT,
+                    lessons=lessons,
+                    **self.model.tables.arrays(),
+                )
             spare.replace(path)
         except OSError as error:
             spare.unlink(missing_ok=True)
@@ -113,7 +122,7 @@ class Learner:
         messages = [message for message in messages if places[message] or trust_absence]
         if not messages:
             return
-        wanted, changed = set(), {}
+        wanted, changed = set[Pair](), {}
         for message, (guess, suggested) in store.lessons.history(messages).items():
             copies = [(folders.by_id[place.folder], place.flags) for place in places[message]]
             result = standing(copies, guess, suggested if suggested in folders.by_id else 0, now)
@@ -131,7 +140,7 @@ class Learner:
 
     def _apply(self, pairs: Sequence[Pair], sign: int) -> None:
         for start in range(0, len(pairs), LEARN_BATCH):
-            self.model.tables.add(lessons_for(self._store, pairs[start : start + LEARN_BATCH]), sign)
+            self.model.tables.add(self._store.lessons.with_features(pairs[start : start + LEARN_BATCH]), sign)
         self._unsaved += len(pairs)
 
 

@@ -1,6 +1,6 @@
 """Fits the blend's shipped weights, and checks them on mailboxes that were left out of the fit.
 
-    python -m scripts.fit_default_weights MAILBOX... [--write]
+python -m scripts.fit_default_weights MAILBOX... [--write]
 """
 
 import argparse
@@ -18,7 +18,11 @@ PULL_TO_ZERO = 30
 # Each mailbox's own tuning moves them from there.
 BY_HAND = {
     f"same_{trail}_{measure}": pair
-    for trail, weights in {"references": (0.3, 0.3, 1, 2), "list": (0.3, 0.3, 0.5, 2), "address": (0, 0, 0, 4)}.items()
+    for trail, weights in {
+        "references": (0.3, 0.3, 1, 2),
+        "list": (0.3, 0.3, 0.5, 2),
+        "address": (0, 0, 0, 4),
+    }.items()
     for measure, pair in zip(
         ("share", "lately", "nearest", "always"), zip(weights, (0.5, 0.5, 0.1, 0.1), strict=True), strict=True
     )
@@ -37,7 +41,10 @@ def fit(records: list[blend.Record]) -> dict[str, tuple[float, float]]:
     record = blend.Record.join(records)
     spreads = record.signals[record.listed].std(0).astype(float) + 1e-3
     weights = blend.fit(record, np.zeros(len(spreads)), PULL_TO_ZERO, spreads)
-    return {name: (round(w, 3), round(s, 3)) for name, w, s in zip(blend.NAMES, weights.tolist(), spreads.tolist(), strict=True)} | BY_HAND
+    return {
+        name: (round(w, 3), round(s, 3))
+        for name, w, s in zip(blend.NAMES, weights.tolist(), spreads.tolist(), strict=True)
+    } | BY_HAND
 
 
 def main() -> None:

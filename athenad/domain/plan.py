@@ -67,16 +67,18 @@ class Verdict(NamedTuple):
     folder: int  # 0 if it has nothing to propose
     certainty: float
     sure: bool
-    tag: str
+    tag: str | None  # None: leave its tag as it is
     basis: str  # the state of the model and settings that it was reached in
 
 
 @dataclass
 class Plan:
     moves: list[Move] = field(default_factory=list)
+    cancelled: list[int] = field(default_factory=list)  # journal entries that were not sent yet
     verdicts: list[Verdict] = field(default_factory=list)
     confirmed: list[int] = field(default_factory=list)  # messages that are right where they are
     held: list[int] = field(default_factory=list)  # messages never to be moved unasked
+    checked: list[int] = field(default_factory=list)  # messages just checked for being misfiled
     dismissals: dict[str, bool] = field(default_factory=dict)  # by card key; False takes one back
     card_states: dict[str, CardState] = field(default_factory=dict)  # by token
     notes: dict[str, Any] = field(default_factory=dict)  # the workflows' own state; None deletes

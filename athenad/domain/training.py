@@ -33,9 +33,7 @@ class Standing(NamedTuple):
     outcome: Outcome | None
 
 
-def standing(
-    copies: Collection[tuple[Folder, int]], guess: Guess | None, suggested: int, now: float
-) -> Standing:
+def standing(copies: Collection[tuple[Folder, int]], guess: Guess | None, suggested: int, now: float) -> Standing:
     """`copies` are (folder, flags). `suggested` is a folder that we were sure of and that still exists."""
     classes = frozenset(folder.id for folder, _ in copies if folder.role is Role.CLASS)
     elsewhere = [folder for folder, _ in copies if folder.role is not Role.ALL_MAIL]
@@ -51,7 +49,7 @@ def standing(
     if not elsewhere:  # deleted, or between a client's two steps
         return Standing(classes, guess, None)
     if not suggested and len(classes) == 1:  # its folder was renamed, and the server gave out new UIDs
-        return Standing(frozenset(), Guess(*classes, guess.read_at), None)
+        return Standing(frozenset(), Guess(min(classes), guess.read_at), None)
     corrected = classes or any(folder.role in UNSORTED for folder in elsewhere)
     return Standing(classes, None, Outcome.WRONG if corrected and suggested else None)
 

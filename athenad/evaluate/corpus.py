@@ -11,8 +11,7 @@ from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import INBOX, Role, RoleRules, assign_roles
 from athenad.domain.mail import START_BYTES, Mail
 from athenad.imap.names import Naming
-from athenad.model.tables import Lesson
-from athenad.text.features import extract
+from athenad.text.features import Lesson, extract
 from athenad.text.parse import parse
 
 _THUNDERBIRD_DELETED = re.compile(rb"^X-Mozilla-Status: *[0-9a-f]{3}[89a-f]\s*$", re.I | re.M)
@@ -43,7 +42,13 @@ def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
             why = "unreadable" if mail is None else "cards" if mail.claims_to_be_card else "without a date"
             corpus.left_out[why] = corpus.left_out.get(why, 0) + 1
         else:
-            dated.append((mail.date, mail.identity, Lesson(extract(mail, mail.date), ids.setdefault(path, len(ids) + 1))))
+            dated.append(
+                (
+                    mail.date,
+                    mail.identity,
+                    Lesson(extract(mail, mail.date), ids.setdefault(path, len(ids) + 1)),
+                )
+            )
     roles = assign_roles(dict.fromkeys(ids, ()), RoleRules())
     corpus.names = {number: path for path, number in ids.items() if roles[path] is Role.CLASS}
     # Ties are broken by identity: the order on disk would give the folder away.
@@ -77,7 +82,11 @@ def raw_messages(root: Path) -> Iterator[tuple[str, bytes]]:
                 yield _path(levels[:-1]), file.read_bytes().removeprefix(b"\xef\xbb\xbf")
             elif _is_mbox(file):
                 with closing(mailbox.mbox(file, create=False)) as box:
-                    kept = (raw for raw in map(box.get_bytes, box.iterkeys()) if not _THUNDERBIRD_DELETED.search(raw, 0, 500))
+                    kept = (
+                        raw
+                        for raw in map(box.get_bytes, box.iterkeys())
+                        if not _THUNDERBIRD_DELETED.search(raw, 0, 500)
+                    )
                     yield from ((_path(levels[:-1] if file.name == "mbox" else levels), raw) for raw in kept)
         except OSError as error:
             raise AthenaError(f"Cannot read {file}: {error.strerror}.") from None

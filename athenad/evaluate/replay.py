@@ -10,7 +10,7 @@ from athenad.domain.mail import DAY
 from athenad.evaluate.corpus import Corpus
 from athenad.model.classifier import TUNING_MESSAGES, Classifier, Ranking, is_tuning_due
 from athenad.model.policy import Policy, Suggested
-from athenad.model.tables import Lesson
+from athenad.text.features import Lesson
 
 WARM_UP = 100
 

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 
 from athenad.cards.render import Original, card_message_id, render
@@ -29,7 +29,7 @@ class CardWriter:
         self._retry_at: dict[str, float] = {}  # by home; "" stands for all
         self._removed: set[tuple[str, int, int]] = set()
 
-    def run(self, plan: CardPlan, complete: Completer, now: float) -> bool:
+    def run(self, plan: CardPlan, empty_homes: Iterable[str], complete: Completer, now: float) -> bool:
         """`complete` fills in the evidence, which is worth working out only for cards that get written."""
         store = self._store
         if plan.retire:
@@ -42,7 +42,7 @@ class CardWriter:
         if store.cards.lost_since(now - HOUR) > MAX_LOST_PER_HOUR:
             self._back_off("", Refused("They vanish as soon as they are written."), now)
             return acted
-        self._provide({card.home for card in cards}, now)
+        self._provide({*empty_homes, *(card.home for card in cards)}, now)
         cards = [card for card in cards if self._retry_at.get(card.home, 0) <= now]
         return self._write(complete(cards), now) or acted
 
@@ -53,23 +53,30 @@ class CardWriter:
         for removal in removals:
             if _attempt(removal) not in self._removed:
                 by_folder[removal.sighting.folder][removal.sighting.uid] = removal
-        # On Gmail an expunge only drops a label. The card goes to Trash, where the next pass purges it.
-        bins = self._store.places.folders().having(Role.TRASH) if server.is_gmail and by_folder else []
         for folder, cards in by_folder.items():
             starred: set[int] = set()
             with suppress(Refused):
                 if server.open(folder.path, write=True).status.uidvalidity != folder.uidvalidity:
                     continue
                 fresh = {uid: one for uid, one in server.message_ids(list(cards)).items() if uid in cards}
-                starred = {u for u in fresh if cards[u].unless_starred and fresh[u].flags & (FLAGGED | DELETED) == FLAGGED}
-                ours = [u for u in fresh.keys() - starred if message_id(fresh[u].body) == card_message_id(cards[u].token)]
-                if bins and folder.role is not Role.TRASH:
-                    server.transfer(ours, min(bins, key=lambda trash: len(trash.path)).path, move=True)
-                else:
-                    server.purge(ours)
+                starred = {
+                    u for u in fresh if cards[u].unless_starred and fresh[u].flags & (FLAGGED | DELETED) == FLAGGED
+                }
+                ours = [
+                    u for u in fresh.keys() - starred if message_id(fresh[u].body) == card_message_id(cards[u].token)
+                ]
+                self.discard(folder, ours)
             self._removed.update(_attempt(removal) for uid, removal in cards.items() if uid not in starred)
         self._removed &= set(map(_attempt, removals))
         return bool(by_folder)
+
+    def discard(self, folder: Folder, uids: list[int]) -> None:
+        """On Gmail an expunge only drops a label, so a card goes to Trash, where the next pass purges it."""
+        bins = self._store.places.folders().having(Role.TRASH) if self._server.is_gmail else []
+        if bins and folder.role is not Role.TRASH:
+            self._server.transfer(uids, min(bins, key=lambda trash: len(trash.path)).path, move=True)
+        else:
+            self._server.purge(uids)
 
     def _provide(self, homes: set[str], now: float) -> None:
         folders = self._store.places.folders()
@@ -89,7 +96,9 @@ class CardWriter:
         store = self._store
         originals = self._originals({card.message for card in cards if card.message})
         tokens = [secrets.token_hex(16) for _ in cards]
-        contents = [render(card, token, originals.get(card.message), now) for card, token in zip(cards, tokens, strict=True)]
+        contents = [
+            render(card, token, originals.get(card.message), now) for card, token in zip(cards, tokens, strict=True)
+        ]
         with store.db.transaction():
             store.cards.add(zip(tokens, cards, (parse(content).identity for content in contents), strict=True), now)
         dates = [originals[card.message].heading.date if card.message in originals else int(now) for card in cards]

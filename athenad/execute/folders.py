@@ -44,9 +44,9 @@ def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bo
     return bool(removed)
 
 
-def remove_if_empty(server: Server, path: str) -> bool:
+def remove_if_empty(server: Server, path: str, aside_prefix: str = ASIDE) -> bool:
     """DELETE destroys whatever was dropped in a moment before, so the folder is first moved out of reach."""
-    aside = ASIDE + secrets.token_hex(4)
+    aside = aside_prefix + secrets.token_hex(4)
     with suppress(Refused):
         server.rename(path, aside)
         status = server.glance([aside]).get(aside)

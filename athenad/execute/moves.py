@@ -78,7 +78,10 @@ class Mover:
                 present = self._verified(its_entries, folders.by_id[folder])
                 self._purge_originals(folder, list(present))
             except Refused as refusal:
-                store.notes.warn("original", f"Copied mail could not be removed from {its_entries[0].source_path}: {refusal}")
+                store.notes.warn(
+                    "original",
+                    f"Copied mail could not be removed from {its_entries[0].source_path}: {refusal}",
+                )
             for entry in its_entries:
                 self._finish([entry], folders.by_id[entry.target])
         return bool(entries)
@@ -90,7 +93,11 @@ class Mover:
             return  # the next sync finds it
         self._created.discard(path)
         places = store.places.of(entry.message for entry in entries)
-        located = {place.uid: entry._replace(uid=place.uid) for entry in entries if (place := self._original(entry, places[entry.message]))}
+        located = {
+            place.uid: entry._replace(uid=place.uid)
+            for entry in entries
+            if (place := self._original(entry, places[entry.message]))
+        }
         ready: list[Entry] = []
         if source and target and target.role is not Role.VIRTUAL and source != target and located:
             fresh = self._verified(list(located.values()), source)
@@ -129,7 +136,9 @@ class Mover:
         meant = {entry.uid: headings[entry.message] for entry in entries}
         fresh = server.message_ids(list(meant)) if uidvalidity == source.uidvalidity else {}
         fresh = {uid: one for uid, one in fresh.items() if uid in meant}
-        doubtful = [uid for uid in fresh if not meant[uid].message_id or message_id(fresh[uid].body) != meant[uid].message_id]
+        doubtful = [
+            uid for uid in fresh if not meant[uid].message_id or message_id(fresh[uid].body) != meant[uid].message_id
+        ]
         starts = {uid: one for _, found in server.starts(doubtful) for uid, one in found.items()}
         if any(uid in starts and _identity(starts[uid]) != meant[uid].identity for uid in doubtful):
             store.places.start_over(source.id, uidvalidity)

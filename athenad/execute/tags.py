@@ -24,8 +24,10 @@ class Tagger:
         wanted = defaultdict(list, {inbox.id: [w for w in store.verdicts.tags_to_set(inbox.id) if w[0].tag != w[1]]})
         for place in store.places.tagged_outside(inbox.id):
             # On Gmail a keyword belongs to the message, under all its labels.
-            shared = self._server.is_gmail and any(p.folder == inbox.id for p in store.places.of([place.message])[place.message])
-            if not shared and folders.by_id[place.folder].role is not Role.ATHENA:
+            shared = self._server.is_gmail and any(
+                p.folder == inbox.id for p in store.places.of([place.message])[place.message]
+            )
+            if place.message and not shared and folders.by_id[place.folder].role is not Role.ATHENA:
                 wanted[place.folder].append((place, ""))
         due = {folder: changes for folder, changes in wanted.items() if changes and folder not in self._refused}
         for folder, changes in due.items():

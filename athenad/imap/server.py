@@ -66,10 +66,13 @@ class Server:
         personal = namespace.search(rb'NAMESPACE \(\("([ -~]*?)"')
         delimiter = next((folder.delimiter.decode() for folder in top if folder.delimiter), "/")
         self.naming = Naming(personal[1].decode() if personal else "", delimiter)
-        others = namespace.search(rb'NAMESPACE \(\(.*?\)\) (.*)')
+        others = namespace.search(rb"NAMESPACE \(\(.*?\)\) (.*)")
         self._foreign = tuple(re.findall(rb'\("([^"]+)" ', others[1])) if others else ()
         if {b"Folders", b"Labels"} <= {folder.name for folder in top if "\\noselect" in folder.attributes}:
-            self.naming, self._foreign = Naming("Folders/", "/"), (b"Labels/", b"Starred", b"All Mail")  # Proton Bridge
+            self.naming, self._foreign = (
+                Naming("Folders/", "/"),
+                (b"Labels/", b"Starred", b"All Mail"),
+            )  # Proton Bridge
         if self.can("CONDSTORE") and self.can("ENABLE"):
             self.wire.pipeline([b"ENABLE CONDSTORE"])
 
@@ -142,7 +145,9 @@ class Server:
             found = self._fetch(batch, items)
             missing = [uid for uid in batch if uid not in found or found[uid].body is None]
             if len(batch) > 1:  # a server may give up on a batch at its first bad message
-                found |= replies.fetched(self.wire.pipeline([b"UID FETCH %d (UID FLAGS %s)" % (u, items) for u in missing]))
+                found |= replies.fetched(
+                    self.wire.pipeline([b"UID FETCH %d (UID FLAGS %s)" % (u, items) for u in missing])
+                )
             yield batch, {uid: found[uid] for uid in batch if uid in found and found[uid].body is not None}
 
     def message_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
@@ -168,7 +173,7 @@ class Server:
 
     def transfer(self, uids: Sequence[int], path: str, move: bool) -> tuple[int, dict[int, int]]:
         """MOVE or COPY. Returns COPYUID: the UIDVALIDITY and the new UIDs, if given."""
-        validity, arrived = 0, {}
+        validity, arrived = 0, dict[int, int]()
         for uid_set in uid_sets(uids):
             reply = self.wire.run(b"UID %s %s %s" % (b"MOVE" if move else b"COPY", uid_set, self._name(path)))
             if match := reply.search(rb"OK \[COPYUID (\d+) ([\d:,]+) ([\d:,]+)\]"):
@@ -189,14 +194,23 @@ class Server:
         for uid_set in uid_sets(uids):
             self.wire.run(b"UID STORE %s %cFLAGS.SILENT (%s)" % (uid_set, b"+" if present else b"-", keyword.encode()))
 
+    def star(self, uid: int) -> None:
+        """Only for the demo, which plays the user."""
+        self.wire.run(b"UID STORE %d +FLAGS.SILENT (\\Flagged)" % uid)
+
     # Changing folders
 
-    def append(self, cards: Sequence[tuple[str, int, bytes]]) -> list[Reply]:
-        """Stores each (path, date, content) as read. One round trip for many, where literals need no `+`."""
+    def append(self, messages: Sequence[tuple[str, int, bytes]], seen: bool = True) -> list[Reply]:
+        """Stores each (path, date, content). One round trip for many, where literals need no `+`."""
         commands = []
-        for path, date, content in cards:
+        for path, date, content in messages:
             when = datetime_to_INTERNALDATE(datetime.fromtimestamp(date, UTC)).encode()
-            commands.append((b'APPEND %s (\\Seen) "%s" {%d' % (self._name(path), when, len(content)), content))
+            commands.append(
+                (
+                    b'APPEND %s (%s) "%s" {%d' % (self._name(path), b"\\Seen" * seen, when, len(content)),
+                    content,
+                )
+            )
         if self.can("LITERAL+"):
             return self.wire.pipeline([b"%s+}\r\n%s" % command for command in commands])
         return [self._append_slowly(*command) for command in commands]

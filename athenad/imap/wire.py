@@ -100,7 +100,7 @@ class Wire:
 
     def begin(self, command: bytes) -> tuple[bytes, list[Line]]:
         """Sends a command that waits for the server's `+`. Returns its tag and what came before."""
-        (tag,), lines = self.send([command]), []
+        (tag,), lines = self.send([command]), list[Line]()
         while not (line := self.read()).text.startswith(b"+"):
             if line.text.startswith(tag + b" "):
                 refusal = _reply(line.text[len(tag) + 1 :], lines)
@@ -114,7 +114,7 @@ class Wire:
         """Waits until the server says something (True), or `wake` is readable or the time is up."""
         if self._buffer or (isinstance(self.socket, ssl.SSLSocket) and self.socket.pending()):
             return True
-        return self.socket in select.select([self.socket, wake], [], [], seconds)[0]
+        return self.socket.fileno() in select.select([self.socket.fileno(), wake], [], [], seconds)[0]
 
     def write(self, data: bytes) -> None:
         try:
@@ -123,7 +123,7 @@ class Wire:
             raise Disconnected(f"The connection broke: {error}.") from None
 
     def read(self) -> Line:
-        text, literals = b"", []
+        text, literals = b"", list[bytes]()
         while True:
             searched = 0
             while (end := self._buffer.find(b"\n", searched)) < 0:

@@ -8,7 +8,8 @@ import numpy as np
 
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
-from athenad.model.tables import WEIGHT_UNIT, Lesson, Rows, Tables
+from athenad.model.tables import WEIGHT_UNIT, Rows, Tables
+from athenad.text.features import Lesson
 
 IMPOSSIBLE = -1e9
 SMOOTHINGS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
@@ -54,7 +55,7 @@ def choose(tables: Tables, held_out: Sequence[Lesson]) -> Settings:
 def _by_field(tables: Tables, batch: Batch, rows: Rows, settings: Settings) -> Array:
     _, count, weight, _ = tables.totals
     weight_as_count = settings.damping * count.sum() / max(weight.sum(), 1)
-    cells = (1 - settings.damping) * rows.count + weight_as_count * WEIGHT_UNIT * rows.weight
+    cells = (1 - settings.damping) * rows.uses + weight_as_count * WEIGHT_UNIT * rows.weight
     totals = (1 - settings.damping) * count + weight_as_count * weight
     known = batch.counts * (tables.vocabulary.get(batch.vocabulary) > 0)[batch.column]
     # log(n + λ) is log λ + log(1 + n/λ), and the second part is zero wherever the table is empty.

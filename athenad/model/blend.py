@@ -61,7 +61,9 @@ def record(signals: Signals, scored: Array, true_slots: Array) -> Record:
     return Record(values, listed, listed & (best == true_slots[:, None]))
 
 
-def fit(record: Record, prior: Array = DEFAULT_WEIGHTS, pull: float = PULL_TO_DEFAULTS, spreads: Array = SPREADS) -> Array:
+def fit(
+    record: Record, prior: Array = DEFAULT_WEIGHTS, pull: float = PULL_TO_DEFAULTS, spreads: Array = SPREADS
+) -> Array:
     """The likeliest weights, pulled toward `prior` so that little mail changes little."""
     from scipy.optimize import minimize  # slow to import, and most runs never fit
 

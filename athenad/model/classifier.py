@@ -10,8 +10,8 @@ from athenad.model import bayes, blend
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.signals import Signals, signals
-from athenad.model.tables import Lesson, Tables
-from athenad.text.features import Features
+from athenad.model.tables import Tables
+from athenad.text.features import Features, Lesson
 
 MIN_MESSAGES, MIN_FOLDERS = 20, 2
 TUNING_MESSAGES = 1500
@@ -34,7 +34,7 @@ class Classifier:
 
     @property
     def knows_enough(self) -> bool:
-        return self.tables.size >= MIN_MESSAGES and np.count_nonzero(self.tables.sizes) >= MIN_FOLDERS
+        return self.tables.size >= MIN_MESSAGES and int(np.count_nonzero(self.tables.sizes)) >= MIN_FOLDERS
 
     def rank(self, messages: Sequence[Features]) -> list[Ranking]:
         if not self.tables.size:
@@ -96,7 +96,9 @@ class Blend(Classifier):
             self.weights = blend.fit(record, self.defaults)
         return rankings
 
-    def rehearse(self, newest: Sequence[Lesson], steps: int = TUNING_STEPS) -> tuple[blend.Record | None, list[Ranking]]:
+    def rehearse(
+        self, newest: Sequence[Lesson], steps: int = TUNING_STEPS
+    ) -> tuple[blend.Record | None, list[Ranking]]:
         """Forgets the lessons, then predicts and relearns them in order, a few at a time."""
         unseen = list(newest[max(0, len(newest) + MIN_MESSAGES - self.tables.size) :])
         step, records, rankings = -(-len(unseen) // steps), [], []
@@ -116,7 +118,9 @@ class Blend(Classifier):
 
     def _judge(self, found: Signals) -> tuple[Array, Array]:
         scored = blend.scores(found, self.weights, self.tables.sizes > 0)
-        ceiling = np.take_along_axis(blend.familiarity(found, int(np.count_nonzero(self.tables.sizes))), scored.argmax(1)[:, None], 1)
+        ceiling = np.take_along_axis(
+            blend.familiarity(found, int(np.count_nonzero(self.tables.sizes))), scored.argmax(1)[:, None], 1
+        )
         return scored, blend.softmax(scored) * ceiling
 
 

@@ -28,17 +28,16 @@ class Steps(NamedTuple):
     row: Array
     kind: Array
     slot: Array
-    count: Array
+    messages: Array
     days: Array
     rarity: Array  # 0 for a trail that all mail shares, such as the owner's usual address
 
 
 def signals(tables: Tables, names: Sequence[str], batch: Batch) -> Signals:
     hour = present(tables, batch)
-    rarity = np.log((tables.size + 1) / (tables.vocabulary.get(batch.vocabulary) + 0.5))[batch.column]
     named = _Names.of(tuple(names))
     return {
-        **_of_terms(tables, batch, rarity, hour),
+        **_of_terms(tables, batch),
         **_of_trails(tables, batch, hour),
         **_of_activity(tables, hour, named),
         **_of_names(batch, named),
@@ -62,14 +61,14 @@ def steps(tables: Tables, batch: Batch, hour: Array) -> Steps:
         row=owner[trail],
         kind=(trails >> TRAIL_SHIFT).astype(np.intp)[trail],
         slot=(keys[at] & MAX_FOLDERS - 1).astype(np.intp),
-        count=tables.trails.columns[0][at],
+        messages=tables.trails.columns[0][at],
         days=np.abs(then - hour[owner[trail]].astype(np.int64)) / 24,
         rarity=(1 - ((end - start) / max(len(tables.activity.keys), 1)).clip(0, 1) ** 4)[trail],
     )
 
 
-def _of_terms(tables: Tables, batch: Batch, rarity: Array, hour: Array) -> Signals:
-    rows = tables.rows(batch)
+def _of_terms(tables: Tables, batch: Batch) -> Signals:
+    rows, rarity = tables.rows(batch), tables.rarity(batch)
     sizes, _, weight, squared = tables.totals
     scores = bayes.log_scores(tables, batch, rows, bayes.PAPER)
     length = np.sqrt(batch.sums(batch.counts * bayes.PAPER.field_weights[batch.field]) + 1)[:, None]
@@ -112,10 +111,15 @@ def _of_trails(tables: Tables, batch: Batch, hour: Array) -> Signals:
         part = amounts * step.rarity / sums[step.kind * batch.size + step.row]
         return np.bincount(cell, part, int(np.prod(shape))).astype(np.float32).reshape(shape)
 
-    overall, lately = shares(step.count, 1), shares(step.count * nearness**3, 0.02)
+    overall, lately = shares(step.messages, 1), shares(step.messages * nearness**3, 0.02)
     nearest = np.zeros(shape, np.float32)
     np.maximum.at(nearest.reshape(-1), cell, (nearness * step.rarity).astype(np.float32))
-    measures = {"share": np.log1p(30 * overall), "lately": np.log1p(30 * lately), "nearest": nearest, "always": overall**3}
+    measures = {
+        "share": np.log1p(30 * overall),
+        "lately": np.log1p(30 * lately),
+        "nearest": nearest,
+        "always": overall**3,
+    }
     return {f"same_{kind.name.lower()}_{name}": values[kind] for kind in Trail for name, values in measures.items()}
 
 
@@ -155,7 +159,9 @@ class _Names(NamedTuple):
     def of(names: tuple[str, ...]) -> "_Names":
         spelled = [sorted(set(words(name)) - STOP_WORDS) for name in names]
         uses = Counter(word for name in spelled for word in name)
-        worth = {word: np.log1p(len(names) / count) for word, count in uses.items() if count <= max(1, 0.8 * len(names))}
+        worth = {
+            word: np.log1p(len(names) / count) for word, count in uses.items() if count <= max(1, 0.8 * len(names))
+        }
         cells = [
             (term(form), slot, worth[word] / sum(worth.get(other, 0) for other in name))
             for slot, name in enumerate(spelled)

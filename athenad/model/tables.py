@@ -1,5 +1,6 @@
 """Everything that is learned: counts that a message can be added to and subtracted from exactly."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Self
@@ -10,17 +11,12 @@ from athenad.domain.errors import NeedsOwner
 from athenad.domain.mail import HOUR
 from athenad.model.batch import Batch
 from athenad.model.counts import Array, Counts, spans
-from athenad.text.features import Features
+from athenad.text.features import Lesson
 
 SLOT_BITS, HOUR_BITS = 12, 20
 MAX_FOLDERS, LAST_HOUR = 1 << SLOT_BITS, (1 << HOUR_BITS) - 1
 WEIGHT_UNIT = 1024  # weights are summed in fixed point
 LEARN_BATCH = 4000
-
-
-class Lesson(NamedTuple):
-    features: Features
-    folder: int
 
 
 class Rows(NamedTuple):
@@ -29,7 +25,7 @@ class Rows(NamedTuple):
     term: Array
     slot: Array
     docs: Array
-    count: Array
+    uses: Array
     weight: Array
     shape: tuple[int, int]
 
@@ -78,6 +74,10 @@ class Tables:
         finally:
             self.add(lessons)
 
+    def rarity(self, batch: Batch) -> Array:
+        """The idf of each entry."""
+        return np.log((self.size + 1) / (self.vocabulary.get(batch.vocabulary) + 0.5))[batch.column]
+
     def rows(self, batch: Batch) -> Rows:
         first = batch.vocabulary.astype(np.uint64) << SLOT_BITS
         keys = self.terms.keys
@@ -86,6 +86,29 @@ class Tables:
         slot = (keys[at] & MAX_FOLDERS - 1).astype(np.intp)
         shape = (len(first), len(self.folders))
         return Rows(term, slot, docs, count, weight / WEIGHT_UNIT, shape)
+
+    def digest(self) -> str:
+        """Equal for equal counts, whatever order the folders were met in."""
+        self.terms.compact()
+        ids = np.array(self.folders, np.uint64)
+        rank = np.zeros(len(ids), np.uint64)
+        used = np.flatnonzero(self.sizes)[np.argsort(ids[self.sizes != 0])]
+        rank[used] = np.arange(len(used))
+        digest = hashlib.sha256(ids[used].tobytes() + self.totals[:, used].tobytes())
+        for counts, shift in (
+            (self.terms, 0),
+            (self.trails, 0),
+            (self.activity, 32),
+            (self.vocabulary, None),
+        ):
+            keys = counts.keys
+            if shift is not None:
+                slots = keys >> shift & MAX_FOLDERS - 1
+                keys = keys ^ (slots ^ rank[slots]) << shift
+            order = keys.argsort()
+            for values in (keys, *counts.columns):
+                digest.update(values[order].tobytes())
+        return digest.hexdigest()
 
     def arrays(self) -> dict[str, Array]:
         self.terms.compact()
@@ -99,11 +122,19 @@ class Tables:
         tables = cls()
         tables.folders, tables.totals = arrays["folders"].tolist(), arrays["totals"]
         for name, counts in tables._counts().items():
-            counts.keys, counts.columns = arrays[name], [arrays[f"{name}{i}"] for i in range(len(counts.columns))]
+            counts.keys, counts.columns = (
+                arrays[name],
+                [arrays[f"{name}{i}"] for i in range(len(counts.columns))],
+            )
         return tables
 
     def _counts(self) -> dict[str, Counts]:
-        return {"terms": self.terms, "vocabulary": self.vocabulary, "trails": self.trails, "activity": self.activity}
+        return {
+            "terms": self.terms,
+            "vocabulary": self.vocabulary,
+            "trails": self.trails,
+            "activity": self.activity,
+        }
 
     def _slots(self, lessons: Sequence[Lesson]) -> Array:
         new = sorted({lesson.folder for lesson in lessons}.difference(self.folders))

@@ -48,7 +48,9 @@ class Cards:
             WHERE state IN ('pending', 'live') OR token {IN} ORDER BY written_at""",
             list(seen),
         )
-        return [Issued(token, _card(card), CardState(state), at, seen.get(token, [])) for token, card, state, at in rows]
+        return [
+            Issued(token, _card(card), CardState(state), at, seen.get(token, [])) for token, card, state, at in rows
+        ]
 
     def set_states(self, states: Mapping[str, CardState], now: float) -> None:
         rows = ((state, now, token) for token, state in states.items())

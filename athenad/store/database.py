@@ -64,6 +64,9 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads that agree with each other while another process writes."""
+        if self.connection.in_transaction:
+            yield
+            return
         self.rows("BEGIN")
         try:
             yield

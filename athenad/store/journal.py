@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from athenad.domain.folders import Folder, Folders
-from athenad.domain.plan import UNASKED, Entry, Move, Progress, Reason
+from athenad.domain.plan import Entry, Move, Progress, Reason
 from athenad.store.database import IN, Database
 
 OPEN = "progress IN ('planned', 'sent')"
@@ -27,7 +27,17 @@ class Journal:
             self._db.rows(
                 """INSERT INTO journal (at, message, source, uid, source_path, source_uidvalidity, target,
                 target_path, progress, reason, certainty, batch, undoes) VALUES (?,?,?,?,?,?,?,?,'planned',?,?,?,?)""",
-                *(now, place.message, source.id, place.uid, source.path, source.uidvalidity, target, to, *details),
+                *(
+                    now,
+                    place.message,
+                    source.id,
+                    place.uid,
+                    source.path,
+                    source.uidvalidity,
+                    target,
+                    to,
+                    *details,
+                ),
             )
 
     def open(self, progress: Progress) -> list[Entry]:
@@ -38,7 +48,7 @@ class Journal:
         return self._entries(f"WHERE id {IN} ORDER BY id", entries)
 
     def latest(self, limit: int = -1, since: float = 0, reasons: Sequence[Reason] = tuple(Reason)) -> list[Entry]:
-        sql = f"WHERE at >= ? AND reason {IN} AND progress != 'dropped' ORDER BY at DESC, id DESC LIMIT ?"
+        sql = f"WHERE at >= ? AND reason {IN} AND progress != 'dropped' ORDER BY id DESC LIMIT ?"
         return self._entries(sql, since, reasons, limit)
 
     def of_batch(self, batch: int) -> list[Entry]:
@@ -47,23 +57,31 @@ class Journal:
     def next_batch(self) -> int:
         return int(self._db.value("SELECT max(batch) FROM journal WHERE batch != 0") or 0) + 1
 
-    def superseded(self, entries: Sequence[Entry]) -> set[int]:
-        """Those whose message we have since moved on from where they put it."""
-        sql = f"""SELECT a.id FROM journal a JOIN journal b ON b.message = a.message AND b.id > a.id
-            WHERE a.id {IN} AND b.source = a.target AND b.progress IN ('sent', 'done')"""
-        return set(self._db.column(sql, [entry.id for entry in entries]))
-
-    def unasked_since(self, since: float) -> int:
-        sql = f"SELECT count(*) FROM journal WHERE at > ? AND reason {IN} AND progress != 'dropped'"
-        return int(self._db.value(sql, since, UNASKED))
+    def count(self, since: float, reasons: Sequence[Reason]) -> int:
+        sql = f"SELECT count(*) FROM journal WHERE at >= ? AND reason {IN} AND progress != 'dropped'"
+        return int(self._db.value(sql, since, reasons))
 
     def mark_sent(self, entries: Iterable[Entry], source: Folder, target: Folder) -> None:
         """The target's UIDNEXT tells our copy from one that was there before."""
         self._db.each(
             """UPDATE journal SET progress = 'sent', uid = ?, source_uidvalidity = ?, target = ?,
             target_path = ?, target_uidvalidity = ?, target_uidnext = ? WHERE id = ?""",
-            ((e.uid, source.uidvalidity, target.id, target.path, target.uidvalidity, target.status.uidnext, e.id) for e in entries),
+            (
+                (
+                    e.uid,
+                    source.uidvalidity,
+                    target.id,
+                    target.path,
+                    target.uidvalidity,
+                    target.status.uidnext,
+                    e.id,
+                )
+                for e in entries
+            ),
         )
+
+    def cancel(self, entries: Sequence[int]) -> None:
+        self._db.rows(f"UPDATE journal SET progress = 'dropped' WHERE progress = 'planned' AND id {IN}", entries)
 
     def mark(self, entries: Sequence[int], progress: Progress) -> None:
         self._db.rows(f"UPDATE journal SET progress = ? WHERE id {IN}", progress, entries)

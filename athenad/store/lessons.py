@@ -6,7 +6,9 @@ from athenad.domain.mail import SEEN
 from athenad.domain.training import CONSENT_SECONDS, Guess, Outcome, Standing
 from athenad.store.database import IN, Database
 from athenad.store.journal import OPEN
+from athenad.store.messages import Messages
 from athenad.store.places import PRESENT
+from athenad.text.features import Lesson
 
 Pair = tuple[int, int]  # (message, folder)
 
@@ -18,6 +20,13 @@ class Lessons:
     def by_identity(self) -> list[Pair]:
         """(identity, folder) for every lesson."""
         return self._db.rows("SELECT identity, folder FROM lessons JOIN messages ON id = message")
+
+    def with_features(self, pairs: Sequence[Pair], spelled: bool = False) -> list[Lesson]:
+        features = Messages(self._db).features((message for message, _ in pairs), spelled)
+        return [Lesson(features[message], folder) for message, folder in pairs]
+
+    def in_folder(self, folder: int) -> list[Pair]:
+        return self._db.rows("SELECT message, folder FROM lessons WHERE folder = ? ORDER BY message", folder)
 
     def sizes(self) -> dict[int, int]:
         return dict(self._db.rows("SELECT folder, count(*) FROM lessons GROUP BY folder"))

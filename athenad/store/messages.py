@@ -34,7 +34,18 @@ class Messages:
             """INSERT INTO messages (identity, message_id, date, sender, sender_name, subject, list_id,
             gmail_id, inert, arrived_at) VALUES (?,?,?,?,?,?,?,nullif(?, ''),?,?)""",
             (
-                (key, m.message_id, f.date, m.sender, m.sender_name, m.subject, m.list_id, gmail_id, m.claims_to_be_card, now)
+                (
+                    key,
+                    m.message_id,
+                    f.date,
+                    m.sender,
+                    m.sender_name,
+                    m.subject,
+                    m.list_id,
+                    gmail_id,
+                    m.claims_to_be_card,
+                    now,
+                )
                 for key, (m, f, gmail_id) in new.items()
             ),
         )
@@ -46,7 +57,13 @@ class Messages:
         self._db.each(
             "INSERT OR REPLACE INTO features VALUES (?,?,?,?,?)",
             (
-                (message, f.terms.astype(_TERM).tobytes(), f.counts.tobytes(), f.trails.astype(_TERM).tobytes(), f.spellings)
+                (
+                    message,
+                    f.terms.astype(_TERM).tobytes(),
+                    f.counts.tobytes(),
+                    f.trails.astype(_TERM).tobytes(),
+                    f.spellings,
+                )
                 for message, f in features.items()
             ),
         )
@@ -66,7 +83,11 @@ class Messages:
         )
         return {
             message: Features(
-                date, np.frombuffer(terms, _TERM), np.frombuffer(counts, np.uint8), np.frombuffer(trails, _TERM), spellings
+                date,
+                np.frombuffer(terms, _TERM),
+                np.frombuffer(counts, np.uint8),
+                np.frombuffer(trails, _TERM),
+                spellings,
             )
             for message, date, terms, counts, trails, spellings in rows
         }
@@ -102,8 +123,8 @@ class Messages:
     def hold(self, messages: Sequence[int]) -> None:
         self._db.rows(f"UPDATE messages SET waiting_in = 0 WHERE id {IN}", messages)
 
-    def waiting_in(self, messages: Sequence[int]) -> dict[int, int]:
-        return dict(self._db.rows(f"SELECT id, waiting_in FROM messages WHERE id {IN}", messages))
+    def count_waiting(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM messages WHERE waiting_in"))
 
     def last_folder(self, message: int) -> int:
         return int(self._db.value("SELECT last_folder FROM messages WHERE id = ?", message) or 0)
@@ -119,7 +140,9 @@ class Messages:
 
     def forget_missing(self, since: float) -> None:
         """Of deleted mail only the heading stays, and only where the journal needs it."""
-        gone = "SELECT id FROM messages WHERE missing_since < ? AND id NOT IN (SELECT message FROM places WHERE message)"
+        gone = (
+            "SELECT id FROM messages WHERE missing_since < ? AND id NOT IN (SELECT message FROM places WHERE message)"
+        )
         with self._db.transaction():
             messages = self._db.column(gone, since)
             self._db.rows(f"DELETE FROM features WHERE message {IN}", messages)

@@ -47,7 +47,12 @@ class Places:
 
     def change_role(self, folder: int, role: Role, uidnext: int) -> None:
         """What it holds now was there before it had this role, and what was skimmed over may now matter."""
-        self._db.rows("UPDATE folders SET role = ?, first_arrival = ?, status = '[]' WHERE id = ?", role, uidnext, folder)
+        self._db.rows(
+            "UPDATE folders SET role = ?, first_arrival = ?, status = '[]' WHERE id = ?",
+            role,
+            uidnext,
+            folder,
+        )
         self._db.rows("DELETE FROM places WHERE folder = ? AND message IS NULL AND card IS NULL", folder)
         self._db.rows("INSERT OR IGNORE INTO touched SELECT message FROM places WHERE folder = ? AND message", folder)
 
@@ -63,6 +68,10 @@ class Places:
                 "UPDATE folders SET uidvalidity = ?, first_arrival = ?, status = '[]' WHERE id = ?",
                 *(uidvalidity, first_arrival, folder),
             )
+
+    def distrust(self, folder: int) -> None:
+        """Makes the next sync match its messages again, as after a new UIDVALIDITY."""
+        self._db.rows("UPDATE folders SET uidvalidity = -1, status = '[]' WHERE id = ?", folder)
 
     def set_status(self, folder: int, status: Status) -> None:
         self._db.rows("UPDATE folders SET status = ? WHERE id = ?", status, folder)
@@ -124,11 +133,18 @@ class Places:
         return [Place(*row) for row in rows]
 
     def tagged_outside(self, folder: int) -> list[Place]:
-        sql = f"SELECT {PLACE} FROM places p INDEXED BY places_tagged WHERE tag != '' AND folder != ? AND message"
+        sql = f"SELECT {PLACE} FROM places p INDEXED BY places_tagged WHERE tag != '' AND folder != ?"
         return [Place(*row) for row in self._db.rows(sql, folder)]
 
     def unreadable(self) -> list[tuple[int, int, str]]:
-        return self._db.rows("SELECT folder, uid, problem FROM places INDEXED BY places_unreadable WHERE problem IS NOT NULL")
+        return self._db.rows(
+            "SELECT folder, uid, problem FROM places INDEXED BY places_unreadable WHERE problem IS NOT NULL"
+        )
+
+    def look_alikes(self, folder: int) -> list[Place]:
+        """What claims to be a card, but is not one that we know."""
+        sql = f"SELECT {PLACE} FROM places p JOIN messages m ON m.id = message WHERE folder = ? AND inert"
+        return [Place(*row) for row in self._db.rows(sql, folder)]
 
     def retry_unreadable(self) -> None:
         with self._db.transaction():

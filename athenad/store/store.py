@@ -20,7 +20,12 @@ class Store:
     def __init__(self, directory: Path, file_name: str = FILE_NAME) -> None:
         self.directory = directory
         self.db = db = Database(directory / file_name)
-        self.notes, self.places, self.messages, self.lessons = Notes(db), Places(db), Messages(db), Lessons(db)
+        self.notes, self.places, self.messages, self.lessons = (
+            Notes(db),
+            Places(db),
+            Messages(db),
+            Lessons(db),
+        )
         self.verdicts, self.journal, self.cards = Verdicts(db), Journal(db), Cards(db)
 
     def close(self) -> None:
@@ -42,6 +47,8 @@ class Store:
             return
         with self.db.transaction():
             self.journal.add(plan.moves, self.places.folders(), now)
+            self.journal.cancel(plan.cancelled)
+            self.lessons.mark_checked(plan.checked, now)
             self.verdicts.save(plan.verdicts, now)
             self.lessons.confirm(plan.confirmed)
             self.messages.hold(plan.held)

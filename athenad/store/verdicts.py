@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from athenad.domain.folders import Folder, Role
+from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, Place
 from athenad.domain.plan import Verdict
 from athenad.store.database import IN, Database
@@ -23,8 +23,13 @@ class Verdicts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def due(self, folder: Folder, basis: str, move_before: float, now: float, limit: int) -> list[Unsorted]:
-        """Mail that needs a verdict or a move, most urgent first. Only older arrivals than `move_before` move."""
+    def due(
+        self, folder: Folder, basis: str, move_before: float, all_move: bool, now: float, limit: int
+    ) -> list[Unsorted]:
+        """Mail that needs a verdict or a move, most urgent first.
+
+        Only arrivals before `move_before` move: those that are sure or, with `all_move`, all of them.
+        """
         rows = self._db.rows(
             f"""SELECT {PLACE}, m.waiting_in IS p.folder AND p.flags = 0 AND m.arrived_at <= ?1 AS movable,
                 v.message IS NULL AS new
@@ -33,7 +38,7 @@ class Verdicts:
                 AND (new OR movable AND (?3 OR v.sure) OR v.basis != ?4 AND (p.uid > ?5 OR v.at < ?6))
                 AND m.id NOT IN (SELECT message FROM journal WHERE {OPEN})
             ORDER BY movable AND ?3 DESC, new DESC, p.uid DESC LIMIT ?7""",
-            *(move_before, folder.id, folder.role is Role.WATCHED, basis, self._newest_from(folder), now - DAY, limit),
+            *(move_before, folder.id, all_move, basis, self._newest_from(folder), now - DAY, limit),
         )
         return [Unsorted(Place(*row[:5]), bool(row[5]), bool(row[6])) for row in rows]
 
@@ -45,9 +50,9 @@ class Verdicts:
 
     def save(self, verdicts: Iterable[Verdict], now: float) -> None:
         self._db.each(
-            """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at) VALUES (?1,?2,?3,?4,?5,?6,?7)
-            ON CONFLICT DO UPDATE SET folder = ?2, certainty = ?3, sure = ?4, tag_is_set = tag_is_set AND tag = ?5,
-                tag = ?5, basis = ?6, at = ?7""",
+            """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at) VALUES (?1,?2,?3,?4,ifnull(?5, ''),?6,?7)
+            ON CONFLICT DO UPDATE SET folder = ?2, certainty = ?3, sure = ?4, 
+                tag_is_set = tag_is_set AND tag = ifnull(?5, tag), tag = ifnull(?5, tag), basis = ?6, at = ?7""",
             ((*verdict, now) for verdict in verdicts),
         )
 
@@ -69,6 +74,9 @@ class Verdicts:
 
     def mark_tagged(self) -> None:
         self._db.rows("UPDATE verdicts INDEXED BY verdicts_to_tag SET tag_is_set = 1 WHERE NOT tag_is_set")
+
+    def mark_untagged(self) -> None:
+        self._db.rows("UPDATE verdicts SET tag_is_set = 0")
 
     def _newest_from(self, folder: Folder) -> int:
         sql = "SELECT uid FROM places WHERE folder = ? ORDER BY uid DESC LIMIT 1 OFFSET ?"

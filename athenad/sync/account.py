@@ -59,14 +59,16 @@ class Sync:
                 return Synced(self._changed, complete=True)
         return Synced(True, complete=False)
 
-    def cards_changed(self) -> bool:
-        """A quick look at the card folders alone."""
-        folders = self._store.places.folders().having(Role.ATHENA)
+    def cards_or_inbox_changed(self) -> bool:
+        """A quick look, without listing every folder."""
+        folders = self._store.places.folders().having(Role.ATHENA, Role.WATCHED)
         status = self._server.glance([folder.path for folder in folders])
         for folder in folders:
             if status.get(folder.path) != folder.status:
                 return True
-            if not folder.status.modseq and folder.status.messages:  # a star changes no count
+            if (
+                folder.role is Role.ATHENA and not folder.status.modseq and folder.status.messages
+            ):  # a star changes no count
                 try:
                     flags = {uid: (f.flags, f.tag) for uid, f in self._server.scan(folder.path).flags.items()}
                 except Refused:
@@ -88,7 +90,9 @@ class Sync:
         try:
             finished = self._read(folder, status)
         except Refused as refusal:
-            self._store.notes.warn(f"folder:{folder.id}", f"Cannot read {folder.path}: {refusal} It is skipped for now.")
+            self._store.notes.warn(
+                f"folder:{folder.id}", f"Cannot read {folder.path}: {refusal} It is skipped for now."
+            )
             return True
         self._store.notes.warn(f"folder:{folder.id}", None)
         return finished
@@ -122,7 +126,7 @@ class Sync:
             with self._store.db.transaction():
                 places.set_flags(folder.id, reflagged)
                 places.remove(folder.id, gone)
-                places.add(folder.id, (Found(uid, 0, "") for uid in skimmed))
+                places.add(folder.id, (Found(uid, *flags.get(uid, (0, ""))) for uid in skimmed))
         self._changed |= bool(reflagged or gone)
         self._look_again |= bool(gone)  # it may have gone to a folder that looked unchanged a moment ago
         if not self._download(folder, sorted(new - skimmed, reverse=True), left):
@@ -163,7 +167,10 @@ class Sync:
             self._counted_bytes = self._server.wire.bytes_read
             notes.set("downloaded", [today, used])
             spent = used > GMAIL_DAILY_BYTES
-            notes.warn("budget", "Gmail's daily download allowance is used up. The sync goes on tomorrow." if spent else None)
+            notes.warn(
+                "budget",
+                "Gmail's daily download allowance is used up. The sync goes on tomorrow." if spent else None,
+            )
             if spent and not (folder.role is Role.WATCHED and notes.get("first_sync_done")):
                 return False
         return time.monotonic() < self._deadline or not self._changed
@@ -177,4 +184,8 @@ def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor_id: str) -
 
 def _urgency(folder: Folder) -> tuple[int, bool, int]:
     order = (Role.ATHENA, Role.WATCHED, Role.UNCATEGORIZED, Role.CLASS)
-    return order.index(folder.role) if folder.role in order else len(order), folder.role is Role.ALL_MAIL, folder.id
+    return (
+        order.index(folder.role) if folder.role in order else len(order),
+        folder.role is Role.ALL_MAIL,
+        folder.id,
+    )

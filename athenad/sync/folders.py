@@ -10,15 +10,17 @@ from athenad.store.store import Store
 from athenad.text.parse import message_id
 
 
-def roles_of(listing: dict[str, Listing], server: Server, config: Config) -> dict[str, Role]:
-    def paths(typed: list[str]) -> list[str]:
-        """People write a folder either way: Work/Clients, or INBOX.Work.Clients as their client shows it."""
-        return [*typed, *(server.naming.path(name.encode()) for name in typed)]
+def spellings(typed: list[str], server: Server) -> list[str]:
+    """People write a folder either way: Work/Clients, or INBOX.Work.Clients as the server does."""
+    return [*(name.strip("/") for name in typed), *(server.naming.path(name.encode()) for name in typed)]
 
+
+def roles_of(listing: dict[str, Listing], server: Server, config: Config) -> dict[str, Role]:
     folders = config.folders
-    rules = RoleRules(
-        paths(folders.watch), paths(folders.exclude), paths(folders.archives), folders.uncategorized, server.is_gmail
+    watch, exclude, archives = (
+        spellings(typed, server) for typed in (folders.watch, folders.exclude, folders.archives)
     )
+    rules = RoleRules(watch, exclude, archives, folders.uncategorized, server.is_gmail)
     return assign_roles({path: listed.attributes for path, listed in listing.items()}, rules)
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import chain
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -52,6 +53,13 @@ class Features:
 
     def words_by_term(self) -> dict[int, str]:
         return {term(word): word.decode() for word in self.spellings.split()}
+
+
+class Lesson(NamedTuple):
+    """A message, and a folder that it is learned as."""
+
+    features: Features
+    folder: int
 
 
 def term(word: bytes, field: Field = Field.TEXT) -> int:

@@ -5,9 +5,7 @@ import unicodedata
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no spaces, or endings glued on. Pairs of
 # characters stand in for words.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
-)
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # \w leaves out the vowel marks of Hebrew, Arabic and the Indic scripts, which belong to the word.
 _PUNCTUATION = re.compile(r"[^\w\x00-\x7f\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u17ff]")
 _ASCII_PUNCTUATION = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256))

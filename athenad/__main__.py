@@ -1,0 +1,3 @@
+from athenad.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""A card to a MIME message."""

@@ -1,0 +1,25 @@
+"""The commands."""
+
+import logging
+import os
+import sys
+
+from athenad.domain.errors import AthenaError
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: its idle threads spin
+    os.umask(0o077)
+    from athenad.cli.app import app
+    from athenad.cli.output import StandardError
+
+    logging.basicConfig(format="%(message)s", stream=StandardError())
+    logging.getLogger("athenad").setLevel(logging.INFO)
+    try:
+        app(prog_name="athenad")
+    except AthenaError as error:
+        print(f"athenad: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        print(f"athenad: {error.filename or 'Input or output failed'}: {error.strerror}.", file=sys.stderr)
+        sys.exit(1)

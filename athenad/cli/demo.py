@@ -1,0 +1,130 @@
+"""demo."""
+
+import re
+import signal
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from athenad.cli.dialogue import print_digest
+from athenad.cli.output import print_sections, print_table
+from athenad.demo import mailbox
+from athenad.demo.server import USER
+from athenad.demo.stage import Stage, staged
+from athenad.domain.cards import Action, Kind
+from athenad.domain.errors import AthenaError, Unreadable
+from athenad.domain.mail import START_BYTES
+from athenad.domain.plan import Progress
+from athenad.evaluate.corpus import raw_messages
+from athenad.learn import Learner
+from athenad.model.explain import explain
+from athenad.text.parse import parse
+from athenad.workflows import status
+from athenad.workflows.project import projects
+from athenad.workflows.view import View, count
+
+OWN_ARRIVALS = 10
+
+
+def demo(
+    keep: Annotated[bool, typer.Option("--keep", help="Stay up afterwards, for a mail client to connect.")] = False,
+    mail: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Use a copy of this Maildir or mbox tree instead.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The server's port. By default any free one.")] = 0,
+) -> None:
+    """Watch athenad work on a generated mailbox, on a server that lives only in memory."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    now = int(time.time())
+    old, new = _split(list(_own_mail(mail, now))) if mail else (list(mailbox.history(now)), mailbox.arrivals(now))
+    with staged(port) as stage:
+        print(
+            f"Started an IMAP server on 127.0.0.1:{stage.port} and filled it with {count(stage.put(old, seen=True))}."
+        )
+        stage.start_daemon()
+        view = View(stage.store, Learner(stage.store).model, stage.config, now)
+        print_sections(section for section in status.describe(status.facts(view))[1] if section.title != "Now")
+        if view.model.knows_enough:
+            _show_routing(stage, view, stage.put(new, seen=False))
+        _show_misfiles(stage, view)
+        _show_discovery(stage, view)
+        homes = Counter(card.home for card in stage.cards())
+        print_table(
+            ("Folder", "Cards"),
+            sorted(homes.items()),
+            "What a mail client now shows. Star a card to accept it.",
+        )
+        if keep:
+            print(f"\nConnect a mail client: IMAP server 127.0.0.1, port {stage.port}, no encryption,")
+            print(f"user {USER}, password {stage.password}. Commands work too: athenad status -c {stage.config_path}")
+            print("Press Ctrl-C to stop. Nothing is kept.", flush=True)
+            with suppress(KeyboardInterrupt):
+                stage.daemon.wait()
+
+
+def _own_mail(path: Path, now: int) -> Iterator[mailbox.Letter]:
+    for folder, raw in raw_messages(path):
+        with suppress(Unreadable):
+            content = re.sub(rb"\r?\n", b"\r\n", raw[: 4 * START_BYTES])
+            yield mailbox.Letter(folder, min(max(parse(content).date or now, 0), now), content)
+
+
+def _split(letters: list[mailbox.Letter]) -> tuple[list[mailbox.Letter], list[mailbox.Letter]]:
+    """The newest few arrive again as new mail."""
+    if not letters:
+        raise AthenaError("Found no mail there. Give a Maildir, or a tree of mbox or .eml files.")
+    letters.sort(key=lambda letter: letter.date)
+    keep = len(letters) - min(OWN_ARRIVALS, len(letters) // 10)
+    return letters[:keep], [letter._replace(folder="INBOX") for letter in letters[keep:]]
+
+
+def _show_routing(stage: Stage, view: View, arrived: int) -> None:
+    journal, inbox = stage.store.journal, view.folders.by_path["INBOX"]
+
+    def settled() -> bool:
+        seen = stage.store.places.folders().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
+        return seen and stage.store.notes.get("last_run") > delivered_at and not journal.open(Progress.PLANNED)
+
+    delivered_at = time.time()
+    stage.until(lambda: not arrived or settled())
+    entries = journal.latest()[::-1]
+    messages = [entry.message for entry in entries]
+    headings, features = (
+        stage.store.messages.headings(messages),
+        stage.store.messages.features(messages, spelled=True),
+    )
+    print(f"\nDelivered {count(arrived, 'new message')} to INBOX:")
+    for entry, why in zip(entries, explain(view.model, [features[message] for message in messages]), strict=True):
+        (best, certainty), heading = why.choices[0], headings[entry.message]
+        sure = (
+            f"{min(certainty, 0.99):.0%} sure"
+            if best == entry.target_path
+            else f"its best guess, {best}, is only {certainty:.0%}"
+        )
+        print(f"\n  {heading.sender_name or heading.sender}: {heading.subject}\n    → {entry.target_path} ({sure})")
+        print(*(f"      {line}" for line in why.evidence), sep="\n")
+
+
+def _show_misfiles(stage: Stage, view: View) -> None:
+    cards = [card for card in stage.cards() if card.kind is Kind.MISFILED][:10]
+    headings = stage.store.messages.headings(card.message for card in cards)
+    rows = [(headings[card.message].subject, view.path(card.ref), card.folder) for card in cards]
+    print_table(("Subject", "Is in", "Belongs in"), rows, "Mail that looks misfiled:") if rows else print(
+        "\nNothing looks misfiled."
+    )
+
+
+def _show_discovery(stage: Stage, view: View) -> None:
+    offers = [card for card in stage.cards() if card.action == Action.DISCOVER]
+    if offer := min(offers, key=lambda card: card.folder != "Archive", default=None):
+        print(f"\nStarring the card “{offer.subject}” finds a topic:")
+        stage.star(offer)
+        stage.until(lambda: any(card.action == Action.NEXT_TOPIC for card in stage.cards()))
+        for target in projects(view)[offer.ref].targets:
+            print_digest(view, target)

@@ -1,0 +1,164 @@
+"""A discovery or reorganisation as typed commands. Each step is saved, so cards show it too."""
+
+import shlex
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from inspect import signature
+
+from athenad import state
+from athenad.cli.options import carry_out
+from athenad.cli.output import print_table
+from athenad.domain.errors import AthenaError
+from athenad.domain.folders import ROOT, TOPICS, Folder, is_under
+from athenad.workflows import discover, reorganize, sorting
+from athenad.workflows.project import Pile, Project, Target, projects
+from athenad.workflows.view import View, count
+
+HELP = """\
+  next               find another topic        round    confirm the examples shown, and get more
+  move MESSAGE T     it belongs to target T    drop MESSAGE   it belongs to none
+  name T NAME        rename a topic            place T PATH   choose its folder
+  merge T INTO       join two topics           discard T      never offer it again
+  show               targets and examples      file     move the mail (undo with `athenad undo`)
+  quit               go on later               cancel   forget all this"""
+
+
+def print_digest(view: View, target: Target) -> None:
+    headings = view.store.messages.headings(target.digest)
+    title = f"{target.name}: about {count(target.expected)} ({', '.join(target.words)})"
+    rows = [(one.id, one.sender_name or one.sender, one.subject) for one in headings.values()]
+    print_table(("Message", "From", "Subject"), rows, title)
+
+
+class Dialogue:
+    def __init__(self, view: View, source: Folder, folders: Sequence[Folder] = ()) -> None:
+        self._view, self._source, self._over = view, source, False
+        self._reload()
+        reorganize.adopt(self.project, folders, ())
+        if folders:
+            self._save()
+
+    def run(self, first: str, lines: Iterable[str]) -> None:
+        self._obey(first)
+        print(f"\n{HELP}")
+        typed = iter(lines)
+        while not self._over:
+            print("\n> ", end="", flush=True)
+            try:
+                self._obey(next(typed, "quit"))
+            except (AthenaError, ValueError) as error:
+                print(error)
+
+    def _obey(self, line: str) -> None:
+        name, *arguments = shlex.split(line) or ["show"]
+        command: Callable[..., None] | None = getattr(self, f"do_{name.lower()}", None)
+        if command is None or len(arguments) != len(signature(command).parameters):
+            print(f"Type one of these. Put quotes around a name with spaces.\n{HELP}")
+            return
+        self._reload()
+        command(*arguments)
+
+    def do_next(self) -> None:
+        target = discover.next_topic(self._pile, self.project, sorting.names_in_use(self._view, projects(self._view)))
+        self._save()
+        print_digest(self._view, target) if target else print("No coherent topic is left.")
+        self._print_targets()
+
+    def do_round(self) -> None:
+        reorganize.next_round(self._pile, self.project)
+        self._save()
+        self.do_show()
+
+    def do_show(self) -> None:
+        waiting = [example for example in self.project.examples if example.right is None]
+        headings = self._view.store.messages.headings(example.message for example in waiting)
+        if waiting:
+            rows = [(e.message, e.target, headings[e.message].subject) for e in waiting if e.message in headings]
+            print_table(("Message", "Proposed", "Subject"), rows, "Examples to check")
+        self._print_targets()
+        print(*reorganize.accuracy(self.project)[1], sep="\n")
+
+    def do_move(self, message: str, target: str) -> None:
+        number = self._message(message)
+        self.project.assign(number, self._target(target), shown=any(number in t.digest for t in self.project.targets))
+        self._save()
+
+    def do_drop(self, message: str) -> None:
+        self.project.assign(self._message(message), None)
+        self._save()
+
+    def do_name(self, target: str, name: str) -> None:
+        self.do_place(target, discover.default_path(self._view, self._source, name))
+
+    def do_place(self, target: str, path: str) -> None:
+        topic = self._target(target)
+        if topic.folder or is_under(path, ROOT) or not path.isprintable() or not all(map(str.strip, path.split("/"))):
+            raise AthenaError(f"Only a topic can be given a place, and it must be a folder's name outside {ROOT}.")
+        self.project.rename(
+            topic,
+            discover.unused(path.rpartition("/")[2], [t.name for t in self.project.targets if t is not topic]),
+        )
+        topic.home, topic.path, topic.placed = f"{TOPICS}/{topic.name}", path, True
+        self._save()
+        self._print_targets()
+
+    def do_merge(self, target: str, into: str) -> None:
+        leaving, staying = self._target(target), self._target(into)
+        if leaving is not staying:
+            for message in leaving.members:
+                self.project.assign(message, staying, shown=message in leaving.digest)
+            self.project.remove(leaving)
+        self._save()
+        self._print_targets()
+
+    def do_discard(self, target: str) -> None:
+        self.project.discard(self._target(target))
+        self._save()
+        self._print_targets()
+
+    def do_file(self) -> None:
+        plan = reorganize.file_rest(self._pile, self.project)
+        if not plan.moves:
+            raise AthenaError("No message resembles a target yet.")
+        self._over = True
+        print(
+            f"Moved {count(carry_out(plan, self._view.config, self._view.store))}. `athenad undo` moves them all back."
+        )
+
+    def do_cancel(self) -> None:
+        self._over = True
+        self._view.store.commit(reorganize.finish(self._view, self.project), time.time())
+        state.wake(self._view.config.state)
+
+    def do_quit(self) -> None:
+        self._over = True
+        print("Saved. Nothing has moved.")
+
+    def _reload(self) -> None:
+        self._view = replace(self._view, now=time.time())
+        self._pile = Pile(self._view, self._source)
+        self.project = projects(self._view).get(self._source.id, Project(self._source.id))
+
+    def _save(self) -> None:
+        reorganize.preview(self._pile, self.project)
+        self._view.store.commit(self.project.saved(), time.time())
+        state.wake(self._view.config.state)
+
+    def _print_targets(self) -> None:
+        rows = [(number, t.name, t.path, t.expected) for number, t in enumerate(self.project.targets, 1)]
+        print_table(
+            ("T", "Name", "Folder", "Would move"),
+            [*rows, ("", "the rest", self._source.path, self.project.staying)],
+        )
+
+    def _target(self, typed: str) -> Target:
+        for number, target in enumerate(self.project.targets, 1):
+            if typed.casefold() in (str(number), target.name.casefold()):
+                return target
+        raise AthenaError(f"There is no target {typed!r}. `show` lists them.")
+
+    def _message(self, typed: str) -> int:
+        if not typed.isdecimal() or int(typed) not in self._pile.messages:
+            raise AthenaError(f"{typed!r} is not the number of a message in {self._source.path}.")
+        return int(typed)

@@ -1,0 +1,115 @@
+"""evaluate."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from athenad import state
+from athenad.cli.options import AsJson, ConfigFile, configured
+from athenad.cli.output import print_json, print_table
+from athenad.config.schema import Config
+from athenad.domain.errors import AthenaError
+from athenad.domain.folders import Role
+from athenad.evaluate import corpus, maintenance, measures, report
+from athenad.evaluate.replay import cross_validate, replay
+from athenad.model.classifier import MODELS, Laplace
+
+
+class Model(StrEnum):
+    BLEND = "blend"
+    PAPER = "paper"
+    LAPLACE = "laplace"
+
+
+class Experiment(StrEnum):
+    LAZY = "lazy"
+    MISFILES = "misfiles"
+    DRIFT = "drift"
+    DIGESTS = "digests"
+    PARTITION = "partition"
+    FILE_REST = "file-rest"
+
+
+def evaluate(
+    path: Annotated[
+        Path | None,
+        typer.Argument(help="A Maildir, or a tree of mbox or .eml files. By default, your account."),
+    ] = None,
+    config: ConfigFile = None,
+    model: Annotated[Model, typer.Option(case_sensitive=False, help="The daemon's, or a baseline.")] = Model.BLEND,
+    folds: Annotated[int | None, typer.Option(min=2, max=100, help="Cross-validate instead of replaying.")] = None,
+    threshold: Annotated[float | None, typer.Option(min=0, max=1, help="The certainty needed to move.")] = None,
+    experiment: Annotated[Experiment | None, typer.Option(help="Measure something other than filing.")] = None,
+    trials: Annotated[int, typer.Option(min=1, max=1000, help="How often an experiment is repeated.")] = 50,
+    report_file: Annotated[
+        Path | None, typer.Option("--report", metavar="FILE", help="Write an HTML page too.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how well mail that is already filed would have been filed."""
+    settings = configured(config) if config or path is None else None
+    if experiment and (report_file or folds or model is not Model.BLEND):
+        raise AthenaError("--experiment cannot be combined with --report, --folds or --model.")
+    mail = corpus.from_path(path) if path else _account(settings or configured(config))
+    if not mail.lessons:
+        raise AthenaError(
+            f"Found no filed mail in {path or 'the account'}. It needs messages in folders other than INBOX."
+        )
+    if threshold is None:
+        threshold = settings.threshold if settings else Config.model_fields["threshold"].default
+    if experiment:
+        table = _run_experiment(experiment, mail, trials, threshold)
+        print_json(table) if as_json else _print_experiment(table)
+        return
+    classifier = MODELS[model]()
+    tried = cross_validate(mail, classifier, threshold, folds) if folds else replay(mail, classifier, threshold)
+    summary = measures.summarise(tried, mail.names) | {
+        "model": model,
+        "method": f"{folds} folds" if folds else "replay",
+        "threshold": threshold,
+        "messages_read": len(mail.lessons),
+        "left_out": mail.left_out,
+        "settings": classifier.settings._asdict() if isinstance(classifier, Laplace) else None,
+    }
+    if report_file:
+        report_file.write_text(report.page(summary), "utf-8")
+    print_json(summary) if as_json else _print_summary(summary)
+
+
+def _account(settings: Config) -> corpus.Corpus:
+    with state.shared(settings) as store, store.db.snapshot():
+        if not store.notes.get("first_sync_done"):
+            raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
+        names = {folder.id: folder.path for folder in store.places.folders().having(Role.CLASS)}
+        return corpus.Corpus(names, store.lessons.with_features([p for p in store.lessons.newest() if p[1] in names]))
+
+
+def _run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, threshold: float) -> maintenance.Table:
+    from athenad.evaluate import topics  # its clustering baselines are slow to import
+
+    if experiment is Experiment.LAZY:
+        return maintenance.lazy_experiment(mail, threshold)
+    return {
+        Experiment.MISFILES: maintenance.misfile_experiment,
+        Experiment.DRIFT: maintenance.drift_experiment,
+        Experiment.DIGESTS: topics.digest_experiment,
+        Experiment.PARTITION: topics.partition_experiment,
+        Experiment.FILE_REST: topics.file_rest_experiment,
+    }[experiment](mail, trials)
+
+
+def _print_experiment(table: maintenance.Table) -> None:
+    def cell(column: str, value: float | None) -> str:
+        return "" if value is None else f"{value:{ {'diversity': '.2f', 'messages': ','}.get(column, '.1%') }}"
+
+    columns = list(dict.fromkeys(column for row in table.values() for column in row))
+    rows = [(name, *(cell(column, row.get(column)) for column in columns)) for name, row in table.items()]
+    print_table(["", *(column.replace("_", " ") for column in columns)], rows)
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    for title, columns, rows in report.tables(summary):
+        print_table(columns, rows, title)
+    print("", *report.sentences(summary), sep="\n")

@@ -1,0 +1,127 @@
+"""init."""
+
+import shlex
+import sys
+from contextlib import closing
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from athenad import state
+from athenad.cli.options import ConfigFile, connected
+from athenad.cli.output import print_sections
+from athenad.config import providers, sample
+from athenad.config.load import default_path, validate
+from athenad.config.schema import Config
+from athenad.domain.errors import AthenaError
+from athenad.imap.server import Server
+from athenad.workflows import status
+
+Text = str | None
+
+
+def init(
+    address: Annotated[Text, typer.Argument(help="Your mail address.")] = None,
+    config: ConfigFile = None,
+    host: Annotated[Text, typer.Option(help="The IMAP server, if not the provider's usual one.")] = None,
+    port: Annotated[int | None, typer.Option(help="Its port.")] = None,
+    security: Annotated[Text, typer.Option(help="tls, starttls or none.")] = None,
+    user: Annotated[Text, typer.Option(help="The name to log in with, if not the address.")] = None,
+    password_file: Annotated[Path | None, typer.Option(help="A file that holds the password.")] = None,
+    password_command: Annotated[Text, typer.Option(help="A command that prints the password.")] = None,
+    oauth2_command: Annotated[Text, typer.Option(help="A command that prints an access token.")] = None,
+    ca_file: Annotated[Path | None, typer.Option(help="A certificate to trust.")] = None,
+    state_dir: Annotated[Path | None, typer.Option(help="Where to keep the store.")] = None,
+    mode: Annotated[str, typer.Option(help="tag or move.")] = "tag",
+    install: Annotated[bool, typer.Option("--install", help="Write the systemd user unit, not just print it.")] = False,
+    no_input: Annotated[
+        bool, typer.Option("--no-input", help="Ask nothing. A password is read from standard input.")
+    ] = False,
+) -> None:
+    """Set up an account: test the login, write the configuration and learn the mailbox. No mail is changed."""
+    path = (config or default_path()).expanduser().absolute()
+    if path.exists():
+        raise AthenaError(f"{path} already exists. Edit it, or name a new file with -c.")
+    asking = not no_input and sys.stdin.isatty()
+    if not (address := address or user or (typer.prompt("Your mail address") if asking else None)):
+        raise AthenaError("Give your mail address: athenad init me@example.org")
+    provider = providers.for_address(address)
+    if host is None and "@" not in address:
+        raise AthenaError(f"{address!r} is not a mail address. Give one, or name the server with --host.")
+    host = host or (typer.prompt("IMAP server", default=provider.host) if asking else provider.host)
+    provider = provider if host == provider.host else providers.for_host(host)
+    if provider.advice:
+        print(provider.advice)
+    if provider.needs_oauth2 and asking and not oauth2_command:
+        oauth2_command = typer.prompt("Token command")
+    if provider.security != "tls":
+        port, security = port or provider.port, security or provider.security
+    given = {"host": host, "user": user or address, "port": port, "security": security, "ca_file": ca_file}
+    given |= {
+        "password_file": password_file,
+        "password_command": password_command,
+        "oauth2_command": oauth2_command,
+    }
+    # A second account must not share the first one's store.
+    own_state = Config.model_construct().state.with_name(f"athenad-{path.stem}") if path != default_path() else None
+    keys = _plain({"account": _plain(given), "mode": mode, "state_dir": state_dir or own_state})
+
+    settings = _log_in(keys, path, asking)
+    path.write_text(sample.render(keys), "utf-8")
+    print(f"The login works. Wrote {path}.")
+    with state.owned(settings) as store, connected(settings, store) as cycle:
+        cycle.read_everything()
+        cycle.learner.save(force=True)
+        facts = status.facts(cycle.view())
+    print_sections(section for section in status.describe(facts)[1] if section.title in ("Now", "Accuracy"))
+    if not cycle.learner.model.knows_enough:
+        print(f"\n{status.TOO_LITTLE}")
+    _offer_unit(path, install or (asking and typer.confirm("\nInstall a systemd user unit for it?", default=True)))
+
+
+def _plain(keys: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: str(v.expanduser().absolute()) if isinstance(v, Path) else v for key, v in keys.items() if v is not None
+    }
+
+
+def _log_in(keys: dict[str, Any], path: Path, asking: bool) -> Config:
+    """A typed password is kept in a file that only its owner can read, and only if it works."""
+    account, secret = keys["account"], path.with_suffix(".password")
+    typed = not {"password_file", "password_command", "oauth2_command"} & account.keys()
+    if typed and secret.exists():
+        raise AthenaError(f"{secret} already exists. Use it with --password-file, or remove it.")
+    account |= {"password_file": str(secret)} if typed else {}
+    settings = validate(keys, path)
+    with state.shared(settings):  # refuses another account's store before anything is written
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        if typed:
+            password = typer.prompt("Password", hide_input=True) if asking else sys.stdin.readline().rstrip("\r\n")
+            if not password:
+                raise AthenaError("No password was given. Pipe it in, or use --password-file or --password-command.")
+            secret.touch(mode=0o600)
+            secret.write_text(password + "\n", "utf-8")
+        with closing(Server(settings.account)):
+            return settings
+    except BaseException:
+        if typed:
+            secret.unlink(missing_ok=True)
+        raise
+
+
+def _offer_unit(config: Path, install: bool) -> None:
+    command = shlex.join([sys.executable, "-m", "athenad", "run", "-c", str(config)])
+    unit = files("athenad.config").joinpath("athenad.service").read_text("utf-8")
+    unit = unit.replace("/usr/bin/env athenad run", command.replace("%", "%%").replace("$", "$$"))
+    name = "athenad" if config == default_path() else f"athenad-{config.stem}"
+    path = default_path().parent.parent / f"systemd/user/{name}.service"
+    if install:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(unit, "utf-8")
+    print(f"\nWrote {path}." if install else f"\nTo run it under systemd, save this as {path}:\n\n{unit}")
+    print(f"Start it with:  systemctl --user daemon-reload && systemctl --user enable --now {name}")
+    print(f"Or by hand:     athenad run -c {shlex.quote(str(config))}")
+    print("Then open Athena/Actions in your mail client.")

@@ -1,0 +1,86 @@
+"""What the commands have in common: their options, and their ways into the account."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from athenad import state
+from athenad.cli.output import progress_bar
+from athenad.config.load import default_path, load
+from athenad.config.schema import Config
+from athenad.cycle import Cycle
+from athenad.domain.errors import AthenaError
+from athenad.domain.folders import Folder
+from athenad.domain.plan import Plan, Progress
+from athenad.imap.server import Server
+from athenad.learn import Learner
+from athenad.store.store import Store
+from athenad.workflows.view import View
+
+ConfigFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--config",
+        "-c",
+        envvar="ATHENAD_CONFIG",
+        metavar="FILE",
+        help="The configuration. By default ~/.config/athenad/athenad.yaml.",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+PATIENCE_SECONDS = 30
+
+
+def configured(path: Path | None) -> Config:
+    return load(path or default_path())
+
+
+@contextmanager
+def connected(config: Config, store: Store) -> Iterator[Cycle]:
+    with closing(Server(config.account)) as server, progress_bar() as progress:
+        yield Cycle(server, store, Learner(store), config, progress)
+
+
+@contextmanager
+def learned(config: Config) -> Iterator[View]:
+    """The account as it was last synced, with its model. Works while the daemon runs."""
+    with state.shared(config) as store:
+        if not store.notes.get("first_sync_done"):
+            raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or wait for the daemon.")
+        yield View(store, Learner(store).model, config, time.time())
+
+
+def named_folder(view: View, typed: str) -> Folder:
+    if folder := view.folders.find(typed):
+        return folder
+    raise AthenaError(f"There is no folder {typed!r}. `athenad check` lists them; write / between levels.")
+
+
+def carry_out(plan: Plan, config: Config, store: Store) -> int:
+    """Journals the moves, and has the daemon send them, or sends them if none runs. Returns how many were made."""
+    with store.db.transaction():
+        store.commit(plan, time.time())
+        entries = [entry.id for entry in store.journal.latest(len(plan.moves))]
+    try:
+        with state.locked(config.state), connected(config, store) as cycle:
+            cycle.finish_moves()
+    except state.Busy:
+        state.wake(config.state)
+        _wait_for(store, entries)
+    return sum(entry.progress is Progress.DONE for entry in store.journal.get(entries))
+
+
+def _wait_for(store: Store, entries: list[int]) -> None:
+    left, deadline = len(entries), time.monotonic() + PATIENCE_SECONDS
+    while left:
+        if time.monotonic() > deadline:
+            raise AthenaError(f"{left} moves are waiting for the daemon, which will make them. See `athenad status`.")
+        time.sleep(0.1)
+        now_left = sum(entry.progress in (Progress.PLANNED, Progress.SENT) for entry in store.journal.get(entries))
+        if now_left < left:
+            left, deadline = now_left, time.monotonic() + PATIENCE_SECONDS

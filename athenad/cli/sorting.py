@@ -1,0 +1,124 @@
+"""topics and reorganize: the same projects as the cards drive, from a terminal."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from athenad import state
+from athenad.cli.dialogue import Dialogue, print_digest
+from athenad.cli.options import AsJson, ConfigFile, configured, learned, named_folder
+from athenad.cli.output import print_json
+from athenad.config.schema import Config
+from athenad.domain.errors import AthenaError
+from athenad.domain.folders import SORTABLE, Folder, Role
+from athenad.evaluate import corpus
+from athenad.model.classifier import Blend
+from athenad.store.places import Found
+from athenad.store.store import Store
+from athenad.text.features import extract
+from athenad.workflows import discover
+from athenad.workflows import reorganize as by_example
+from athenad.workflows.project import Pile, Project
+from athenad.workflows.view import View
+
+
+def topics(
+    source: Annotated[
+        str | None,
+        typer.Argument(help="A folder of your account (by default the archive), or a PATH to local mail."),
+    ] = None,
+    config: ConfigFile = None,
+    number: Annotated[
+        int | None, typer.Option("--count", "-n", min=1, max=100, help="Just list this many topics.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find topics in a folder, shape them, and file the mail into them."""
+    if source and config is None and (Path(source).exists() or source.startswith(("/", "./", "../"))):
+        with state.scratch() as store:
+            view = View(store, Blend(), Config.model_construct(), time.time())
+            _list_topics(view, _load(store, Path(source)), number or 8, as_json)
+        return
+    with learned(configured(config)) as view:
+        folder = _source(view, source)
+        if number or as_json:
+            _list_topics(view, folder, number or 8, as_json)
+        else:
+            Dialogue(view, folder).run("next", sys.stdin)
+
+
+def reorganize(
+    source: Annotated[str, typer.Argument(help="The folder to sort.")],
+    into: Annotated[
+        list[str] | None,
+        typer.Option(help="A folder that holds examples; repeat it. By default, your new folders."),
+    ] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Sort a folder into others, from a few examples that you put in each."""
+    with learned(configured(config)) as view:
+        folder = _source(view, source)
+        targets = [named_folder(view, name) for name in into or []] or by_example.new_folders(view).get(folder.id, [])
+        for target in targets:
+            if target.role is not Role.CLASS or target == folder or not target.status.messages:
+                raise AthenaError(
+                    f"{target.path} cannot be a target: it must be another folder of your own, with examples in it."
+                )
+        dialogue = Dialogue(view, folder, targets)
+        if not dialogue.project.targets:
+            raise AthenaError(
+                f"Move a few messages from {folder.path} into new folders first, or name folders with --into."
+            )
+        dialogue.run("show" if dialogue.project.round else "round", sys.stdin)
+
+
+def _source(view: View, typed: str | None) -> Folder:
+    archives = view.folders.having(Role.ARCHIVE, Role.ALL_MAIL)
+    if typed is None and not archives:
+        raise AthenaError("This account has no archive. Name the folder to look in.")
+    folder = named_folder(view, typed) if typed else max(archives, key=lambda archive: archive.status.messages)
+    if folder.role not in SORTABLE:
+        raise AthenaError(f"{folder.path} cannot be sorted. Name INBOX, an archive or a folder of your own.")
+    return folder
+
+
+def _load(store: Store, path: Path) -> Folder:
+    mails = (mail for _, mail in corpus.read(path) if mail and not mail.claims_to_be_card)
+    store.places.add_folder("Mail", Role.ARCHIVE, 0, 0, 0)
+    (folder,) = store.places.folders()
+    with store.db.transaction():
+        ids = store.messages.add({mail.identity: (mail, extract(mail, mail.date or 0), "") for mail in mails}, 0)
+        store.places.add(folder.id, (Found(message, 0, "", message) for message in ids.values()))
+    if not ids:
+        raise AthenaError(f"Found no mail in {path}. Give a Maildir, or a tree of mbox or .eml files.")
+    return folder
+
+
+def _list_topics(view: View, folder: Folder, number: int, as_json: bool) -> None:
+    pile, project = Pile(view, folder), Project(folder.id)
+    while len(project.targets) < number and discover.next_topic(pile, project, [t.name for t in project.targets]):
+        pass
+    by_example.preview(pile, project)
+    if as_json:
+        headings = view.store.messages.headings(message for target in project.targets for message in target.digest)
+        print_json(
+            [
+                {
+                    "name": target.name,
+                    "words": target.words,
+                    "similar": target.expected,
+                    "digest": [
+                        {"message_id": headings[m].message_id, "subject": headings[m].subject} for m in target.digest
+                    ],
+                }
+                for target in project.targets
+            ]
+        )
+        return
+    for target in project.targets:
+        print_digest(view, target)
+    if project.exhausted:
+        print("\nNo coherent topic is left.")

@@ -1,0 +1,68 @@
+"""verify, rebuild and cleanup."""
+
+import time
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from athenad import state
+from athenad.cleanup import clean_up
+from athenad.cli.options import ConfigFile, configured, connected
+from athenad.domain.errors import AthenaError
+from athenad.learn import Learner
+from athenad.store import repair
+from athenad.store.store import FILE_NAME, Store
+from athenad.workflows.view import count
+
+
+def verify(config: ConfigFile = None) -> None:
+    """Check the store, and that the saved model equals one built afresh."""
+    settings = configured(config)
+    if not (settings.state / FILE_NAME).exists():
+        raise AthenaError(f"There is no store in {settings.state} yet. `athenad run` makes it.")
+    with state.shared(settings) as store, store.db.snapshot():
+        problems = repair.problems(store)
+        if (
+            not problems
+            and Learner(store).model.tables.digest() != Learner(store, use_snapshot=False).model.tables.digest()
+        ):
+            problems.append("the saved model differs from one built afresh")
+        learned = sum(store.lessons.sizes().values()) if not problems else 0
+    if problems:
+        raise AthenaError("\n  ".join(["The store is damaged. Your mail is safe. Run `athenad rebuild`.", *problems]))
+    print(f"The store is sound: {count(learned)} learned.")
+
+
+def rebuild(
+    config: ConfigFile = None,
+    moved: Annotated[bool, typer.Option("--moved", help="The same mail is now on another host or user name.")] = False,
+) -> None:
+    """Repair the store if need be, and learn it afresh. Corrections, dismissals and the journal are kept."""
+    settings = configured(config)
+    with state.locked(settings.state):
+        if kept := repair.repair(settings.state):
+            print(f"The store was damaged. What could be read is saved, and the old file is kept as {kept}.")
+        with closing(Store(settings.state)) as store:
+            if moved:
+                store.notes.set("account", None)
+                for folder in store.places.folders():
+                    store.places.distrust(folder.id)
+            store.claim(settings.account.user, settings.account.host)
+            store.notes.update({"weights": None, "tuned_at_change": None})
+            store.lessons.touch_all()
+            learner = Learner(store, use_snapshot=False)
+            learner.update(time.time(), complete=False)
+            learner.tune_if_due(settings.threshold)
+            learner.save(force=True)
+    print(f"Learned {count(learner.model.tables.size)} afresh.")
+
+
+def cleanup(config: ConfigFile = None) -> None:
+    """Remove athenad's cards, folders and keywords from the server. Your mail is not touched."""
+    settings = configured(config)
+    with state.owned(settings) as store, connected(settings, store) as cycle:
+        staying = clean_up(cycle)
+    print("Removed athenad's cards, folders and keywords.")
+    for path in staying:
+        print(f"{path} is not empty, so it stays.")

@@ -1,0 +1,156 @@
+"""One pass: observe the server, learn, decide, and carry the plans out."""
+
+import time
+from collections.abc import Callable
+
+from athenad.config.schema import Config
+from athenad.domain import reconcile
+from athenad.domain.cards import Verb
+from athenad.domain.mail import DAY
+from athenad.domain.plan import Plan
+from athenad.execute import folders
+from athenad.execute.cards import CardWriter
+from athenad.execute.moves import Mover
+from athenad.execute.tags import Tagger
+from athenad.imap.server import Server
+from athenad.learn import Learner
+from athenad.store.store import Store
+from athenad.sync.account import Sync
+from athenad.workflows import control, dispatch, maintain, route, sorting, status, suggest
+from athenad.workflows.view import View
+
+HEARTBEAT_SECONDS = 30 * 60
+FORGET_SECONDS = 30 * DAY
+MAX_QUIET_PASSES = 10_000
+
+
+class Cycle:
+    """Lives as long as one connection."""
+
+    def __init__(
+        self,
+        server: Server,
+        store: Store,
+        learner: Learner,
+        config: Config,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.server, self.store, self.learner, self.config = server, store, learner, config
+        self.sync = Sync(server, store, config, progress)
+        self.saw_changes = False
+        self._clock = clock
+        self._mover, self._tagger, self._writer = (
+            Mover(server, store),
+            Tagger(server, store),
+            CardWriter(server, store),
+        )
+        self._heartbeat = clock()
+        self._homes: set[str] = set()
+        self._unfinished = True
+        self.sync.distrust_flags()
+        store.notes.set("inbox_is_root", server.naming.prefix.upper().startswith("INBOX") or None)
+        store.notes.warn("connection", None)
+        store.notes.warn("uidplus", None if server.can("UIDPLUS") else NO_UIDPLUS)
+
+    def view(self) -> View:
+        return View(self.store, self.learner.model, self.config, self._clock())
+
+    def until_quiet(self) -> None:
+        for _ in range(MAX_QUIET_PASSES):
+            if not self.step():
+                return
+
+    def step(self, something_is_due: bool = False) -> bool:
+        """Returns whether another pass should follow at once."""
+        complete = self.observe()
+        if not (self.saw_changes or self._unfinished or something_is_due):
+            return False
+        self._unfinished = True
+        more = self.decide(complete, only_new=True).more
+        if moved := self._mover.run(self._clock(), paused=bool(control.why_paused(self.view()))):
+            self.learner.update(self._clock(), complete=False)
+        else:  # a pass that moved mail is kept short: more may be arriving
+            more |= self._commit(route.plan(self.view())).more
+            more |= self._tagger.run()
+        more |= self._show_cards(complete)
+        if complete and not moved:
+            more = more or self._maintain()
+        self._unfinished = more or moved or (self.saw_changes and not complete)
+        return self._unfinished
+
+    def observe(self) -> bool:
+        """Returns whether the store now mirrors the whole account."""
+        self.saw_changes, complete = self.sync.run(self._clock())
+        self.saw_changes |= complete and self._mover.recover()
+        self.saw_changes |= self.learner.update(self._clock(), complete)
+        if complete and self.store.notes.get("weights") is None:
+            self.learner.tune_if_due(self.config.threshold)
+        if complete:
+            self.store.notes.warn("too_little", None if self.learner.model.knows_enough else status.TOO_LITTLE)
+        return complete
+
+    def read_everything(self) -> None:
+        """Syncs and learns, and changes nothing on the server."""
+        while True:
+            changed, complete = self.sync.run(self._clock())
+            self.learner.update(self._clock(), complete)
+            if complete or not changed:
+                break
+        self.learner.tune_if_due(self.config.threshold)
+
+    def finish_moves(self) -> None:
+        """Carries out what the journal holds, and nothing else."""
+        while True:
+            complete = self.observe()
+            paused = bool(control.why_paused(self.view()))
+            if not self._mover.run(self._clock(), paused) and (complete or not self.saw_changes):
+                return
+
+    def decide(self, complete: bool, only_new: bool = False) -> Plan:
+        """Commits the answers to gestures and the routing of mail, which journals their moves."""
+        view = self.view()
+        gestures = reconcile.gestures(self.store.cards.issued(view.folders), view.folders)
+        plan = self._commit(dispatch.answer(view, [g for g in gestures if complete or g.verb is not Verb.DISMISS]))
+        if plan.confirmed or "loss_accepted" in plan.notes:
+            self.learner.update(view.now, complete)
+        plan += self._commit(route.plan(self.view(), only_new))
+        return plan
+
+    def card_plan(self) -> reconcile.CardPlan:
+        self._commit(suggest.judge_sent(self.view()))
+        view = self.view()
+        if view.now - self._heartbeat > HEARTBEAT_SECONDS:
+            self._heartbeat = view.now
+        wanted = dispatch.wanted_cards(view, self._heartbeat)
+        self._homes = {card.home for card in wanted} | set(sorting.homes(view))
+        return reconcile.reconcile(wanted, self.store.cards.issued(view.folders), self.server.can("UIDPLUS"))
+
+    def _show_cards(self, complete: bool) -> bool:
+        plan, view = self.card_plan(), self.view()
+        acted = self._writer.run(plan, sorting.homes(view), lambda cards: dispatch.with_evidence(view, cards), view.now)
+        return acted or (complete and folders.tidy(self.server, self.store, self._homes, view.now))
+
+    def _maintain(self) -> bool:
+        now, notes = self._clock(), self.store.notes
+        if self.learner.tune_if_due(self.config.threshold) or self._commit(maintain.plan(self.view())).more:
+            return True
+        self.learner.save()
+        if now - notes.get("tidied_at", 0) > DAY:
+            self.store.messages.forget_missing(now - FORGET_SECONDS)
+            self.store.cards.forget_removed(now - FORGET_SECONDS)
+            if notes.get("tidied_at"):
+                self.store.places.retry_unreadable()
+            notes.set("tidied_at", now)
+        notes.set("last_run", now)
+        return False
+
+    def _commit(self, plan: Plan) -> Plan:
+        self.store.commit(plan, self._clock())
+        return plan
+
+
+NO_UIDPLUS = (
+    "The server lacks UIDPLUS, so athenad cannot purge single messages. Old cards, and originals that it had to "
+    "copy, are only marked as deleted. Your mail client's “compact” or “expunge” removes them."
+)

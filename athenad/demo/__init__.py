@@ -1,0 +1,1 @@
+"""A generated mailbox on an embedded server."""
