@@ -57,7 +57,7 @@ def clean_up(cycle: Cycle) -> list[str]:
             with suppress(Refused):  # most servers drop such a parent with its last child
                 server.subscribe(folder.path, wanted=False)
                 server.delete(folder.path)
-        elif store.places.size(folder.id) or not remove_if_empty(server, folder.path, f"{ROOT} removing "):
+        elif store.places.holds_mail(folder.id) or not remove_if_empty(server, folder, f"{ROOT} removing "):
             staying.append(folder.path)
     return sorted(folder.path for folder in ours if folder.path in staying)
 

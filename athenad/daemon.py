@@ -61,13 +61,13 @@ class Daemon:
 
     def _connect_and_serve(self, learner: Learner) -> None:
         try:
-            with closing(Server(self._config.account, self._sleep)) as server:
+            with closing(Server(self._config.account)) as server:
                 self._has_connected = True
                 self._serve(Cycle(server, self._store, learner, self._config, self._progress))
         except (Disconnected, Refused, BadCertificate) as error:
             if isinstance(error, BadCertificate) and not self._has_connected:  # later, it may be a hotel's network
                 raise
-            delay = self._backoff * random.uniform(0.8, 1.2)
+            delay = max(self._backoff * random.uniform(0.8, 1.2), getattr(error, "retry_after", None) or 0)
             self._backoff = min(2 * self._backoff, MAX_BACKOFF_SECONDS)
             self._store.notes.update({"warning:connection": f"Not connected. {error}"})
             log.warning("%s Trying again in %.0f s.", error, delay)

@@ -1,7 +1,9 @@
 """run, check, status, pause and resume."""
 
+import logging
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from typing import Annotated
 
@@ -10,18 +12,23 @@ import typer
 from athenad import state
 from athenad.cli.options import AsJson, ConfigFile, configured, connected
 from athenad.cli.output import print_json, print_sections, print_table, progress_bar
+from athenad.config.schema import Config
 from athenad.cycle import Cycle
 from athenad.daemon import Daemon
+from athenad.domain.errors import Disconnected
 from athenad.domain.folders import INBOX, WHY_NOT_LEARNED, Role, matches
 from athenad.domain.plan import Progress
 from athenad.imap.server import Server
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
-from athenad.store.store import FILE_NAME
+from athenad.store.store import FILE_NAME, Store
 from athenad.sync.folders import roles_of, spellings
 from athenad.workflows import control
 from athenad.workflows import status as status_card
 from athenad.workflows.view import View, count
 
+log = logging.getLogger(__name__)
+
+MAX_SESSIONS = 20
 _WITHOUT = {
     "MOVE": "moves are a copy and then a purge",
     "UIDPLUS": "old cards and copied originals are only marked deleted",
@@ -41,11 +48,24 @@ def run(
     settings = configured(config)
     with (state.scratch if dry_run else state.owned)(settings) as store:
         if once or dry_run:
-            with connected(settings, store) as cycle:
-                (_print_plan if dry_run else Cycle.until_quiet)(cycle)
+            _persist(settings, store, _print_plan if dry_run else Cycle.until_quiet)
         else:
             with progress_bar() as progress:
                 Daemon(settings, store, progress).run()
+
+
+def _persist(settings: Config, store: Store, work: Callable[[Cycle], None]) -> None:
+    """Goes on after an expired token or throttling, which a long first sync is bound to meet."""
+    for attempts_left in reversed(range(MAX_SESSIONS)):
+        try:
+            with connected(settings, store) as cycle:
+                return work(cycle)
+        except Disconnected as error:
+            if error.retry_after is None or not attempts_left:
+                raise
+            log.warning("%s Going on in %.0f s.", error, error.retry_after)
+            time.sleep(max(error.retry_after, 1))
+    return None
 
 
 def _print_plan(cycle: Cycle) -> None:

@@ -18,6 +18,10 @@ class Disconnected(AthenaError):
 
     exit_code = 75  # EX_TEMPFAIL
 
+    def __init__(self, text: str, retry_after: float | None = None) -> None:
+        super().__init__(text)
+        self.retry_after = retry_after  # seconds, if the server said when to come back
+
 
 class Refused(AthenaError):
     """The server answered NO or BAD. The connection still works."""

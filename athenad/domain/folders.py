@@ -37,6 +37,8 @@ class Role(StrEnum):
 
 
 TIDYING = frozenset({Role.TRASH, Role.JUNK, Role.ARCHIVE, Role.ALL_MAIL})
+# A folder can become one of these while a move to it waits: deleting is often a rename under Trash.
+NEVER_A_TARGET = frozenset({Role.TRASH, Role.JUNK, Role.VIRTUAL, Role.ATHENA})
 UNSORTED = frozenset({Role.WATCHED, Role.UNCATEGORIZED})
 SORTABLE = UNSORTED | {Role.CLASS, Role.ARCHIVE, Role.ALL_MAIL}
 # Only later arrivals are read here, to tell a deleted card or message from a lost one.

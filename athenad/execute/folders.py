@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from athenad.domain.errors import Refused
-from athenad.domain.folders import ASIDE, is_ours_to_remove, is_under
+from athenad.domain.folders import ASIDE, Folder, is_ours_to_remove, is_under
 from athenad.domain.mail import DAY
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -31,12 +31,12 @@ def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bo
         if (is_ours_to_remove(folder.path) or folder.path in finished)
         and folder.path not in parents
         and not any(is_under(home, folder.path) for home in homes)
-        and not store.places.size(folder.id)
+        and not store.places.holds_mail(folder.id)
     ]
     earlier = store.notes.get("empty_since", {})
     since = {folder.path: earlier.get(folder.path, now) for folder in idle}
     due = [path for path in since if path in finished or path.startswith(ASIDE) or now - since[path] > EMPTY_SECONDS]
-    removed = [path for path in due if remove_if_empty(server, path)]
+    removed = [path for path in due if remove_if_empty(server, folders.by_path[path])]
     store.notes.set("empty_since", {path: at for path, at in since.items() if path not in due} or None)
     for path, asked_at in finished.items():
         if path in due or now - asked_at > DAY:
@@ -44,13 +44,14 @@ def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bo
     return bool(removed)
 
 
-def remove_if_empty(server: Server, path: str, aside_prefix: str = ASIDE) -> bool:
+def remove_if_empty(server: Server, folder: Folder, aside_prefix: str = ASIDE) -> bool:
     """DELETE destroys whatever was dropped in a moment before, so the folder is first moved out of reach."""
-    aside = aside_prefix + secrets.token_hex(4)
+    path, aside = folder.path, aside_prefix + secrets.token_hex(4)
     with suppress(Refused):
         server.rename(path, aside)
         status = server.glance([aside]).get(aside)
-        if status is None or status.messages:
+        # Without UIDPLUS it still holds our old cards, marked as deleted.
+        if status is None or (status.messages and status[1:3] != folder.status[1:3]):
             server.rename(aside, path)
             return False
         server.delete(aside)

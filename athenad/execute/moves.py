@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from athenad.domain.errors import Refused, Unreadable
-from athenad.domain.folders import Folder, Folders, Role
+from athenad.domain.folders import NEVER_A_TARGET, Folder, Folders, Role
 from athenad.domain.mail import DELETED, Place
 from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
 from athenad.execute.folders import create_with_parents
@@ -99,7 +99,7 @@ class Mover:
             if (place := self._original(entry, places[entry.message]))
         }
         ready: list[Entry] = []
-        if source and target and target.role is not Role.VIRTUAL and source != target and located:
+        if source and target and target.role not in NEVER_A_TARGET and source != target and located:
             fresh = self._verified(list(located.values()), source)
             ready = [located[uid] for uid, now in fresh.items() if not (located[uid].reason in UNASKED and now.flags)]
         if dropped := {entry.id for entry in entries} - {entry.id for entry in ready}:

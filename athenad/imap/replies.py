@@ -20,6 +20,7 @@ _FLAGS = re.compile(rb"[( ]FLAGS \(([^)]*)\)")
 _UID = re.compile(rb"[( ]UID (\d{1,10})")
 _ARRIVED = re.compile(rb'INTERNALDATE " ?(\d\d?)-(\w{3})-(\d{4}) (\d\d:\d\d:\d\d) ([-+]\d{4})"')
 _GMAIL_ID = re.compile(rb"X-GM-MSGID (\d{1,20})")
+_UNKNOWN = -1
 _FLAG_BITS = {"\\seen": SEEN, "\\flagged": FLAGGED, "\\answered": ANSWERED, "\\deleted": DELETED}
 _MONTHS = {name: f"{i + 1:02}" for i, name in enumerate(b"jan feb mar apr may jun jul aug sep oct nov dec".split())}
 
@@ -61,7 +62,7 @@ def searched(reply: Reply) -> set[int]:
 
 
 def fetched(replies: Iterable[Reply]) -> dict[int, Fetched]:
-    """By UID. A FETCH without a UID is unsolicited and about some other message, so it is dropped."""
+    """By UID. We always ask for UID and FLAGS, so a reply that lacks either is unsolicited, and is dropped."""
     found: dict[int, Fetched] = {}
     for line in (line for reply in replies for line in reply.lines if _FETCH.match(line.text)):
         text, body = line.text, None
@@ -71,7 +72,7 @@ def fetched(replies: Iterable[Reply]) -> dict[int, Fetched]:
             text = text[: flags.start() + 1] + text[flags.end() :]  # a keyword may be called UID
         if not (uid := _UID.search(text)):
             continue
-        earlier = found.get(int(uid[1])) or Fetched(int(uid[1]), 0, "")
+        earlier = found.get(int(uid[1])) or Fetched(int(uid[1]), _UNKNOWN, "")
         gmail_id = _GMAIL_ID.search(text)
         found[earlier.uid] = Fetched(
             earlier.uid,
@@ -80,7 +81,7 @@ def fetched(replies: Iterable[Reply]) -> dict[int, Fetched]:
             _arrival(text) or earlier.arrived,
             gmail_id[1].decode() if gmail_id else earlier.gmail_id,
         )
-    return found
+    return {uid: one for uid, one in found.items() if one.flags != _UNKNOWN}
 
 
 @lru_cache(1024)

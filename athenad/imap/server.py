@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -47,11 +47,12 @@ class Scan(NamedTuple):
 class Server:
     BATCH = 500
 
-    def __init__(self, account: Account, wait: Callable[[float], None] = time.sleep) -> None:
+    def __init__(self, account: Account) -> None:
         self._client = log_in(account)
-        self.wire = Wire(self._client.socket(), wait)
+        self.wire = Wire(self._client.socket())
         self._names: dict[str, bytes] = {}
         self._selected = False
+        self._examined = ""
         try:
             self._introduce()
         except Refused as refusal:
@@ -125,14 +126,16 @@ class Server:
         """Opens a folder read-only and lists its flags, in one round trip."""
         since = b" (CHANGEDSINCE %d)" % changed_since if changed_since else b""
         commands = [b"EXAMINE " + self._name(path), b"UID FETCH 1:* (UID FLAGS)" + since]
-        commands += [b"UID FETCH %d (UID %s)" % (anchor, _MESSAGE_ID)] if anchor else []
+        commands += [b"UID FETCH %d (UID FLAGS %s)" % (anchor, _MESSAGE_ID)] if anchor else []
+        self._examined = path
         opening, *fetches = self.wire.pipeline(commands)
         status = self._opened(opening).status
         found = replies.fetched([fetches[0].checked(), *fetches[1:]] if status.messages else [])
         return Scan(status, found, found[anchor].body if anchor in found else None)
 
     def open(self, path: str, write: bool = False) -> Opened:
-        return self._opened(self.wire.run((b"SELECT " if write else b"EXAMINE ") + self._name(path)))
+        self._examined = "" if write else path
+        return self._opened(self.wire.pipeline([(b"SELECT " if write else b"EXAMINE ") + self._name(path)])[0])
 
     def all_uids(self) -> set[int]:
         return replies.searched(self.wire.run(b"UID SEARCH ALL"))
@@ -202,6 +205,9 @@ class Server:
 
     def append(self, messages: Sequence[tuple[str, int, bytes]], seen: bool = True) -> list[Reply]:
         """Stores each (path, date, content). One round trip for many, where literals need no `+`."""
+        if self._selected and any(path == self._examined for path, _, _ in messages):
+            with suppress(Refused):
+                self.open(self._examined, write=True)  # Courier will not append to a folder that is open read-only
         commands = []
         for path, date, content in messages:
             when = datetime_to_INTERNALDATE(datetime.fromtimestamp(date, UTC)).encode()

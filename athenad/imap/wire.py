@@ -8,8 +8,7 @@ import re
 import select
 import socket
 import ssl
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,8 +17,7 @@ from athenad.domain.errors import Disconnected, Refused
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 MAX_PIPELINE = 64  # more unanswered commands could fill both sides' buffers
 MAX_SET_BYTES = 6000  # servers may refuse a command over 8 KB
-MAX_THROTTLE_SECONDS = 60
-THROTTLE_RETRIES = 3
+MAX_THROTTLE_SECONDS = 3600
 
 _LITERAL = re.compile(rb"\{(\d{1,12})\}$")
 _THROTTLED = re.compile(rb"Suggested Backoff Time: (\d{1,9}) milliseconds", re.I)
@@ -54,10 +52,9 @@ class Reply:
 
 
 class Wire:
-    def __init__(self, connection: socket.socket, wait: Callable[[float], None] = time.sleep) -> None:
+    def __init__(self, connection: socket.socket) -> None:
         self.socket = connection
         self.bytes_read = 0
-        self._wait = wait
         self._buffer = bytearray()
         self._tags = 0
 
@@ -65,20 +62,9 @@ class Wire:
         return self.pipeline([command])[0].checked()
 
     def pipeline(self, commands: Sequence[bytes]) -> list[Reply]:
-        """Sends commands together: one round trip. Throttled ones were not run, so they are sent again."""
-        replies: list[Reply] = []
-        retries = 0
-        while len(replies) < len(commands):
-            tags = self.send(commands[len(replies) : len(replies) + MAX_PIPELINE])
-            answers = self.receive(tags)
-            delay = next(filter(None, (_THROTTLED.search(a.text) for a in answers if not a.ok)), None)
-            if delay is None:
-                replies += answers
-            elif (retries := retries + 1) > THROTTLE_RETRIES or (len(answers) > 1 and _any_write(commands)):
-                raise Disconnected("The server is throttling this account.")
-            else:
-                self._wait(min(int(delay[1]) / 1000, MAX_THROTTLE_SECONDS))
-        return replies
+        """Sends commands together: one round trip."""
+        parts = (commands[start : start + MAX_PIPELINE] for start in range(0, len(commands), MAX_PIPELINE))
+        return [reply for part in parts for reply in self.receive(self.send(part))]
 
     def send(self, commands: Sequence[bytes]) -> list[bytes]:
         tags = [b"w%d" % (self._tags + i) for i in range(len(commands))]
@@ -92,6 +78,8 @@ class Wire:
         while len(done) < len(tags):
             line = self.read()
             tag, _, text = line.text.partition(b" ")
+            if tag == b"*" and text.startswith(b"BYE"):
+                _reply(text, lines)  # raises if it says why
             if tag in tags:
                 done[tag], lines = _reply(text, lines), []
             else:
@@ -103,10 +91,7 @@ class Wire:
         (tag,), lines = self.send([command]), list[Line]()
         while not (line := self.read()).text.startswith(b"+"):
             if line.text.startswith(tag + b" "):
-                refusal = _reply(line.text[len(tag) + 1 :], lines)
-                if _THROTTLED.search(refusal.text):
-                    raise Disconnected("The server is throttling this account.")
-                Reply(False, refusal.text).checked()
+                Reply(False, _reply(line.text[len(tag) + 1 :], lines).text).checked()
             lines.append(line)
         return tag, lines
 
@@ -158,13 +143,13 @@ class Wire:
 
 def _reply(text: bytes, lines: list[Line]) -> Reply:
     ok = text[:2].upper() == b"OK"
+    if not ok and (throttled := _THROTTLED.search(text)):  # Microsoft hangs up after saying this
+        raise Disconnected(
+            "The server is throttling this account.", min(int(throttled[1]) / 1000, MAX_THROTTLE_SECONDS)
+        )
     if not ok and _SESSION_OVER.search(text):
-        raise Disconnected("The server ended the session.")
+        raise Disconnected("The server ended the session.", 0)
     return Reply(ok, text, lines)
-
-
-def _any_write(commands: Sequence[bytes]) -> bool:
-    return any(command.startswith((b"UID MOVE", b"UID COPY", b"APPEND")) for command in commands)
 
 
 def quoted(name: bytes) -> bytes:

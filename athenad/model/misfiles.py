@@ -11,7 +11,7 @@ from athenad.text.features import Lesson
 
 LEFT_OUT_SHARE = 0.02  # leaving a scattered few out together is far quicker than one by one, and as good
 MIN_FOLDER = 3
-REPORT_ODDS = 2000
+REPORT_ODDS = 25
 REPORT_CERTAINTY = 0.3
 
 
@@ -19,7 +19,7 @@ class Suspect(NamedTuple):
     lesson: int  # its index
     folder: int  # where it seems to belong
     certainty: float
-    odds: float  # that folder against its own
+    odds: float  # that folder against its own, over the number of folders that a slip could have hit
 
     @property
     def worth_reporting(self) -> bool:
@@ -30,6 +30,7 @@ def suspects(model: Classifier, lessons: Sequence[Lesson]) -> list[Suspect]:
     """Most certain first. The lessons must be learned ones."""
     tables, found = model.tables, []
     slot = {folder: i for i, folder in enumerate(tables.folders)}
+    folders = np.count_nonzero(tables.sizes)
     for group in _groups(lessons, max(1, int(tables.size * LEFT_OUT_SHARE))):
         with tables.without([lessons[i] for i in group]):
             if not model.knows_enough:
@@ -39,7 +40,9 @@ def suspects(model: Classifier, lessons: Sequence[Lesson]) -> list[Suspect]:
                 own, best = slot[lessons[i].folder], int(row.argmax())
                 if best != own and tables.sizes[own] >= MIN_FOLDER:
                     found.append(
-                        Suspect(i, tables.folders[best], float(row[best]), float(row[best] / (row[own] + 1e-12)))
+                        Suspect(
+                            i, tables.folders[best], float(row[best]), float(row[best] / (row[own] + 1e-12) / folders)
+                        )
                     )
     return sorted(found, key=lambda suspect: -suspect.odds)
 

@@ -9,7 +9,7 @@ from athenad.domain.mail import DELETED, Place
 from athenad.store.database import IN, Database
 
 PLACE = "p.folder, p.uid, p.message, p.flags, p.tag"
-PRESENT = f"NOT p.flags & {DELETED}"
+PRESENT = f"(p.flags & {DELETED} = 0)"
 
 
 class Found(NamedTuple):
@@ -83,6 +83,12 @@ class Places:
 
     def size(self, folder: int) -> int:
         return int(self._db.value("SELECT count(*) FROM places WHERE folder = ?", folder))
+
+    def holds_mail(self, folder: int) -> bool:
+        """Anything, as of its status, but cards of ours that are marked as deleted."""
+        sql = f"""SELECT json_extract(status, '$[2]') IS NOT (SELECT count(*) FROM places p WHERE folder = id
+            AND card IS NOT NULL AND NOT {PRESENT}) FROM folders WHERE id = ?"""
+        return bool(self._db.value(sql, folder))
 
     def count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM places"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from athenad.domain.cards import Action, Card, Section
-from athenad.domain.folders import INBOX, Role
+from athenad.domain.folders import INBOX, NEVER_A_TARGET, Role
 from athenad.domain.mail import DAY, HOUR, Place
 from athenad.domain.plan import UNASKED, Entry, Move, Plan, Progress, Reason
 from athenad.store.store import Store
@@ -59,7 +59,7 @@ def undo(store: Store, entries: Sequence[Entry]) -> Plan:
             # Unasked mail goes back to where it arrived, even if it waited in Uncategorized on the way.
             via = (
                 source is None
-                or source.role is Role.ATHENA
+                or source.role in NEVER_A_TARGET
                 or (entry.reason in UNASKED and source.role is Role.UNCATEGORIZED)
             )
             plan.moves.append(

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import chain
 
 from athenad.domain.cards import Action, Card, CardState, Gesture, Kind, Section, Verb
-from athenad.domain.folders import FIXED_VIEWS, INBOX, ROOT, Role, is_ours_to_remove
+from athenad.domain.folders import FIXED_VIEWS, INBOX, NEVER_A_TARGET, ROOT, Role, is_ours_to_remove
 from athenad.domain.mail import Place
 from athenad.domain.plan import Move, Plan, Progress, Reason
 from athenad.domain.reconcile import is_meant
@@ -120,4 +120,5 @@ def _strays(view: View) -> list[Place]:
 def _rescue(view: View, place: Place) -> Move:
     if meant := suggest.stands_for(view, view.folders.by_id[place.folder]):
         return Move(place, meant.path, Reason.APPROVED)
-    return Move(place, view.path(view.store.messages.last_folder(place.message)) or INBOX, Reason.RESCUED)
+    last = view.folders.by_id.get(view.store.messages.last_folder(place.message))
+    return Move(place, last.path if last and last.role not in NEVER_A_TARGET else INBOX, Reason.RESCUED)

@@ -1,0 +1,119 @@
+import os
+import tarfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from tests.support import servers
+from tests.support.athena import Athena
+from tests.support.owner import Owner
+from tests.support.proxy import Proxy
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+DATA = Path(os.environ.get("ATHENAD_DATA", Path(__file__).parents[2] / "shared/data"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--servers", default=",".join(servers.NAMES), help="which servers the server suite runs on")
+    parser.addoption("--require", default="", help="programs whose absence is a failure, not a skip")
+
+
+def pytest_generate_tests(metafunc):
+    if "server" in metafunc.fixturenames:
+        everywhere = metafunc.definition.get_closest_marker("every_server")
+        chosen = metafunc.definition.get_closest_marker("on")
+        names = (
+            metafunc.config.getoption("servers").split(",") if everywhere else chosen.args if chosen else ["dovecot"]
+        )
+        metafunc.parametrize("server", names)
+
+
+@pytest.fixture(scope="session")
+def lacking(pytestconfig):
+    def give_up(name, why):
+        required = name.partition("-")[0] in pytestconfig.getoption("require").split(",")
+        (pytest.fail if required else pytest.skip)(str(why))
+
+    return give_up
+
+
+@pytest.fixture(scope="session")
+def new_account(lacking):
+    """Makes an empty account on the named server, which is started on first use."""
+    running = {}
+    with ExitStack() as stack:
+
+        def make(name, **dovecot_options):
+            if name not in running:
+                try:
+                    server = servers.dovecot(**dovecot_options) if dovecot_options else servers.start(name)
+                    running[name] = stack.enter_context(server)
+                except servers.Unavailable as why:
+                    running[name] = why
+            if isinstance(running[name], servers.Unavailable):
+                lacking(name, running[name])
+            return running[name]()
+
+        yield make
+
+
+@pytest.fixture
+def account(new_account, server):
+    return new_account(server)
+
+
+@pytest.fixture
+def owner(account):
+    with closing(Owner(account)) as client:
+        yield client
+
+
+@pytest.fixture
+def athena(account, tmp_path):
+    return Athena(account, tmp_path)
+
+
+@pytest.fixture
+def tagging(owner, athena):
+    """athenad in tag mode, having learned three folders."""
+    owner.fill_usual()
+    athena.run()
+    return athena
+
+
+@pytest.fixture
+def moving(owner, athena):
+    owner.fill_usual()
+    athena.configure(mode="move")
+    athena.run()
+    return athena
+
+
+@pytest.fixture
+def proxy(account, athena):
+    """athenad reaches the server through this; the owner does not."""
+    with Proxy(account.plain_port or account.port) as between:
+        athena.configure(account={"port": between.port, "security": "none"})
+        yield between
+
+
+@pytest.fixture(scope="session")
+def public_mail(tmp_path_factory):
+    """Unpacks one of the public corpora, which the project does not hold."""
+    root = tmp_path_factory.mktemp("public")
+
+    def unpack(name):
+        if not (DATA / f"{name}.tar.xz").exists():
+            pytest.skip(f"{name}.tar.xz is not in ATHENAD_DATA")
+        if not (root / name).exists():
+            with tarfile.open(DATA / f"{name}.tar.xz") as archive:
+                archive.extractall(root, filter="data")
+        return root / name
+
+    return unpack

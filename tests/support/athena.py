@@ -1,0 +1,93 @@
+"""athenad, set up for one account: in this process with a clock that can be moved, or as the real daemon."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+
+import yaml
+from typer.testing import CliRunner
+
+from athenad import state
+from athenad.cli.app import app
+from athenad.config.load import load
+from athenad.cycle import Cycle
+from athenad.imap.server import Server
+from athenad.learn import Learner
+from tests.support.servers import PASSWORD
+
+MAX_PASSES = 60
+COMMAND = [sys.executable, "-m", "athenad"]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+class Athena:
+    def __init__(self, account, directory):
+        directory.mkdir(exist_ok=True)
+        self.directory, self.path, self.days_later = directory, directory / "athenad.yaml", 0
+        (directory / "password").write_text(PASSWORD)
+        login = {"host": "127.0.0.1", "port": account.port, "user": account.user, "security": account.security}
+        login |= {"password_file": "password", "ca_file": account.ca_file and str(account.ca_file)}
+        self.keys = {"account": login, "state_dir": "state"}
+        self.configure()
+
+    def configure(self, account=None, **keys):
+        self.keys["account"] |= account or {}
+        self.keys |= keys
+        self.path.write_text(yaml.safe_dump(self.keys))
+        self.config = load(self.path)
+
+    @contextmanager
+    def cycle(self):
+        with state.owned(self.config) as store, closing(Server(self.config.account)) as server:
+            yield Cycle(server, store, Learner(store), self.config, clock=lambda: time.time() + self.days_later * 86400)
+
+    def run(self):
+        """As `run --once`, but it fails if athenad never comes to rest."""
+        with self.cycle() as cycle:
+            assert not all(cycle.step() for _ in range(MAX_PASSES))
+
+    def cli(self, *arguments, stdin=None):
+        result = CliRunner().invoke(app, [*map(str, arguments), "-c", str(self.path)], stdin, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    def json(self, *arguments, stdin=None):
+        return json.loads(self.cli(*arguments, "--json", stdin=stdin))
+
+    def process(self, *arguments, **options):
+        return subprocess.run(
+            [*COMMAND, *arguments, "-c", self.path], capture_output=True, text=True, timeout=300, **options
+        )
+
+    def learned(self):
+        """Messages by folder. The saved model must equal a fresh build."""
+        with state.shared(self.config) as store:
+            learner = Learner(store)
+            assert learner.model.tables.digest() == Learner(store, use_snapshot=False).model.tables.digest()
+            return {store.places.folders().by_id[folder].path: size for folder, size in store.lessons.sizes().items()}
+
+    @contextmanager
+    def daemon(self, **options):
+        log, started = self.directory / "log", time.time()
+        with (
+            log.open("w") as file,
+            subprocess.Popen([*COMMAND, "run", "-c", self.path], stderr=file, **options) as process,
+        ):
+            try:
+                wait_for(lambda: "Watching" in log.read_text() or process.poll() is not None, 600)
+                assert process.poll() is None, log.read_text()
+                with state.shared(self.config) as store:
+                    wait_for(lambda: store.notes.get("last_run", 0) > started, 600)
+                yield process
+            finally:
+                process.terminate()
+        assert "Traceback" not in log.read_text(), log.read_text()
