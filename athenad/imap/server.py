@@ -145,7 +145,7 @@ class Server:
         items = b"INTERNALDATE %s%s" % (b"X-GM-MSGID " if self.is_gmail else b"", _START)
         for start in range(0, len(uids), self.BATCH):
             batch = uids[start : start + self.BATCH]
-            found = self._fetch(batch, items)
+            found = replies.fetched(self._fetch(batch, items))
             missing = [uid for uid in batch if uid not in found or found[uid].body is None]
             if len(batch) > 1:  # a server may give up on a batch at its first bad message
                 found |= replies.fetched(
@@ -155,10 +155,10 @@ class Server:
 
     def message_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
         """Fresh flags, with the Message-ID header as the body."""
-        return self._fetch(uids, _MESSAGE_ID)
+        return replies.fetched(reply.checked() for reply in self._fetch(uids, _MESSAGE_ID))
 
     def gmail_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
-        return self._fetch(uids, b"X-GM-MSGID")
+        return replies.fetched(self._fetch(uids, b"X-GM-MSGID"))
 
     def idle(self, known: Status, seconds: float, wake: int) -> bool:
         """Waits on INBOX until it has news (True), `wake` is readable, or the time is up."""
@@ -244,9 +244,9 @@ class Server:
         self.wire.write(content + b"\r\n")
         return self.wire.receive([tag])[0]
 
-    def _fetch(self, uids: Sequence[int], items: bytes) -> dict[int, Fetched]:
+    def _fetch(self, uids: Sequence[int], items: bytes) -> list[Reply]:
         commands = [b"UID FETCH %s (UID FLAGS %s)" % (uid_set, items) for uid_set in uid_sets(uids)]
-        return replies.fetched(reply for command in commands for reply in self.wire.pipeline([command]))
+        return [reply for command in commands for reply in self.wire.pipeline([command])]
 
     def _unselected(self, commands: list[bytes]) -> list[Reply]:
         """The STATUS of an open folder can be stale. Never CLOSE, which purges."""
