@@ -1,6 +1,6 @@
 """Speed and memory on Dovecot over loopback, beside mbsync downloading the same mailbox.
 
-    python -m scripts.benchmark_speed [--messages 10000 100000] [--delay 50] [--idle 120]
+python -m scripts.benchmark_speed [--messages 10000 100000] [--delay 50] [--idle 120]
 """
 
 import argparse
@@ -128,27 +128,49 @@ def measure(account, count, delay, idle_seconds, directory):
         baseline = mbsync(port, account.user, count, directory)
         say("mbsync", f"{baseline:.1f} s")
         init = [*COMMAND, "init", account.user, "--host", f"127.0.0.1:{port}", "--security", "none", "--no-input"]
-        init += ["--password-file", directory / "password", "-c", directory / "init.yaml", "--state-dir", directory / "init"]
+        init += [
+            "--password-file",
+            directory / "password",
+            "-c",
+            directory / "init.yaml",
+            "--state-dir",
+            directory / "init",
+        ]
         athena.configure(mode="move", account={"port": port})
-        for name, command in (("first sync and learning", init), ("the same, with reports and cards", [*COMMAND, "run", "--once", "-c", athena.path])):
+        for name, command in (
+            ("first sync and learning", init),
+            ("the same, with reports and cards", [*COMMAND, "run", "--once", "-c", athena.path]),
+        ):
             seconds, memory = timed(command)
             say(name, f"{seconds:.1f} s, {seconds / baseline:.2f} x mbsync, peak {memory:.0f} MB")
         with state.shared(athena.config) as store:
-            say("vocabulary", f"{len(Learner(store).model.tables.vocabulary.keys):,} terms; store {store.db.path.stat().st_size >> 20} MB")
+            say(
+                "vocabulary",
+                f"{len(Learner(store).model.tables.vocabulary.keys):,} terms; store {store.db.path.stat().st_size >> 20} MB",
+            )
 
         athena.configure(account={"port": tap})
         log.clear()
         started = time.monotonic()
         with athena.daemon() as daemon:
             ready = time.monotonic() - started
-            say("restart to ready", f"{ready:.1f} s, {sum(data.count(b'BODY.PEEK[]') for _, _, data in log)} download commands (the new status card is one)")
+            say(
+                "restart to ready",
+                f"{ready:.1f} s, {sum(data.count(b'BODY.PEEK[]') for _, _, data in log)} download commands (the new status card is one)",
+            )
             waits = latencies(owner, log)
-            say("notice to moved", f"median {np.median(waits) * 1000:.0f} ms, 95th percentile {np.percentile(waits, 95) * 1000:.0f} ms")
+            say(
+                "notice to moved",
+                f"median {np.median(waits) * 1000:.0f} ms, 95th percentile {np.percentile(waits, 95) * 1000:.0f} ms",
+            )
             time.sleep(3)
             before, *_ = process_figures(daemon.pid)
             time.sleep(idle_seconds)
             after, resident, peak = process_figures(daemon.pid)
-            say("idle, just after activity", f"{(after - before) / idle_seconds:.2%} of a core; resident {resident:.0f} MB, peak {peak:.0f} MB")
+            say(
+                "idle, just after activity",
+                f"{(after - before) / idle_seconds:.2%} of a core; resident {resident:.0f} MB, peak {peak:.0f} MB",
+            )
         with athena.cycle() as cycle:
             cycle.until_quiet()
             log.clear()

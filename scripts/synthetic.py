@@ -31,7 +31,10 @@ def message(rng: np.random.Generator, folder: int, date: float) -> bytes:
         return f"{word(5000 + number)}@{word(9000 + number // 10)}.example"
 
     body, sender, stamp = text(int(min(rng.lognormal(5.3, 0.9), 6000)) + 5), person(), formatdate(date)
-    hops = "".join(f"Received: from relay{i}.example by mx{i}.example with ESMTPS id {rng.integers(1 << 60):x};\n\t{stamp}\n" for i in range(3))
+    hops = "".join(
+        f"Received: from relay{i}.example by mx{i}.example with ESMTPS id {rng.integers(1 << 60):x};\n\t{stamp}\n"
+        for i in range(3)
+    )
     return (
         f"Return-Path: <{sender}>\n{hops}From: {sender}\nTo: me@home.example\nCc: {person()}\nDate: {stamp}\n"
         f"Subject: {' '.join(text(6))}\nMessage-ID: <{rng.integers(1 << 62):x}@mail.example>\n"

@@ -21,6 +21,7 @@ DATA = Path(os.environ.get("ATHENAD_DATA", Path(__file__).parents[2] / "shared/d
 
 def pytest_addoption(parser):
     parser.addoption("--servers", default=",".join(servers.NAMES), help="which servers the server suite runs on")
+    parser.addoption("--histories", type=int, default=6, help="how many histories the state machine tries")
     parser.addoption("--require", default="", help="programs whose absence is a failure, not a skip")
 
 

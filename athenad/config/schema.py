@@ -164,7 +164,7 @@ def conflicts(account: dict[str, Any]) -> list[str]:
     if len(secrets := [key for key in SECRET_KEYS if key in account]) > 1:
         found.append(f"account: {' and '.join(secrets)} are both set; keep one")
     host = str(account.get("host", "localhost"))
-    if str(account.get("security")).strip().lower() == "none" and not _is_loopback(host):
+    if str(account.get("security", "tls")).strip().lower() == "none" and not _is_loopback(host):
         found.append("account.security: none would send the password unencrypted; use tls or starttls")
     return found
 

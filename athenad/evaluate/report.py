@@ -9,7 +9,8 @@ Summary = dict[str, Any]
 
 def sentences(summary: Summary) -> list[str]:
     lines = [
-        f"Model {summary['model']}, {summary['method']}: {summary['messages']:,} of {summary['messages_read']:,} messages scored.",
+        f"Model {summary['model']}, {summary['method']}: "
+        f"{summary['messages']:,} of {summary['messages_read']:,} messages scored.",
         f"First choice right: {summary['top1']:.1%}. Among the first three: {summary['top3']:.1%}.",
         f"At threshold {summary['threshold']:g} it would move {summary['filed_share']:.1%} unasked"
         + (f", and be right about {summary['filed_precision']:.1%} of those." if summary["filed_share"] else "."),

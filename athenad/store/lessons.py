@@ -36,8 +36,8 @@ class Lessons:
 
     def newest(self, limit: int = -1) -> list[Pair]:
         """Oldest of them first."""
-        sql = "SELECT message, folder FROM lessons JOIN messages ON id = message ORDER BY date DESC, identity DESC LIMIT ?"
-        return self._db.rows(sql, limit)[::-1]
+        sql = "SELECT message, folder FROM lessons JOIN messages ON id = message"
+        return self._db.rows(f"{sql} ORDER BY date DESC, identity DESC LIMIT ?", limit)[::-1]
 
     def unchecked(self, before: float, limit: int) -> list[Pair]:
         return self._db.rows(

@@ -91,7 +91,8 @@ class Places:
         return bool(self._db.value(sql, folder))
 
     def count(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM places"))
+        """Cards aside."""
+        return int(self._db.value("SELECT count(*) FROM places WHERE card IS NULL"))
 
     def messages_at(self, folder: int, uids: Collection[int]) -> set[int]:
         return set(self._db.column(f"SELECT message FROM places WHERE folder = ? AND uid {IN}", folder, list(uids)))

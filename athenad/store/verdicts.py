@@ -50,8 +50,9 @@ class Verdicts:
 
     def save(self, verdicts: Iterable[Verdict], now: float) -> None:
         self._db.each(
-            """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at) VALUES (?1,?2,?3,?4,ifnull(?5, ''),?6,?7)
-            ON CONFLICT DO UPDATE SET folder = ?2, certainty = ?3, sure = ?4, 
+            """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at)
+            VALUES (?1,?2,?3,?4,ifnull(?5, ''),?6,?7)
+            ON CONFLICT DO UPDATE SET folder = ?2, certainty = ?3, sure = ?4,
                 tag_is_set = tag_is_set AND tag = ifnull(?5, tag), tag = ifnull(?5, tag), basis = ?6, at = ?7""",
             ((*verdict, now) for verdict in verdicts),
         )

@@ -47,7 +47,7 @@ class Sync:
             status = {path: listed.status for path, listed in listing.items() if listed.status}
             folders = [f for f in self._store.places.folders() if f.role is not Role.VIRTUAL and f.path in status]
             due = [f for f in folders if self._is_due(f, status[f.path], routine=survey == 0)]
-            self._total = sum(status[folder.path].messages for folder in folders)
+            self._total = sum(status[folder.path].messages for folder in folders if folder.role is not Role.ATHENA)
             self._look_again = False
             for folder in sorted(due, key=_urgency):
                 if not self._try(folder, status[folder.path]):
@@ -78,6 +78,9 @@ class Sync:
         return False
 
     def _is_due(self, folder: Folder, status: Status, routine: bool) -> bool:
+        if self._server.is_gmail and folder.role not in UNSORTED | {Role.ATHENA}:
+            # Gmail has one modseq for the whole account, which would make every folder look changed.
+            status = status._replace(modseq=folder.status.modseq)
         if status != folder.status:
             return True
         if status.modseq or not status.messages:

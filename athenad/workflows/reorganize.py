@@ -60,9 +60,7 @@ def accuracy(project: Project) -> tuple[bool, list[str]]:
     if not done:
         return False, ["No examples have been checked yet, so the accuracy is unknown."]
     filed = [bool(e.right) for e in done if e.would_file and e.round >= project.round - 2]
-    lines = [
-        f"Accuracy so far: {sum(bool(e.right) for e in done)} of {len(done)} examples were right, doubtful ones included."
-    ]
+    lines = [f"Accuracy so far: {sum(bool(e.right) for e in done)} of {len(done)} were right, doubtful ones included."]
     enough = len(filed) >= partition.MIN_CHECKED and sum(filed) / len(filed) >= partition.GOAL
     if filed:
         lines.append(f"Of the latest that it was sure enough to file, {sum(filed)} of {len(filed)} were right.")
@@ -128,7 +126,7 @@ def offers(view: View, projects: dict[int, Project]) -> Iterator[Card]:
     for number, folders in new_folders(view).items():
         if number not in projects or not projects[number].round:
             source, paths = view.folders.by_id[number], [folder.path for folder in folders]
-            how = f"Athena shows more examples from {source.path} under Athena/Reorganize for you to check. Nothing moves yet."
+            how = "You get more examples to check, under Athena/Reorganize. Nothing moves yet."
             yield Card(
                 Kind.ACTION,
                 _offer_key(number, folders),
@@ -210,7 +208,7 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
 _HOW = Section(
     "Checking examples",
     [
-        "Leave the right ones. Drag a wrong one to the folder beside it where it belongs, or delete it if it belongs in none.",
+        "Leave the right ones. Drag a wrong one to the right folder beside it, or delete it if none fits.",
         "Then star “Check more examples” or “File the rest” in Athena/Actions.",
     ],
 )

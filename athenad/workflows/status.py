@@ -123,7 +123,8 @@ _GUIDE = (
     Section(
         "",
         [
-            "Athena learns your folders and helps you file mail. It talks to you through cards like this one. A card is never your real mail, so deleting one is always safe."
+            "Athena learns your folders and helps you file mail. It talks to you through cards like this one. "
+            "A card is never your real mail, so deleting one is always safe."
         ],
     ),
     Section(

@@ -8,8 +8,8 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from email.message import Message
 from email.header import decode_header, make_header
+from email.message import Message
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test sample
+
+# make demo ARGS="--keep --mail ~/Maildir"
+demo: .venv/installed
+	$(BIN)/athenad demo $(ARGS)
+
+# make test ARGS="--servers pymap"
+test: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n auto $(ARGS)
+
+sample: .venv/installed
+	$(BIN)/python -c "from athenad.config import sample; print(sample.render({}), end='')" > config/athenad.yaml
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-for-tests: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[test]"
+	touch $@ .venv/installed

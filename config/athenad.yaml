@@ -1,0 +1,58 @@
+# The mailbox.
+account:
+  # The IMAP server. imaps://host:port works too.
+  host: imap.example.org
+  # The name to log in with.
+  user: me@example.org
+  # A file that holds the password. Set at most one of this and the next two keys. With none,
+  # the systemd credential named password is read.
+  #password_file: ~/.config/athenad/password
+  # A command that prints the password.
+  #password_command: pass show mail
+  # A command that prints an XOAUTH2 access token. It runs at every login.
+  #oauth2_command: oama access me@example.org
+  # By default 993 with tls, otherwise 143.
+  #port: 993
+  # tls, starttls, or none (only to this machine). Certificates are always verified.
+  #security: tls
+  # Trust this certificate or authority instead of the system's.
+  #ca_file: /etc/athenad/ca.pem
+  # How long to wait for the server's answer.
+  #timeout: 60s
+
+# tag only suggests. move also files new mail that it is sure about.
+#mode: tag
+
+# The certainty needed to tag or move, from 0 to 1.
+#threshold: 0.95
+
+# Time in INBOX before a move, so that phones notify.
+#move_after: 0s
+
+# Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.
+#state_dir: ~/.local/state/athenad
+
+# More unasked moves than this pause filing.
+#max_moves_per_hour: 1000
+
+# The most cards in each view under Athena/.
+#cards_per_view: 200
+
+# Which folders do what.
+folders:
+  # Folders whose new mail is sorted.
+  #watch: [INBOX]
+  # Folders that are never learned or proposed, with their subfolders. Write / between levels; *
+  # matches anything.
+  #exclude: [Private, Old/*]
+  # Catch-all folders, beyond those named Archive: not learned, but topics can be found in them.
+  #archives: [Misc, Saved]
+  # Where move mode puts uncertain mail. INBOX leaves it where it arrived.
+  #uncategorized: Uncategorized
+
+# Mail that is never tagged or moved.
+stay_in_inbox:
+  # Addresses, or whole domains.
+  #senders: [boss@example.org, example.net]
+  # Mailing lists, by their List-Id.
+  #lists: [alerts.example.org]

@@ -1,0 +1,67 @@
+"""Floors on public mail, wherever it is present."""
+
+from statistics import fmean
+
+import pytest
+
+from athenad.evaluate import corpus, maintenance, measures, topics
+from athenad.evaluate.replay import cross_validate, replay
+from athenad.model.classifier import MODELS, Blend
+
+THREE = ("beck-s", "farmer-d", "kitchen-l")
+
+
+@pytest.fixture(scope="module")
+def enron(public_mail):
+    return {path.name: corpus.from_path(path) for path in public_mail("enron").iterdir() if path.is_dir()}
+
+
+def mean(tables):
+    tables = list(tables)
+    return {row: {key: fmean(table[row][key] for table in tables) for key in cells} for row, cells in tables[0].items()}
+
+
+def test_replay(enron):
+    figures = [measures.headline(replay(mail, Blend(), 0.95)) for mail in enron.values()]
+    overall = mean({"all": one} for one in figures)["all"]
+    assert overall["top1"] >= 0.794 and overall["top3"] >= 0.915
+    assert overall["filed_share"] >= 0.45 and overall["filed_precision"] >= 0.95
+    assert min(one["filed_precision"] for one in figures) >= 0.92
+
+
+def test_a_lazy_owner_does_not_make_it_spiral(enron):
+    careful, lazy = maintenance.lazy_experiment(enron["beck-s"], 0.95).values()
+    assert lazy["top1"] > careful["top1"] - 0.02 and lazy["filed_precision"] > careful["filed_precision"] - 0.03
+
+
+def test_the_paper_on_reuters(public_mail):
+    mail = corpus.from_path(public_mail("reuters"))
+    figures = {name: measures.headline(cross_validate(mail, model(), 0.95, 10)) for name, model in MODELS.items()}
+    assert figures["laplace"]["top1"] == pytest.approx(0.799, abs=0.01)
+    assert figures["blend"]["top1"] > figures["paper"]["top1"] >= 0.852 and figures["paper"]["top3"] >= 0.948
+
+
+def test_misfiles_and_drift(enron):
+    misfiles = mean(maintenance.misfile_experiment(enron[name], 2) for name in THREE)["misfiles"]
+    assert (
+        misfiles["planted_among_top"] >= 0.65
+        and misfiles["right_folder"] >= 0.78
+        and misfiles["untouched_reported"] <= 0.01
+    )
+    drift = mean(maintenance.drift_experiment(enron[name], 50) for name in THREE)["drift"]
+    assert drift["joined_found"] >= 0.9 and drift["shuffled_found"] <= 0.05
+
+
+def test_topics(enron):
+    digests = mean(topics.digest_experiment(enron[name], 50) for name in THREE)["athenad"]
+    assert digests["purity"] >= 0.95 and digests["diversity"] >= 2.8
+    partition = mean(topics.partition_experiment(enron[name], 15) for name in THREE)["athenad"]
+    assert partition["no_extras"] >= 0.77 and partition["10_extras"] >= 0.83
+
+
+def test_real_mime_is_all_learned_and_its_lists_are_filed(public_mail):
+    mails = [mail for _, mail in corpus.read(public_mail("spamassassin-ham"))]
+    assert len(mails) == 4150 and all(mails)
+    listed = corpus.from_mail((mail.list_id, mail) for mail in mails if mail.list_id)
+    figures = measures.headline(replay(listed, Blend(), 0.95))
+    assert figures["filed_share"] > 0.95 and figures["filed_precision"] > 0.995

@@ -1,0 +1,114 @@
+"""The configuration as people type and save it, and the units that run it."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from athenad.config import sample
+from athenad.config.load import load
+from athenad.config.secrets import read_secret
+from athenad.domain.errors import NeedsOwner
+
+PROJECT = Path(__file__).parents[1]
+CLEAN = "account:\n  host: imap.example.org\n  user: me\n  port: 993\n  password_file: secret\nmode: move\n"
+
+
+@pytest.fixture
+def loaded(tmp_path):
+    def write_and_load(content):
+        (tmp_path / "athenad.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load(tmp_path / "athenad.yaml")
+
+    return write_and_load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("move", "Move"),
+        CLEAN.replace("993", '"993"'),
+        CLEAN.replace("imap.example.org", "imaps://imap.example.org/"),
+        CLEAN.replace("imap.example.org", "imap.example.org:993").replace("  port: 993\n", ""),
+        CLEAN + "threshold: 95%\nmove_after: 0\nfolders:\nstate_dir: ~\n",
+    ],
+)
+def test_the_same_as_a_clean_file(loaded, content):
+    assert loaded(content) == loaded(CLEAN)
+
+
+def test_values_stay_as_typed(loaded, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/someone")
+    config = loaded(
+        CLEAN.replace("me", "007") + "move_after: 1h 30 min\nstate_dir: ~/s\nfolders: {exclude: [2019, no]}\n"
+    )
+    assert (config.account.user, config.move_after, config.folders.exclude) == ("007", 5400, ["2019", "no"])
+    assert config.state == Path("/home/someone/s")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (CLEAN.replace("  user", "\tuser"), "line 3: YAML does not allow a tab"),
+        (CLEAN + "mode: tag\n", "line 7: the key 'mode' is repeated"),
+        (CLEAN + "move_after: 10\n", "move_after: '10' is not a length of time"),
+        (CLEAN + "threshold: 95\n", "threshold: should be less than or equal to 1"),
+        (CLEAN + "host: x\n", "host: unknown key; did you mean account.host?"),
+        (CLEAN.replace("port: 993", "security: none"), "would send the password unencrypted"),
+        (CLEAN.replace("port: 993", "password_command: x"), "are both set"),
+        (CLEAN + "folders:\n  exclude: A, B\n", "a list needs brackets"),
+        (CLEAN.replace("me", "é").encode("latin-1"), "not UTF-8"),
+        ("a: " + "[" * 5000, "nested over"),
+        ("#" * 300_000, "too large"),
+        ("", "account: missing"),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_a_mistake_is_named(loaded, content, said):
+    with pytest.raises(NeedsOwner) as error:
+        loaded(content)
+    assert said in str(error.value)
+
+
+def test_all_errors_come_at_once_without_the_password(loaded):
+    with pytest.raises(NeedsOwner) as error:
+        loaded("account:\n  hots: x\n  user: me\n  port: no\n  password: hunter2\nmode: copy\n")
+    keys = [line.strip().partition(":")[0] for line in str(error.value).splitlines()[1:]]
+    assert sorted(keys) == ["account.host", "account.hots", "account.password", "account.port", "mode"]
+    assert "hunter2" not in str(error.value)
+
+
+def test_secrets_come_from_a_file_a_command_or_systemd(loaded, tmp_path, monkeypatch):
+    (tmp_path / "secret").write_bytes(b"\xef\xbb\xbf pass word\r\n")
+    assert read_secret(loaded(CLEAN).account) == " pass word"
+    assert read_secret(loaded(CLEAN.replace("_file: secret", "_command: echo one; echo two")).account) == "one"
+    (tmp_path / "password").write_text("credential")
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+    assert read_secret(loaded(CLEAN.replace("  password_file: secret\n", "")).account) == "credential"
+
+
+def test_the_sample_is_the_schema_and_every_line_of_it_is_valid(loaded):
+    text = (PROJECT / "config/athenad.yaml").read_text()
+    assert text == sample.render({}), "run `make sample`"
+    optional = [
+        line for line in text.splitlines() if line.strip().startswith("#") and not line.strip().startswith("# ")
+    ]
+    assert len(optional) > 15
+    for line in optional:
+        loaded(text.replace(line, line.replace("#", "", 1)))
+
+
+def test_the_units_verify_and_the_system_one_is_hardened(lacking):
+    def analyze(*arguments):
+        return subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True)
+
+    if not shutil.which("systemd-analyze"):
+        lacking("systemd", "systemd-analyze is not installed")
+    for unit in ("athenad@.service", "athenad.service"):
+        done = analyze("verify", PROJECT / "systemd" / unit)
+        assert (done.returncode, done.stderr) == (0, "")
+    assert analyze("security", "--offline=yes", "--threshold=20", PROJECT / "systemd/athenad@.service").returncode == 0

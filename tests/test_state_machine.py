@@ -1,0 +1,145 @@
+"""Arrivals, gestures, folder changes and faults in any order. Nothing is lost, doubled or moved against the owner."""
+
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
+
+from athenad.domain.errors import Disconnected
+from tests.support.athena import Athena
+from tests.support.owner import FOLDERS, SEEN, STYLES, Owner
+from tests.support.proxy import Fault, Proxy
+
+picks = st.integers(0, 50)
+WRITES = rb"UID (STORE|COPY|MOVE|EXPUNGE)|APPEND|CREATE"
+
+
+class Mailbox(RuleBasedStateMachine):
+    def __init__(self, account, directory):
+        super().__init__()
+        self.owner, self.athena, self.proxy = (
+            Owner(account),
+            Athena(account, directory),
+            Proxy(account.port).__enter__(),
+        )
+        self.athena.configure(mode="move", account={"port": self.proxy.port})
+        self.owner.fill_usual()
+        self.owner.fill("Archive", "Garden", 20)
+        self.athena.run()
+        self.folders, self.renames = list(FOLDERS), 0
+        self.mail = set(self.owner.mail())
+        self.recent = []  # the messages that gestures are about
+        self.wished = {}  # where the owner last put a message, or asked for it to go
+        self.interrupted = False
+        for theme, read in zip((*FOLDERS, "stranger"), (False, True, False, False), strict=True):
+            self.arrive(theme, read)
+        self.athena.run()
+
+    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]), read=st.booleans())
+    def arrive(self, theme, read):
+        self.recent.append(self.owner.receive(theme, [SEEN] * read))
+        self.mail.add(self.recent[-1])
+
+    # Between a COPY and its purge there are two copies, and the owner could move either: see docs/architecture.md.
+    @precondition(lambda self: not self.interrupted)
+    @rule(which=picks, to=picks, style=st.sampled_from(STYLES))
+    def drag_mail(self, which, to, style):
+        message = self.recent[which % len(self.recent)]
+        item, folder = self.owner.find(message), [*self.folders, "INBOX"][to % (len(self.folders) + 1)]
+        if item.folder != folder:
+            self.owner.drag(item, folder, style)
+            pending = self.wished.get(message) == "asked"
+            self.wished[message] = None if pending else folder
+
+    @rule(which=picks, to=picks, verb=st.sampled_from(["star", "delete", "trash", "sibling", *STYLES]))
+    def answer_card(self, which, to, verb):
+        cards = [
+            card for card in self.owner.cards() if card.kind != "status" and card.header("X-Athena-Action") != "pause"
+        ]
+        about_mail = [card for card in cards if card.kind != "action"]
+        card = (pool := about_mail if about_mail and which % 3 else cards)[which % len(pool)] if cards else None
+        if card is None:
+            return
+        folder = self.folders[to % len(self.folders)]
+        if verb == "star":
+            self.owner.star(card)
+        elif verb == "delete":
+            self.owner.purge(card)
+        elif (path := {"trash": "Trash", "sibling": f"Athena/Inbox/{folder}"}.get(verb, folder)) != card.folder:
+            self.owner.drag(card, path, verb if verb in STYLES else "move")
+        if verb not in ("delete", "trash") and card.kind != "action":
+            self.wished[card.header("X-Athena-Original")] = "asked"
+
+    @rule(which=picks)
+    def rename_folder(self, which):
+        self.renames += 1
+        old, new = self.folders[which % len(self.folders)], f"Renamed {self.renames}"
+        self.owner.rename(old, new)
+        self.folders[self.folders.index(old)] = new
+        self.wished = {message: new if folder == old else folder for message, folder in self.wished.items()}
+
+    @precondition(lambda self: len(self.folders) > 2 and not self.interrupted)
+    @rule(which=picks)
+    def delete_folder(self, which):
+        folder = self.folders.pop(which % len(self.folders))
+        self.owner.rename(folder, f"Trash/{folder.rpartition('/')[2]}")
+        self.wished = {message: None if wish == folder else wish for message, wish in self.wished.items()}
+
+    @rule(which=picks)
+    def reset_uidvalidity(self, which):
+        paths = [path for path in self.owner.folders() if path != "INBOX"]
+        leaves = [path for path in paths if not any(other.startswith(f"{path}/") for other in paths)]
+        items = self.owner.read(path := leaves[which % len(leaves)])
+        self.owner.delete_folder(path)
+        self.owner.create(path)
+        for item in reversed(items):
+            self.owner.put(path, [item.raw], [flag for flag in item.flags if flag != b"\\Recent"])
+
+    @rule(after=st.integers(0, 4), when=st.sampled_from(["before", "after"]))
+    def lose_connection(self, after, when):
+        self.proxy.fail(WRITES, Fault("cut", when), skip=after)
+        with suppress(Disconnected):
+            self.athena.run()
+        self.proxy.on_command = lambda command: None
+        self.interrupted = not self.owner.imap.has_capability("MOVE")
+        assert set(self.owner.mail()) == self.mail
+
+    @rule()
+    def restart(self):
+        self.athena.run()
+        self.interrupted = False
+        where = self.owner.mail()
+        assert {message: len(places) for message, places in where.items()} == dict.fromkeys(self.mail, 1)
+        for message, folder in list(self.wished.items()):
+            if folder in ("asked", None):
+                del self.wished[message]
+            else:
+                assert where[message] == [folder]
+        assert not any(places[0].startswith("Athena") for places in where.values())
+        guesses = {move["message_id"] for move in self.athena.json("history") if move["reason"] == "filed"}
+        filed = Counter(places[0] for places in where.values())
+        certain = Counter(places[0] for message, places in where.items() if message not in guesses)
+        learned = self.athena.learned()  # which also compares the model with a fresh build
+        assert all(certain[folder] <= learned.get(folder, 0) <= filed[folder] for folder in self.folders)
+
+    def teardown(self):
+        try:
+            self.restart()
+        finally:
+            self.owner.close()
+            self.proxy.__exit__()
+
+
+@pytest.mark.on("dovecot", "dovecot-no-move", "dovecot-no-condstore")
+def test_anything_in_any_order(server, new_account, tmp_path_factory, pytestconfig):
+    new_account(server)  # skips, if need be, outside Hypothesis
+    limits = settings(
+        max_examples=pytestconfig.getoption("histories"),
+        stateful_step_count=25,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(lambda: Mailbox(new_account(server), tmp_path_factory.mktemp("machine")), settings=limits)

@@ -1,0 +1,94 @@
+"""A damaged, newer or full store says so, and loses nothing."""
+
+import resource
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from athenad.domain.errors import AthenaError, NeedsOwner
+from athenad.domain.plan import Reason
+from athenad.learn import SNAPSHOT, Learner
+from athenad.store import repair
+from athenad.store.store import FILE_NAME, Store
+from athenad.text.features import extract
+from athenad.text.parse import parse
+from tests.support.owner import BILLS, TRAVEL, WORK
+
+
+def test_a_store_of_format_1_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old:
+        old.executescript((Path(__file__).parent / "stores/format-1.sql").read_text())
+    with closing(Store(tmp_path)) as store:
+        assert repair.problems(store) == []
+        assert [(entry.target_path, entry.reason) for entry in store.journal.latest()] == [(BILLS, Reason.FILED)]
+        assert len(store.notes.dismissed()) == 1
+        assert {card.card.kind for card in store.cards.issued(store.places.folders())} >= {"filed", "status"}
+        raw = b"From: Blue Air <tickets@blueair.example>\nSubject: Booking\n\nBring your passport. Boarding closes."
+        model = Learner(store).model
+        assert model.names[model.rank([extract(parse(raw), 0)])[0][0].folder] == TRAVEL, "features still mean the same"
+
+
+def test_a_newer_store_is_left_untouched(tmp_path):
+    with closing(Store(tmp_path)) as store:
+        store.db.rows("PRAGMA user_version = 99")
+    before = (tmp_path / FILE_NAME).read_bytes()
+    for attempt in (Store, repair.repair):
+        with pytest.raises(NeedsOwner, match=r"newer athenad.*upgrade"):
+            attempt(tmp_path)
+    assert (tmp_path / FILE_NAME).read_bytes() == before
+
+
+@pytest.mark.parametrize("table", [None, "features", "places", "messages"])
+def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, table):
+    corrected, dismissed = owner.receive(BILLS), owner.receive("stranger")
+    moving.run()
+    owner.drag(owner.find(corrected), WORK)
+    owner.purge(owner.card("inbox", dismissed))
+    moving.run()
+    where, moves = owner.mail(), [move["id"] for move in moving.json("history")]
+    if table:
+        with closing(sqlite3.connect(moving.config.state / FILE_NAME)) as store:
+            (page,) = store.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table]).fetchone()
+        with (moving.config.state / FILE_NAME).open("r+b") as file:
+            file.seek((page - 1) * 4096)
+            file.write(b"\xff" * 4096)
+        with pytest.raises(AthenaError, match="athenad rebuild"):
+            moving.cli("verify")
+    moving.cli("rebuild")
+    moving.run()
+    assert "sound" in moving.cli("verify")
+    assert (moving.learned(), owner.mail()) == ({BILLS: 14, WORK: 15, TRAVEL: 14}, where)
+    assert [move["id"] for move in moving.json("history")] == moves
+    assert table == "messages" or owner.cards("inbox", dismissed) == []
+
+
+def test_a_store_that_is_not_a_database_is_set_aside(owner, moving):
+    (moving.config.state / FILE_NAME).write_bytes(b"not a database" * 1000)
+    (moving.config.state / SNAPSHOT).write_bytes(b"nor a model")
+    done = moving.process("run", "--once")
+    assert (done.returncode, "Run `athenad rebuild`" in done.stderr) == (78, True)
+    assert "the old file is kept" in moving.cli("rebuild")
+    moving.run()
+    assert sum(moving.learned().values()) == 42
+
+
+def test_an_old_snapshot_catches_up(owner, tagging):
+    tagging.cli("rebuild")
+    owner.drag(owner.read(BILLS)[0], WORK)
+    owner.fill("Family", count=2)
+    tagging.run()
+    assert tagging.learned() == {BILLS: 13, WORK: 15, TRAVEL: 14, "Family": 2}
+
+
+def test_a_full_disk_is_one_clear_line(owner, moving):
+    mail = owner.fill("INBOX", BILLS, 30, flags=())
+    done = moving.process(
+        "run", "--once", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "the disk is full" in done.stderr
+    moving.run()
+    where = owner.mail()
+    assert [where[message] for message in mail] == [[BILLS]] * 30
