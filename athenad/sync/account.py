@@ -51,7 +51,7 @@ class Sync:
             self._look_again = False
             for folder in sorted(due, key=_urgency):
                 if not self._try(folder, status[folder.path]):
-                    self._store.notes.set("sync", [self._store.places.count(), self._total])
+                    self._note_progress()
                     return Synced(self._changed, complete=False)
             if not self._look_again:
                 self._store.notes.set("sync", None)
@@ -76,6 +76,12 @@ class Sync:
                 if flags != self._store.places.flags_in(folder.id):
                     return True
         return False
+
+    def _note_progress(self) -> None:
+        """On Gmail our cards add to the total, so a status card that followed it would never settle."""
+        done = self._store.places.count()
+        if done != self._store.notes.get("sync", [None])[0]:
+            self._store.notes.set("sync", [done, self._total])
 
     def _is_due(self, folder: Folder, status: Status, routine: bool) -> bool:
         if self._server.is_gmail and folder.role not in UNSORTED | {Role.ATHENA}:
