@@ -10,6 +10,7 @@ from typing import NamedTuple
 import jinja2
 
 from athenad.domain.cards import Action, Card, Kind
+from athenad.domain.folders import UNSURE_VIEW
 from athenad.domain.mail import CARD_ADDRESS, Heading
 from athenad.text.parse import one_line
 
@@ -57,6 +58,7 @@ def render(card: Card, token: str, original: Original | None, now: float) -> byt
         "sections": card.sections,
         "heading": heading,
         "excerpt": one_line(original.text, 4 * EXCERPT)[:EXCERPT] if original else "",
+        "tips": card.tips,
         "gestures": _gestures(card),
     }
     lines = [f"{name}: {value}" for name, value in headers.items() if value]
@@ -80,18 +82,20 @@ def _question(card: Card) -> str:
         return f"This looks misfiled. Move it to {card.folder}?"
     if card.kind is Kind.TOPIC:
         return "Does this message belong to this topic?"
+    if card.home == UNSURE_VIEW:
+        return f"Not sure about this one. File it in {card.folder}?"
     return f"File this in {card.folder}?" if card.star else f"Once sent, this draft would belong in {card.folder}."
 
 
 def _gestures(card: Card) -> list[tuple[str, str]]:
-    gestures = [("Star this card", f"to {card.star}.")] if card.star else []
+    gestures = [("Star or flag this card", f"to {card.star}.")] if card.star else []
     if card.kind is Kind.FILED:
-        gestures += [("Drag it to another folder", "to move the message there, or to the inbox to undo.")]
+        gestures += [("Move it to another folder", "to put the message there, or to the inbox to undo.")]
     elif card.kind in (Kind.TOPIC, Kind.EXAMPLE):
-        gestures += [("Drag it", "to the topic or folder where the message belongs.")]
+        gestures += [("Move it", "to the topic or folder where the message belongs.")]
         return [*gestures, ("Delete it", "to leave the message out. The message itself is not deleted.")]
     elif card.message and card.star:
-        gestures += [("Drag it to another folder", "to file the message there instead.")]
+        gestures += [("Move it to another folder", "to file the message there instead.")]
     if card.message:
         return [*gestures, ("Delete it", "to dismiss it. The message itself stays where it is.")]
     if card.action in (Action.GUIDE, Action.RESULT, Action.DRIFT, Action.REORGANIZE):

@@ -60,7 +60,7 @@ def evaluate(
     if threshold is None:
         threshold = settings.threshold if settings else Config.model_fields["threshold"].default
     if experiment:
-        table = _run_experiment(experiment, mail, trials, threshold)
+        table = run_experiment(experiment, mail, trials, threshold)
         print_json(table) if as_json else _print_experiment(table)
         return
     classifier = MODELS[model]()
@@ -86,7 +86,7 @@ def _account(settings: Config) -> corpus.Corpus:
         return corpus.Corpus(names, store.lessons.with_features([p for p in store.lessons.newest() if p[1] in names]))
 
 
-def _run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, threshold: float) -> maintenance.Table:
+def run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, threshold: float) -> maintenance.Table:
     from athenad.evaluate import topics  # its clustering baselines are slow to import
 
     if experiment is Experiment.LAZY:

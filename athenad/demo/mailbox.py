@@ -106,7 +106,7 @@ def history(now: int, each: int = 28) -> Iterator[Letter]:
     """Half a year of filed mail with one slip, an unsorted archive, and some sent and waiting mail."""
     rng = random.Random(1)
     plan = [(name, name) for name in FILED] * each + [("Archive", name) for name in UNSORTED] * each
-    plan += [("Family", "Finance/Bills"), ("Sent", "Work/Hiring"), ("Sent", "Family")]
+    plan += [("Family", "Finance/Bills"), ("Sent", "Work/Hiring"), ("Sent", "Family"), ("Trash", "Travel")]
     for folder, theme in plan:
         date = now - rng.randint(2 * DAY, 180 * DAY)
         yield Letter(folder, date, write(THEMES[theme], rng, date, outgoing=folder == "Sent"))

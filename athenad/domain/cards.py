@@ -54,6 +54,7 @@ class Card:
     revision: str = ""
     star: str = field(default="", compare=False)  # what a star will do
     sections: list[Section] = field(default_factory=list, compare=False)
+    tips: list[str] = field(default_factory=list, compare=False)  # shown last
 
 
 class CardState(StrEnum):

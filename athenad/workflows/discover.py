@@ -142,7 +142,8 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
                     target.path,
                     ref=source.id,
                     star="confirm that it belongs to this topic",
-                    sections=[Section("This topic", about), _HOW],
+                    sections=[Section("This topic", about)],
+                    tips=_HOW.lines,
                 )
     if project.digests:
         so_far = [f"{target.name}: about {count(target.expected)}" for target in project.targets if target.home]

@@ -171,7 +171,7 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
                 target.path,
                 ref=source.id,
                 star=f"confirm that it belongs in {target.path}",
-                sections=[_HOW],
+                tips=_HOW.lines,
             )
     about = Section("", ["The topics and examples are forgotten. No mail moves."])
     yield action_card(Action.CANCEL, f"Stop sorting {source.path}", "stop", about, folder=source)

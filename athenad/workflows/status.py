@@ -132,7 +132,7 @@ _GUIDE = (
         [
             "Star or flag it: yes, do that.",
             "Delete it: no, leave things as they are.",
-            "Drag it to a folder: put the message there instead.",
+            "Drag or move it to a folder: put the message there instead.",
         ],
     ),
     Section(
