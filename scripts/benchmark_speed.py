@@ -146,7 +146,7 @@ def measure(account, count, delay, idle_seconds, directory):
         with state.shared(athena.config) as store:
             say(
                 "vocabulary",
-                f"{len(Learner(store).model.tables.vocabulary.keys):,} terms; store {store.db.path.stat().st_size >> 20} MB",
+                f"{len(Learner(store).model.tables.vocabulary.keys):,} terms",
             )
 
         athena.configure(account={"port": tap})
@@ -154,9 +154,10 @@ def measure(account, count, delay, idle_seconds, directory):
         started = time.monotonic()
         with athena.daemon() as daemon:
             ready = time.monotonic() - started
+            downloads = sum(data.count(b"BODY.PEEK[]") for _, _, data in log)
             say(
                 "restart to ready",
-                f"{ready:.1f} s, {sum(data.count(b'BODY.PEEK[]') for _, _, data in log)} download commands (the new status card is one)",
+                f"{ready:.1f} s, {downloads} downloads, the new status card included",
             )
             waits = latencies(owner, log)
             say(

@@ -45,7 +45,8 @@ def soak(owner, athena, kills):
             doubled |= {message for message, places in where.items() if len(places) > 1}
     athena.cli("verify")
     print(
-        f"{kills} kills, {in_flight} of them with moves unfinished; {len(mail)} messages, {len(lost)} lost, {len(doubled)} duplicated"
+        f"{kills} kills, {in_flight} of them with moves unfinished; "
+        f"{len(mail)} messages, {len(lost)} lost, {len(doubled)} duplicated"
     )
     return len(lost) + len(doubled)
 

@@ -21,6 +21,7 @@ from athenad.imap.names import Naming
 from athenad.imap.wire import Line, Reply, expand, uid_sets
 from athenad.text.features import extract
 from athenad.text.parse import one_line, parse
+from athenad.text.words import STOP_WORDS
 from tests.support.owner import BILLS, letter
 
 
@@ -53,6 +54,18 @@ def test_html_attachment_names_and_a_broken_part():
     attachment = b"Content-Type: application/pdf; name=payslip.pdf\nContent-Transfer-Encoding: base64\n\nAAA"
     assert words_of(head + html + attachment) == {"hello", "café", "menu", "payslip", "pdf"}
     assert words_of(head + b"Content-Transfer-Encoding: base64\n\nA") == {"hello"}
+
+
+def test_stop_words_are_dropped_and_repeats_counted():
+    found = extract(
+        parse(b"\n" + b" ".join(STOP_WORDS) + b" internationalization Internationalisation" + b" Q" * 300), 0
+    )
+    spelled = found.words_by_term()
+    assert {spelled[term]: count for term, count in zip(found.terms, found.counts, strict=True)} == {
+        "internationalisation": 1,
+        "internationalization": 1,
+        "q": 255,
+    }
 
 
 def test_headers_that_give_the_folder_away_are_no_features():

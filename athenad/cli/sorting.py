@@ -18,7 +18,7 @@ from athenad.evaluate import corpus
 from athenad.model.classifier import Blend
 from athenad.store.places import Found
 from athenad.store.store import Store
-from athenad.text.features import extract
+from athenad.text.features import extract_all
 from athenad.workflows import discover
 from athenad.workflows import reorganize as by_example
 from athenad.workflows.project import Pile, Project
@@ -86,11 +86,12 @@ def _source(view: View, typed: str | None) -> Folder:
 
 
 def _load(store: Store, path: Path) -> Folder:
-    mails = (mail for _, mail in corpus.read(path) if mail and not mail.claims_to_be_card)
+    mails = [mail for _, mail in corpus.read(path) if mail and not mail.claims_to_be_card]
+    extracted = zip(mails, extract_all([(mail, mail.date or 0) for mail in mails]), strict=True)
     store.places.add_folder("Mail", Role.ARCHIVE, 0, 0, 0)
     (folder,) = store.places.folders()
     with store.db.transaction():
-        ids = store.messages.add({mail.identity: (mail, extract(mail, mail.date or 0), "") for mail in mails}, 0)
+        ids = store.messages.add({mail.identity: (mail, features, "") for mail, features in extracted}, 0)
         store.places.add(folder.id, (Found(message, 0, "", message) for message in ids.values()))
     if not ids:
         raise AthenaError(f"Found no mail in {path}. Give a Maildir, or a tree of mbox or .eml files.")

@@ -33,8 +33,9 @@ class Mail:
         The Message-ID alone will not do: it can be missing, or shared by different messages.
         """
         heading = (self.message_id, str(self.date), self.sender, self.subject, self.list_id)
-        parts = (*heading, *self.recipients, *self.attachments, "".join(self.text[:2000].split())[:1000])
-        return int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)
+        parts = (*heading, *self.recipients, *self.attachments)
+        start = self.text[:2000].encode().translate(None, b" \t\r\n")[:1000]  # servers differ in line ends
+        return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)
 
 
 class Place(NamedTuple):

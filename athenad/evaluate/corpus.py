@@ -2,16 +2,18 @@
 
 import mailbox
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import INBOX, Role, RoleRules, assign_roles
 from athenad.domain.mail import START_BYTES, Mail
 from athenad.imap.names import Naming
-from athenad.text.features import Lesson, extract
+from athenad.text.features import Lesson, extract_all
 from athenad.text.parse import parse
 
 _THUNDERBIRD_DELETED = re.compile(rb"^X-Mozilla-Status: *[0-9a-f]{3}[89a-f]\s*$", re.I | re.M)
@@ -21,7 +23,7 @@ _THUNDERBIRD_DELETED = re.compile(rb"^X-Mozilla-Status: *[0-9a-f]{3}[89a-f]\s*$"
 class Corpus:
     names: dict[int, str]
     lessons: list[Lesson]  # by date
-    left_out: dict[str, int] = field(default_factory=dict)  # messages, by the reason
+    left_out: Counter[str] = field(default_factory=Counter)  # messages, by the reason
 
     def by_folder(self) -> dict[int, list[Lesson]]:
         folders: dict[int, list[Lesson]] = {}
@@ -36,25 +38,18 @@ def from_path(root: Path) -> Corpus:
 
 def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
     corpus, ids = Corpus({}, []), dict[str, int]()
-    dated = []
-    for path, mail in found:
-        if mail is None or mail.date is None or mail.claims_to_be_card:
-            why = "unreadable" if mail is None else "cards" if mail.claims_to_be_card else "without a date"
-            corpus.left_out[why] = corpus.left_out.get(why, 0) + 1
-        else:
-            dated.append(
-                (
-                    mail.date,
-                    mail.identity,
-                    Lesson(extract(mail, mail.date), ids.setdefault(path, len(ids) + 1)),
-                )
-            )
+    dated: list[tuple[int, int, Lesson]] = []
+    remaining = iter(found)
+    while part := list(islice(remaining, 1000)):
+        usable = [(path, mail, mail.date) for path, mail in part if mail and mail.date and not mail.claims_to_be_card]
+        for (path, mail, date), features in zip(usable, extract_all([one[1:] for one in usable]), strict=True):
+            dated.append((date, mail.identity, Lesson(features, ids.setdefault(path, len(ids) + 1))))
+        corpus.left_out["unreadable or without a date"] += len(part) - len(usable)
     roles = assign_roles(dict.fromkeys(ids, ()), RoleRules())
     corpus.names = {number: path for path, number in ids.items() if roles[path] is Role.CLASS}
     # Ties are broken by identity: the order on disk would give the folder away.
     corpus.lessons = [one for _, _, one in sorted(dated, key=lambda row: row[:2]) if one.folder in corpus.names]
-    if unfiled := len(dated) - len(corpus.lessons):
-        corpus.left_out["in folders that are not learned"] = unfiled
+    corpus.left_out += Counter({"in folders that are not learned": len(dated) - len(corpus.lessons)})  # drops the zeros
     return corpus
 
 

@@ -32,8 +32,8 @@ class CardWriter:
     def run(self, plan: CardPlan, empty_homes: Iterable[str], complete: Completer, now: float) -> bool:
         """`complete` fills in the evidence, which is worth working out only for cards that get written."""
         store = self._store
-        if plan.retire:
-            with store.db.transaction():
+        if plan.retire:  # a card that vanished before its state was saved would seem dismissed
+            with store.db.durable_transaction():
                 store.cards.set_states(dict.fromkeys(plan.retire, CardState.RETIRED), now)
         acted = self.remove(plan.remove)
         if self._retry_at.get("", 0) > now:
@@ -99,7 +99,7 @@ class CardWriter:
         contents = [
             render(card, token, originals.get(card.message), now) for card, token in zip(cards, tokens, strict=True)
         ]
-        with store.db.transaction():
+        with store.db.durable_transaction():
             store.cards.add(zip(tokens, cards, (parse(content).identity for content in contents), strict=True), now)
         dates = [originals[card.message].heading.date if card.message in originals else int(now) for card in cards]
         replies = self._server.append(list(zip((card.home for card in cards), dates, contents, strict=True)))

@@ -112,7 +112,7 @@ class Mover:
         uids = [entry.uid for entry in entries]
         for tag in {tag for uid in uids for tag in fresh[uid].tag.split()}:
             server.set_keyword([uid for uid in uids if tag in fresh[uid].tag.split()], tag, present=False)
-        with store.db.transaction():
+        with store.db.durable_transaction():
             store.journal.mark_sent(entries, source, target)
         labelling = source.role is Role.ALL_MAIL  # on Gmail nothing leaves All Mail
         moving = server.can("MOVE") and not labelling

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import NamedTuple
 
 from imapclient.datetime_util import datetime_to_INTERNALDATE
@@ -45,7 +46,7 @@ class Scan(NamedTuple):
 
 
 class Server:
-    BATCH = 500
+    BATCH = 512
 
     def __init__(self, account: Account) -> None:
         self._client = log_in(account)
@@ -90,7 +91,7 @@ class Server:
 
     def close(self) -> None:
         with suppress(Disconnected):
-            self.wire.send([b"LOGOUT"])
+            self.wire.write(b"bye LOGOUT\r\n")
         with suppress(OSError):
             self._client.shutdown()
 
@@ -141,16 +142,25 @@ class Server:
         return replies.searched(self.wire.run(b"UID SEARCH ALL"))
 
     def starts(self, uids: Sequence[int]) -> Iterator[tuple[Sequence[int], dict[int, Fetched]]]:
-        """The start of each message, in batches. A UID is left out if the server will not give it."""
+        """The start of each message, in batches. A UID is left out if the server will not give it.
+
+        Any other command, sent between two batches, ends the iteration for good.
+        """
         items = b"INTERNALDATE %s%s" % (b"X-GM-MSGID " if self.is_gmail else b"", _START)
-        for start in range(0, len(uids), self.BATCH):
-            batch = uids[start : start + self.BATCH]
-            found = replies.fetched(self._fetch(batch, items))
+        batches = list(_growing(uids, self.BATCH))
+
+        def ask(batch: Sequence[int]) -> list[bytes]:
+            return self.wire.send([b"UID FETCH %s (UID FLAGS %s)" % (part, items) for part in uid_sets(batch)])
+
+        asked = ask(batches[0]) if batches else []
+        for batch, following in zip_longest(batches, batches[1:]):
+            found = replies.fetched(self.wire.receive(asked))
             missing = [uid for uid in batch if uid not in found or found[uid].body is None]
             if len(batch) > 1:  # a server may give up on a batch at its first bad message
                 found |= replies.fetched(
                     self.wire.pipeline([b"UID FETCH %d (UID FLAGS %s)" % (u, items) for u in missing])
                 )
+            asked = ask(following) if following else []  # the server works while this batch is read
             yield batch, {uid: found[uid] for uid in batch if uid in found and found[uid].body is not None}
 
     def message_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
@@ -280,6 +290,13 @@ class Server:
 
     def _name(self, path: str) -> bytes:
         return quoted(self._raw_name(path))
+
+
+def _growing(uids: Sequence[int], largest: int) -> Iterator[Sequence[int]]:
+    start, size = 0, largest // 8
+    while start < len(uids):
+        yield uids[start : start + size]
+        start, size = start + size, min(2 * size, largest)
 
 
 def _any_news(lines: list[Line]) -> bool:

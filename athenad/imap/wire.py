@@ -57,6 +57,7 @@ class Wire:
         self.bytes_read = 0
         self._buffer = bytearray()
         self._tags = 0
+        self._unanswered: list[bytes] = []
 
     def run(self, command: bytes) -> Reply:
         return self.pipeline([command])[0].checked()
@@ -67,7 +68,8 @@ class Wire:
         return [reply for part in parts for reply in self.receive(self.send(part))]
 
     def send(self, commands: Sequence[bytes]) -> list[bytes]:
-        tags = [b"w%d" % (self._tags + i) for i in range(len(commands))]
+        self.receive(self._unanswered)  # of a download that was abandoned
+        self._unanswered = tags = [b"w%d" % (self._tags + i) for i in range(len(commands))]
         self._tags += len(commands)
         self.write(b"".join(b"%s %s\r\n" % pair for pair in zip(tags, commands, strict=True)))
         return tags
@@ -84,6 +86,7 @@ class Wire:
                 done[tag], lines = _reply(text, lines), []
             else:
                 lines.append(line)
+        self._unanswered = []
         return [done[tag] for tag in tags]
 
     def begin(self, command: bytes) -> tuple[bytes, list[Line]]:
@@ -91,6 +94,7 @@ class Wire:
         (tag,), lines = self.send([command]), list[Line]()
         while not (line := self.read()).text.startswith(b"+"):
             if line.text.startswith(tag + b" "):
+                self._unanswered = []
                 Reply(False, _reply(line.text[len(tag) + 1 :], lines).text).checked()
             lines.append(line)
         return tag, lines

@@ -12,7 +12,8 @@ from athenad.model import bayes
 from athenad.model.batch import Batch
 from athenad.model.counts import Array, spans
 from athenad.model.tables import LAST_HOUR, MAX_FOLDERS, SLOT_BITS, WEIGHT_UNIT, Tables, hours
-from athenad.text.features import TERM_MASK, TRAIL_SHIFT, Field, Trail, term
+from athenad.text.features import TERM_MASK, TRAIL_SHIFT, Field, Trail
+from athenad.text.hashing import hashes
 from athenad.text.words import STOP_WORDS, words
 
 Signals = dict[str, Array]
@@ -163,13 +164,13 @@ class _Names(NamedTuple):
             word: np.log1p(len(names) / count) for word, count in uses.items() if count <= max(1, 0.8 * len(names))
         }
         cells = [
-            (term(form), slot, worth[word] / sum(worth.get(other, 0) for other in name))
+            (form, slot, worth[word] / sum(worth.get(other, 0) for other in name))
             for slot, name in enumerate(spelled)
             for word in filter(worth.__contains__, name)
-            for form in (word, word[:-1] if word.endswith(b"s") else word + b"s")
+            for form in (word, word[:-1] if word.endswith(b"s") and len(word) > 2 else word + b"s")
         ]
-        hashes, slots, parts = np.array(cells).reshape(-1, 3).T
-        terms, row = np.unique(hashes.astype(np.uint32), return_inverse=True)
+        slots, parts = np.array([cell[1:] for cell in cells]).reshape(-1, 2).T
+        terms, row = np.unique(np.array(hashes([cell[0] for cell in cells]), np.uint32), return_inverse=True)
         shares = csr_array((parts, (row, slots.astype(np.intp))), (len(terms), len(names)))
         related = (shares.T @ shares > 0).astype(np.float32)
         related.setdiag(0)

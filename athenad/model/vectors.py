@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.explain import is_readable
-from athenad.text.features import Features, Field, term
+from athenad.text.features import FIELD_SHIFT, Features, Field
 
 
 class Space:
@@ -42,7 +42,7 @@ def telling_words(these: Sequence[Features], others: Sequence[Features], count: 
     if not spelled:
         return []
     text = np.array(sorted(spelled), np.uint32)
-    in_subject = text | term(b"", Field.SUBJECT)
+    in_subject = text | int(Field.SUBJECT << FIELD_SHIFT)
 
     def shares(messages: Sequence[Features], wanted: Array) -> Array:
         terms = np.sort(np.concatenate([text[:0], *(message.terms for message in messages)]))

@@ -62,6 +62,16 @@ class Database:
             yield
 
     @contextmanager
+    def durable_transaction(self) -> Iterator[None]:
+        """On disk, with all before it, when the block ends: the record of a command must outlast a power cut."""
+        self.rows("PRAGMA synchronous = FULL")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.rows("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads that agree with each other while another process writes."""
         if self.connection.in_transaction:
@@ -87,7 +97,9 @@ class Database:
         if self.value("PRAGMA application_id") != APPLICATION_ID and self.value("SELECT count(*) FROM sqlite_master"):
             raise NeedsOwner(f"{self.path} is not athenad's store. Choose another state_dir.")
         self.rows("PRAGMA journal_mode = WAL")
-        self.rows("PRAGMA synchronous = FULL")  # a journalled move must outlast a power cut
+        self.rows("PRAGMA synchronous = NORMAL")
+        self.rows("PRAGMA wal_autocheckpoint = 8000")
+        self.rows("PRAGMA cache_size = -8000")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             with self._explained():
                 self.connection.executescript(

@@ -45,7 +45,7 @@ class Store:
         """A gesture is consumed and its moves are journalled together, or not at all."""
         if not plan:
             return
-        with self.db.transaction():
+        with self.db.durable_transaction() if plan.card_states else self.db.transaction():
             self.journal.add(plan.moves, self.places.folders(), now)
             self.journal.cancel(plan.cancelled)
             self.lessons.mark_checked(plan.checked, now)

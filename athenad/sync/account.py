@@ -40,7 +40,7 @@ class Sync:
 
     def run(self, now: float) -> Synced:
         self._now, self._deadline = now, time.monotonic() + SLICE_SECONDS
-        self._changed = False
+        self._changed, self._done = False, 0
         for survey in range(SURVEYS):
             listing = self._server.survey()
             self._changed |= follow(listing, self._server, self._store, self._config, now)
@@ -160,8 +160,11 @@ class Sync:
                 others = {p.folder for copies in self._store.places.of(messages).values() for p in copies} - {folder.id}
                 self._unread_flags |= others
                 self._look_again |= bool(others)
-            if self._store.notes.get("first_sync_done") is None or remaining:
-                self._progress(self._store.places.count(), self._total)
+            if folder.role is not Role.ATHENA and (
+                self._done or remaining or not self._store.notes.get("first_sync_done")
+            ):
+                self._done = self._done + len(found) if self._done else self._store.places.count()
+                self._progress(self._done, self._total)
             if remaining and not self._may_download(folder):
                 return False
         return True

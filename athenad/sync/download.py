@@ -10,7 +10,7 @@ from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.places import Found
 from athenad.store.store import Store
-from athenad.text.features import extract
+from athenad.text.features import extract_all
 from athenad.text.parse import one_line, parse
 
 log = logging.getLogger(__name__)
@@ -78,12 +78,14 @@ class Downloader:
         messages = self._store.messages
         ids = messages.by_identity([identity for _, _, identity in mails])
         forgotten = messages.without_features(ids.values())
+        unknown = [(one, mail, key) for one, mail, key in mails if key not in ids or ids[key] in forgotten]
+        extracted = extract_all([(mail, self._date(one, mail)) for one, mail, _ in unknown])
         new, returned = {}, {}
-        for one, mail, identity in mails:
-            if identity not in ids:
-                new[identity] = (mail, extract(mail, self._date(one, mail)), one.gmail_id)
-            elif ids[identity] in forgotten:
-                returned[ids[identity]] = extract(mail, self._date(one, mail))
+        for (one, mail, identity), features in zip(unknown, extracted, strict=True):
+            if identity in ids:
+                returned[ids[identity]] = features
+            else:
+                new[identity] = (mail, features, one.gmail_id)
         messages.set_features(returned)
         return ids | messages.add(new, self._now)
 

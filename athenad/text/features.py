@@ -4,10 +4,10 @@ Only the fields of `Mail` can become features, so headers that give the folder a
 keywords) never do. Terms are hashed: a vocabulary that grows for twenty years costs no memory.
 """
 
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import chain
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,11 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from athenad.domain.mail import Mail
-from athenad.text.words import STOP_WORDS, thread_subject, words
+from athenad.text import hashing
+from athenad.text.words import STOP_WORDS, spaced, thread_subject
 
-FIELD_SHIFT, TRAIL_SHIFT = 30, 29
+FIELD_SHIFT, TRAIL_SHIFT = hashing.HASH_BITS, 29
 TERM_MASK, TRAIL_MASK = (1 << FIELD_SHIFT) - 1, (1 << TRAIL_SHIFT) - 1
 MAX_COUNT = 255
+_AT_ONCE, _POSITION_BITS = 128, 25  # with a term's 32 bits, they fill 64
+_STOP_TABLE = 1 << 16  # large enough that no two stop words share a row
+_STOP_TERMS = np.full(_STOP_TABLE, TERM_MASK + 1, np.uint32)
+_STOP_HASHES = np.array(hashing.hashes(sorted(STOP_WORDS)))
+_STOP_TERMS[_STOP_HASHES % _STOP_TABLE] = _STOP_HASHES
 
 
 class Field(IntEnum):
@@ -49,10 +55,12 @@ class Features:
     terms: NDArray[np.uint32]
     counts: NDArray[np.uint8]
     trails: NDArray[np.uint32]
-    spellings: bytes = b""  # the words of the text, in no order, for explanations and names
+    spellings: bytes = b""  # the words of the text, in the order of their hashes, for explanations and names
 
     def words_by_term(self) -> dict[int, str]:
-        return {term(word): word.decode() for word in self.spellings.split()}
+        return dict(
+            zip(hashing.split(self.spellings).hashes.tolist(), self.spellings.decode().split(" "), strict=False)
+        )
 
 
 class Lesson(NamedTuple):
@@ -62,31 +70,53 @@ class Lesson(NamedTuple):
     folder: int
 
 
-def term(word: bytes, field: Field = Field.TEXT) -> int:
-    return crc32(word) & TERM_MASK | field << FIELD_SHIFT
-
-
 def extract(mail: Mail, date: int) -> Features:
-    subject = words(mail.subject)
-    plus_tags = [_plus_tag(to) for to in mail.delivered_to + mail.recipients if "+" in to]
-    text = Counter(words(" ".join([mail.text, *mail.attachments])) + subject)
-    for stop_word in text.keys() & STOP_WORDS:
-        del text[stop_word]
-    sender = {mail.sender.encode(), *words(mail.sender_name), *words(mail.sender), mail.list_id.encode()}
-    fields = (
-        text,
-        {*subject, *plus_tags} - STOP_WORDS,
-        sender - STOP_WORDS - {b""},
-        {address.encode() for address in (mail.sender, *mail.recipients) if address},
+    return extract_all([(mail, date)])[0]
+
+
+def extract_all(dated: Sequence[tuple[Mail, int]]) -> list[Features]:
+    return [one for start in range(0, len(dated), _AT_ONCE) for one in _extract(dated[start : start + _AT_ONCE])]
+
+
+def _extract(dated: Sequence[tuple[Mail, int]]) -> Iterator[Features]:
+    fields = [field for mail, _ in dated for field in _fields(mail)]
+    found = hashing.split(b" ".join(fields))
+    ends = found.starts.searchsorted(np.cumsum([len(field) + 1 for field in fields]), "right")
+    # One sort of (message, field, hash, position) finds every message's distinct terms and their counts.
+    keys = np.arange(len(fields), dtype=np.uint64).repeat(np.diff(ends, prepend=0)) << FIELD_SHIFT | found.hashes
+    keys = np.sort(keys << _POSITION_BITS | np.arange(len(keys), dtype=np.uint64))
+    firsts = np.flatnonzero(np.diff(keys >> _POSITION_BITS, prepend=~keys[:1]))
+    keys, counts = keys[firsts], np.diff(firsts, append=len(keys))
+    terms = (keys >> _POSITION_BITS).astype(np.uint32)
+    kept = _STOP_TERMS.take(terms & _STOP_TABLE - 1) != terms & TERM_MASK
+    keys, terms, is_text = keys[kept], terms[kept], terms[kept] <= TERM_MASK
+    counts = np.where(is_text, np.minimum(counts[kept], MAX_COUNT), 1).astype(np.uint8)
+
+    bounds = (keys >> _POSITION_BITS + 32).searchsorted(np.arange(len(dated) + 1, dtype=np.uint64))
+    spelled, offsets = found.spelled((keys[is_text] & (1 << _POSITION_BITS) - 1).astype(np.intp))
+    spans = pairwise(offsets[np.append(0, np.cumsum(is_text))[bounds]].tolist())
+    senders = hashing.hashes([_as_word(mail.sender) for mail, _ in dated])
+    for (mail, date), (start, end), (left, right), sender in zip(
+        dated, pairwise(bounds.tolist()), spans, senders, strict=True
+    ):
+        yield Features(date, terms[start:end], counts[start:end], _trails(mail, sender), spelled[left:right])
+
+
+def _fields(mail: Mail) -> tuple[bytes, bytes, bytes, bytes]:
+    """In the order of `Field`, with spaces between words."""
+    plus_tags = [to.partition("+")[2].partition("@")[0] for to in mail.delivered_to + mail.recipients if "+" in to]
+    return (
+        spaced(" ".join([mail.text, *mail.attachments, mail.subject])),
+        b" ".join([spaced(mail.subject), *map(spaced, plus_tags)]),
+        b" ".join(
+            [spaced(f"{mail.sender_name} {mail.sender}"), *map(_as_word, filter(None, (mail.sender, mail.list_id)))]
+        ),
+        b" ".join(map(_as_word, filter(None, (mail.sender, *mail.recipients)))),
     )
-    terms = np.fromiter(map(crc32, chain(*fields)), np.uint32)
-    terms &= TERM_MASK
-    terms |= _FIELD_BITS.repeat([len(field) for field in fields])
-    repeats = text.values()
-    if max(repeats, default=0) > MAX_COUNT:
-        repeats = {word: min(count, MAX_COUNT) for word, count in text.items()}.values()
-    counts = np.frombuffer(bytes(repeats).ljust(len(terms), b"\1"), np.uint8)
-    return Features(date, terms, counts, _trails(mail), b" ".join(set(text)))
+
+
+def _as_word(name: str) -> bytes:
+    return b"#%x" % crc32(name.encode())
 
 
 def as_if_received(sent: Features) -> Features:
@@ -98,29 +128,22 @@ def as_if_received(sent: Features) -> Features:
     kept = fields != Field.SENDER
     return replace(
         sent,
-        terms=np.concatenate([sent.terms[kept], recipients | _FIELD_BITS[Field.SENDER]]),
+        terms=np.concatenate([sent.terms[kept], recipients | int(Field.SENDER << FIELD_SHIFT)]),
         counts=np.concatenate([sent.counts[kept], np.ones(len(recipients), np.uint8)]),
         trails=np.concatenate([sent.trails[~about_owner], recipients & TRAIL_MASK]),  # Trail.SENDER is 0
     )
 
 
-_FIELD_BITS = np.array([field << FIELD_SHIFT for field in Field], np.uint32)
-
-
-def _plus_tag(address: str) -> bytes:
-    return address.partition("+")[2].partition("@")[0].encode()
-
-
-def _trails(mail: Mail) -> NDArray[np.uint32]:
+def _trails(mail: Mail, sender_hash: int) -> NDArray[np.uint32]:
     subject, sender = thread_subject(mail.subject), mail.sender.encode()
     addresses = mail.delivered_to + [to for to in mail.recipients if "+" in to][:2]
     keys = [
-        (Trail.SENDER, sender),
         (Trail.DOMAIN, sender.partition(b"@")[2]),
         (Trail.SUBJECT, subject),
         (Trail.LIST, mail.list_id.encode()),
         (Trail.SERIES, sender + subject.translate(None, b"0123456789 ")[:12]),
-        *((Trail.REFERENCES, other.encode()) for other in (mail.message_id.strip("<>"), *mail.references)),
-        *((Trail.ADDRESS, address.encode()) for address in addresses),
+        *[(Trail.REFERENCES, other.encode()) for other in (mail.message_id.strip("<>"), *mail.references)],
+        *[(Trail.ADDRESS, address.encode()) for address in addresses],
     ]
-    return np.array(list({crc32(key) & TRAIL_MASK | kind << TRAIL_SHIFT for kind, key in keys if key}), np.uint32)
+    trails = {crc32(key) & TRAIL_MASK | kind << TRAIL_SHIFT for kind, key in keys if key}
+    return np.array([*trails, sender_hash & TRAIL_MASK] if sender else [*trails], np.uint32)  # Trail.SENDER is 0

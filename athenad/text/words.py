@@ -8,7 +8,7 @@ import unicodedata
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # \w leaves out the vowel marks of Hebrew, Arabic and the Indic scripts, which belong to the word.
 _PUNCTUATION = re.compile(r"[^\w\x00-\x7f\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u17ff]")
-_ASCII_PUNCTUATION = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256))
+_ASCII_FOLDING = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
 _REPLY_PREFIX = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|回复|转发)\s*[:：]|\[[^\]]*\]))+", re.I)
 
 # Only the commonest English words. In other languages their rarity weight does the same job.
@@ -21,11 +21,15 @@ STOP_WORDS = frozenset(
 
 
 def words(text: str) -> list[bytes]:
-    """Lower-case words as UTF-8, which splits and hashes several times faster than str."""
+    return spaced(text).split()
+
+
+def spaced(text: str) -> bytes:
+    """Lower-case words as UTF-8, with nothing but spaces between them."""
     if not text.isascii():
         text = _PUNCTUATION.sub(" ", unicodedata.normalize("NFKC", text).casefold())
         text = _UNSPACED.sub(_character_pairs, text)
-    return text.encode(errors="ignore").lower().translate(_ASCII_PUNCTUATION).split()
+    return text.encode(errors="ignore").translate(_ASCII_FOLDING)
 
 
 def thread_subject(subject: str) -> bytes:
