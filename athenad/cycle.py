@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from athenad.config.schema import Config
 from athenad.domain import reconcile
-from athenad.domain.cards import Verb
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
 from athenad.execute import folders
@@ -68,7 +67,7 @@ class Cycle:
             return False
         self._unfinished = True
         more = self.decide(complete, only_new=True).more
-        if moved := self._mover.run(self._clock(), paused=bool(control.why_paused(self.view()))):
+        if moved := self._mover.run(self._clock(), self._may_move_unasked()):
             self.learner.update(self._clock(), complete=False)
         else:  # a pass that moved mail is kept short: more may be arriving
             more |= self._commit(route.plan(self.view())).more
@@ -82,7 +81,7 @@ class Cycle:
     def observe(self) -> bool:
         """Returns whether the store now mirrors the whole account."""
         self.saw_changes, complete = self.sync.run(self._clock())
-        self.saw_changes |= complete and self._mover.recover()
+        self.saw_changes |= complete and self._mover.recover(self.sync.unread)
         self.saw_changes |= self.learner.update(self._clock(), complete)
         if complete and self.store.notes.get("weights") is None:
             self.learner.tune_if_due(self.config.threshold)
@@ -103,15 +102,16 @@ class Cycle:
         """Carries out what the journal holds, and nothing else."""
         while True:
             complete = self.observe()
-            paused = bool(control.why_paused(self.view()))
-            if not self._mover.run(self._clock(), paused) and (complete or not self.saw_changes):
+            if not self._mover.run(self._clock(), self._may_move_unasked()) and (complete or not self.saw_changes):
                 return
 
     def decide(self, complete: bool, only_new: bool = False) -> Plan:
         """Commits the answers to gestures and the routing of mail, which journals their moves."""
         view = self.view()
         gestures = reconcile.gestures(self.store.cards.issued(view.folders), view.folders)
-        plan = self._commit(dispatch.answer(view, [g for g in gestures if complete or g.verb is not Verb.DISMISS]))
+        plan = self._commit(
+            dispatch.answer(view, [g for g in gestures if dispatch.can_be_answered(g, complete, self.sync.unread)])
+        )
         if plan.confirmed or "loss_accepted" in plan.notes:
             self.learner.update(view.now, complete)
         plan += self._commit(route.plan(self.view(), only_new))
@@ -125,6 +125,9 @@ class Cycle:
         wanted = dispatch.wanted_cards(view, self._heartbeat)
         self._homes = {card.home for card in wanted} | set(sorting.homes(view))
         return reconcile.reconcile(wanted, self.store.cards.issued(view.folders), self.server.can("UIDPLUS"))
+
+    def _may_move_unasked(self) -> bool:
+        return self.config.mode == "move" and not control.why_paused(self.view())
 
     def _show_cards(self, complete: bool) -> bool:
         plan, view = self.card_plan(), self.view()

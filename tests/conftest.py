@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from tests.support import servers
 from tests.support.athena import Athena
-from tests.support.owner import Owner
+from tests.support.owner import THEMES, Owner
 from tests.support.proxy import Proxy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -94,6 +94,12 @@ def moving(owner, athena):
     athena.configure(mode="move")
     athena.run()
     return athena
+
+
+@pytest.fixture
+def pile(owner):
+    """Which theme each message in Archive has."""
+    return {message: theme for theme in THEMES for message in owner.fill("Archive", theme, 24)}
 
 
 @pytest.fixture

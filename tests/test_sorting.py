@@ -6,15 +6,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support.owner import BILLS, TRAVEL, id_of, letter
-
-THEMES = ("Garden", "Choir", "Cycling", "Family")
-
-
-@pytest.fixture
-def pile(owner):
-    """Which theme each message in Archive has."""
-    return {message: theme for theme in THEMES for message in owner.fill("Archive", theme, 24)}
+from tests.support.owner import BILLS, THEMES, TRAVEL, id_of, letter
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from athenad.cli.options import AsJson, ConfigFile, carry_out, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError
-from athenad.domain.plan import UNASKED, Entry, Progress, Reason
+from athenad.domain.plan import Entry, Progress, Reason
 from athenad.store.store import Store
 from athenad.workflows import control
 from athenad.workflows.view import count
@@ -87,7 +87,7 @@ def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None
         raise AthenaError(f"There is no move {min(unknown)}. `athenad history` lists them.")
     if since:
         try:
-            entries += store.journal.latest(since=time.time() - seconds(since), reasons=UNASKED)
+            entries += control.unasked_since(store, time.time() - seconds(since))
         except ValueError as error:
             raise AthenaError(f"--since: {error}.") from None
     if moves or since or batch:

@@ -78,6 +78,7 @@ class Issued(NamedTuple):
     card: Card
     state: CardState
     written_at: float
+    home_uidvalidity: int  # 0 until the card has been read back
     sightings: list[Sighting]
 
 
@@ -85,6 +86,7 @@ class Verb(StrEnum):
     STAR = "star"
     DISMISS = "dismiss"
     DRAG = "drag"
+    RESTORE = "restore"  # a dismissed card is back in its place
 
 
 class Gesture(NamedTuple):
@@ -92,4 +94,4 @@ class Gesture(NamedTuple):
     card: Card
     verb: Verb
     to: Folder | None = None
-    home_gone: bool = False  # the card's folder was renamed or deleted
+    carried: bool = False  # not dragged by itself: its folder was renamed

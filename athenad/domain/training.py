@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Role
-from athenad.domain.mail import DAY, SEEN
+from athenad.domain.mail import DAY, HOUR, SEEN
 
 CONSENT_SECONDS = 3 * DAY
 MASS_DISAPPEARANCE = 50
@@ -48,7 +48,8 @@ def standing(copies: Collection[tuple[Folder, int]], guess: Guess | None, sugges
         return Standing(classes - {guess.folder}, Guess(guess.folder, read_at), None)
     if not elsewhere:  # deleted, or between a client's two steps
         return Standing(classes, guess, None)
-    if not suggested and len(classes) == 1:  # its folder was renamed, and the server gave out new UIDs
+    if not suggested and len(classes) == len(elsewhere) == 1 and now - elsewhere[0].started_at < HOUR:
+        # Its folder was renamed, and the server gave out new UIDs.
         return Standing(frozenset(), Guess(min(classes), guess.read_at), None)
     corrected = classes or any(folder.role in UNSORTED for folder in elsewhere)
     return Standing(classes, None, Outcome.WRONG if corrected and suggested else None)

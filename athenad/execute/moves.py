@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import NEVER_A_TARGET, Folder, Folders, Role
@@ -27,25 +27,28 @@ class Mover:
         self._retry_at: dict[str, float] = {}
         self._created: set[str] = set()
 
-    def run(self, now: float, paused: bool) -> bool:
+    def run(self, now: float, may_move_unasked: bool) -> bool:
         """Returns whether it did anything."""
         journal, folders = self._store.journal, self._store.places.folders()
-        due = [entry for entry in journal.open(Progress.PLANNED) if self._retry_at.get(entry.target_path, 0) <= now]
+        planned = [
+            e._replace(target_path=folders.by_id[e.target].path) if e.target in folders.by_id else e
+            for e in journal.open(Progress.PLANNED)
+        ]
+        unwanted = {e.id for e in planned if e.reason in UNASKED and not may_move_unasked}
+        unwanted |= {e.id for e in planned if e.target and e.target not in folders.by_id}
+        if unwanted:
+            journal.cancel(list(unwanted))
+        due = [e for e in planned if e.id not in unwanted and self._retry_at.get(e.target_path, 0) <= now]
         groups: defaultdict[tuple[int, int, str], list[Entry]] = defaultdict(list)
         for entry in due[:MOVES_PER_PASS]:
-            if paused and entry.reason in UNASKED:
-                journal.mark([entry.id], Progress.DROPPED)
-            else:
-                groups[entry.source, entry.target, entry.target_path].append(entry)
+            groups[entry.source, entry.target, entry.target_path].append(entry)
+        for path in self._store.notes.under("warning:move").keys() - {entry.target_path for entry in planned}:
+            self._store.notes.warn(f"move:{path}", None)
         for (source, target, path), entries in groups.items():
             try:
                 self._move(entries, folders.by_id.get(source), folders.by_id.get(target) or folders.by_path.get(path))
-                self._store.notes.warn(f"move:{path}", None)
             except Refused as refusal:
                 self._retry_at[path] = now + RETRY_SECONDS
-                if path in folders.by_path and not self._server.glance([path]):
-                    del self._retry_at[path]  # the folder has just gone: the next pass drops these moves
-                    continue
                 self._store.notes.warn(
                     f"move:{path}",
                     f"The server refused a move to {path}: {refusal} The mail stays where it is, and the move "
@@ -53,10 +56,10 @@ class Mover:
                 )
         return bool(due)
 
-    def recover(self) -> bool:
+    def recover(self, unread: Collection[str]) -> bool:
         """Looks before retrying. Only valid after a complete sync."""
         store = self._store
-        entries = store.journal.open(Progress.SENT)
+        entries = [e for e in store.journal.open(Progress.SENT) if not {e.source_path, e.target_path} & set(unread)]
         folders, places = store.places.folders(), store.places.of(entry.message for entry in entries)
         copied: defaultdict[int, list[Entry]] = defaultdict(list)
         claimed: set[Place] = set()
@@ -65,11 +68,15 @@ class Mover:
             copy = next((p for p in places[entry.message] if p not in claimed and _is_copy(p, entry, target)), None)
             claimed.update([copy] if copy else [])
             original = self._original(entry, places[entry.message])
+            taken = target is not None and target.status.uidnext > entry.target_uidnext
+            if original and taken and not copy and not self._server.can("MOVE"):  # the user may have moved our copy on
+                newest = store.messages.last_folder(entry.message)
+                copy = next((p for p in places[entry.message] if p.folder == newest != entry.source), None)
             if original and copy and source and source.role is not Role.ALL_MAIL:
                 copied[entry.source].append(entry._replace(uid=original.uid))
             elif original and not copy:
                 store.journal.mark([entry.id], Progress.PLANNED)
-            elif target and (copy or (target.status.uidnext > entry.target_uidnext or target.role is Role.ALL_MAIL)):
+            elif target and (copy or taken or target.role is Role.ALL_MAIL):
                 self._finish([entry], target)
             else:
                 store.journal.mark([entry.id], Progress.DROPPED)

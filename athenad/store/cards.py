@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 
 from athenad.domain.cards import Card, CardState, Issued, Kind, Sighting
-from athenad.domain.folders import Folders
+from athenad.domain.folders import Folder, Folders
 from athenad.store.database import IN, Database
 
 _STORED = [part.name for part in fields(Card) if part.compare]
@@ -25,15 +25,16 @@ class Cards:
             ),
         )
 
-    def recognise(self, token: str, identity: int, path: str) -> bool:
+    def recognise(self, token: str, identity: int, folder: Folder) -> bool:
         """The token is not enough: the content must be the card's own, or it is someone's mail.
 
         Some servers rewrite what they are given, so the first copy read back at home sets the standard.
         """
         self._db.rows(
-            """UPDATE cards SET identity = ?1, read_back = 1, state = replace(state, 'pending', 'live')
-            WHERE token = ?2 AND NOT read_back AND (identity = ?1 OR json_extract(card, '$.home') = ?3)""",
-            *(identity, token, path),
+            """UPDATE cards SET identity = ?1, home_uidvalidity = iif(json_extract(card, '$.home') = ?3, ?4, 0),
+            state = replace(state, 'pending', 'live')
+            WHERE token = ?2 AND home_uidvalidity IS NULL AND (identity = ?1 OR json_extract(card, '$.home') = ?3)""",
+            *(identity, token, folder.path, folder.uidvalidity),
         )
         return bool(self._db.value("SELECT 1 FROM cards WHERE token = ? AND identity = ?", token, identity))
 
@@ -44,12 +45,13 @@ class Cards:
         for token, folder, uid, flags in self._db.rows(sql):
             seen.setdefault(token, []).append(Sighting(folders.by_id[folder], uid, flags))
         rows = self._db.rows(
-            f"""SELECT token, card, state, written_at FROM cards
+            f"""SELECT token, card, state, written_at, ifnull(home_uidvalidity, 0) FROM cards
             WHERE state IN ('pending', 'live') OR token {IN} ORDER BY written_at""",
             list(seen),
         )
         return [
-            Issued(token, _card(card), CardState(state), at, seen.get(token, [])) for token, card, state, at in rows
+            Issued(token, _card(card), CardState(state), at, home, seen.get(token, []))
+            for token, card, state, at, home in rows
         ]
 
     def set_states(self, states: Mapping[str, CardState], now: float) -> None:
@@ -58,7 +60,7 @@ class Cards:
 
     def lost_since(self, since: float) -> int:
         """Cards that the server accepted and never showed again."""
-        sql = "SELECT count(*) FROM cards WHERE state = 'dismissed' AND NOT read_back AND changed_at > ?"
+        sql = "SELECT count(*) FROM cards WHERE state = 'dismissed' AND home_uidvalidity IS NULL AND changed_at > ?"
         return int(self._db.value(sql, since))
 
     def forget_removed(self, before: float) -> None:

@@ -13,6 +13,7 @@ OPEN = "progress IN ('planned', 'sent')"
 class Journal:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._last_batch = 0
 
     def add(self, moves: Iterable[Move], folders: Folders, now: float) -> None:
         """A later wish for a message replaces an earlier one that has not been sent."""
@@ -55,7 +56,10 @@ class Journal:
         return self._entries("WHERE batch = ? AND batch != 0 ORDER BY id", batch)
 
     def next_batch(self) -> int:
-        return int(self._db.value("SELECT max(batch) FROM journal WHERE batch != 0") or 0) + 1
+        """Never the same twice, even before the first is committed."""
+        stored = self._db.value("SELECT max(batch) FROM journal WHERE batch != 0") or 0
+        self._last_batch = max(self._last_batch, stored) + 1
+        return self._last_batch
 
     def count(self, since: float, reasons: Sequence[Reason]) -> int:
         sql = f"SELECT count(*) FROM journal WHERE at >= ? AND reason {IN} AND progress != 'dropped'"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from athenad.domain.folders import Folder, Role
+from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import Heading, Mail
 from athenad.domain.plan import Reason
 from athenad.store.database import IN, Database
@@ -100,7 +100,11 @@ class Messages:
 
     def turned_up(self, folder: Folder, arrivals: Sequence[int], others: Sequence[int]) -> None:
         """Notes who put messages in a folder. Only a first arrival may later be moved unasked."""
-        if folder.role in (Role.SENT, Role.DRAFTS, Role.ALL_MAIL, Role.ATHENA):
+        if folder.role in (Role.ALL_MAIL, Role.ATHENA):
+            return
+        if folder.role in (Role.SENT, Role.DRAFTS):  # the copy of a message to oneself changes nothing
+            sql = f"UPDATE messages SET waiting_in = 0, last_folder = ? WHERE last_folder IS NULL AND id {IN}"
+            self._db.rows(sql, folder.id, [*arrivals, *others])
             return
         for messages, may_wait in ((arrivals, folder.role is Role.WATCHED), (others, False)):
             self._db.rows(
@@ -116,7 +120,7 @@ class Messages:
         waiting_in = folder.id if reason is Reason.UNSURE else 0
         sql = "UPDATE messages SET waiting_in = ?, last_folder = ?, came_from = NULL WHERE id = ?"
         self._db.rows(sql, waiting_in, folder.id, message)
-        if reason is not Reason.UNDO:  # an undone guess stays, and so is judged wrong
+        if reason is not Reason.UNDO and folder.role not in UNSORTED:  # a guess sent back stays, to be judged wrong
             guess = folder.id if reason is Reason.FILED else None
             self._db.rows("UPDATE messages SET guess = ?, guess_read_at = NULL WHERE id = ?", guess, message)
 
@@ -128,6 +132,10 @@ class Messages:
 
     def last_folder(self, message: int) -> int:
         return int(self._db.value("SELECT last_folder FROM messages WHERE id = ?", message) or 0)
+
+    def moved_by_user(self) -> dict[int, int]:
+        """Messages whose last move was the user's, and the folder that each was taken from."""
+        return dict(self._db.rows("SELECT id, came_from FROM messages WHERE came_from IS NOT NULL"))
 
     def taken_into(self, folders: Sequence[int]) -> list[tuple[int, int, int]]:
         """(source, folder, messages) for what the user moved into these folders."""

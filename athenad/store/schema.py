@@ -123,7 +123,7 @@ MIGRATIONS = (
         written_at REAL NOT NULL,
         changed_at REAL NOT NULL,
         identity INTEGER NOT NULL,
-        read_back INTEGER NOT NULL DEFAULT 0
+        home_uidvalidity INTEGER  -- NULL until the card has been read back
     ) WITHOUT ROWID;
     CREATE INDEX cards_by_state ON cards (state);
 

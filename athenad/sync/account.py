@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from athenad.config.schema import Config
 from athenad.domain.errors import Refused
-from athenad.domain.folders import SKIMMED, UNSORTED, Folder, Role, Status
+from athenad.domain.folders import INBOX, SKIMMED, UNSORTED, Folder, Role, Status
 from athenad.domain.mail import DAY
 from athenad.imap.server import Scan, Server
 from athenad.store.places import Found
@@ -33,6 +33,7 @@ class Sync:
         self._server, self._store, self._config, self._progress = server, store, config, progress
         self._unread_flags: set[int] = set()
         self._counted_bytes = 0
+        self.unread: set[str] = set()  # folders that the server would not show in the last run
 
     def distrust_flags(self) -> None:
         """Without CONDSTORE, a folder's status hides most changes of flags."""
@@ -46,6 +47,7 @@ class Sync:
             self._changed |= follow(listing, self._server, self._store, self._config, now)
             status = {path: listed.status for path, listed in listing.items() if listed.status}
             folders = [f for f in self._store.places.folders() if f.role is not Role.VIRTUAL and f.path in status]
+            self.unread = {f.path for f in self._store.places.folders() if f.role is not Role.VIRTUAL} - status.keys()
             due = [f for f in folders if self._is_due(f, status[f.path], routine=survey == 0)]
             self._total = sum(status[folder.path].messages for folder in folders if folder.role is not Role.ATHENA)
             self._look_again = False
@@ -55,7 +57,8 @@ class Sync:
                     return Synced(self._changed, complete=False)
             if not self._look_again:
                 self._store.notes.set("sync", None)
-                self._store.notes.set("first_sync_done", True)
+                if INBOX not in self.unread:
+                    self._store.notes.set("first_sync_done", True)
                 return Synced(self._changed, complete=True)
         return Synced(True, complete=False)
 
@@ -99,6 +102,7 @@ class Sync:
         try:
             finished = self._read(folder, status)
         except Refused as refusal:
+            self.unread.add(folder.path)
             self._store.notes.warn(
                 f"folder:{folder.id}", f"Cannot read {folder.path}: {refusal} It is skipped for now."
             )
@@ -113,7 +117,7 @@ class Sync:
         anchor, expected = places.anchor(folder.id) if status != folder.status else (0, "")
         scan = self._server.scan(folder.path, since, anchor)
         if _was_made_anew(folder, status, scan, expected):
-            first_arrival = 0 if self._store.notes.get("first_sync_done") else status.uidnext
+            first_arrival = 0 if self._store.notes.get("first_sync_done") and folder.uidvalidity else status.uidnext
             folder = replace(folder, uidvalidity=scan.status.uidvalidity, first_arrival=first_arrival)
             places.start_over(folder.id, folder.uidvalidity, first_arrival)
             since, scan = 0, self._server.scan(folder.path)
@@ -129,6 +133,8 @@ class Sync:
             oldest_shown = min(self._server.all_uids(), default=0)
             gone = {uid for uid in gone if uid > oldest_shown}
         skimmed = {uid for uid in new if folder.role in SKIMMED and uid < folder.first_arrival}
+        if folder.role is not Role.EXCLUDED:  # unread mail that is taken out of Junk must not pass for new
+            skimmed = {uid for uid in skimmed if uid not in flags or flags[uid][0]}
         reflagged = {uid: value for uid, value in flags.items() if known.get(uid, value) != value}
         left = places.messages_at(folder.id, gone) if folder.role in UNSORTED else set()
         if reflagged or gone or skimmed:

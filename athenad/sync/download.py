@@ -67,7 +67,7 @@ class Downloader:
                 if mail is None:
                     log.warning("Skipped UID %d in %s: %s", uid, self._folder.path, problem)
                     found.append(Found(uid, one.flags, one.tag, problem=problem))
-                elif mail.token and self._store.cards.recognise(mail.token, mail.identity, self._folder.path):
+                elif mail.token and self._store.cards.recognise(mail.token, mail.identity, self._folder):
                     found.append(Found(uid, one.flags, one.tag, card=mail.token))
                 else:
                     mails.append((one, mail, mail.identity))

@@ -32,19 +32,24 @@ def follow(listing: dict[str, Listing], server: Server, store: Store, config: Co
     if {folder.path: folder.role for folder in known} == roles:
         return False
     gone = [folder for folder in known if folder.path not in listing]
+    # A folder may have been renamed, and a new one given its name.
+    candidates = gone + [f for f in known if f.path in listing and status[f.path].uidvalidity != f.uidvalidity]
     renamed: dict[str, Folder] = {}
     for path in listing.keys() - known.by_path.keys():
-        if earlier := next((folder for folder in gone if _is_same(folder, path, status[path], server, store)), None):
+        if earlier := next(
+            (folder for folder in candidates if _is_same(folder, path, status[path], server, store)), None
+        ):
             renamed[path] = earlier
-            gone.remove(earlier)
+            candidates.remove(earlier)
+    continued = {f.path: f for f in known if f not in renamed.values()} | renamed
 
     first_run = not known.by_id
     with store.db.transaction():
-        for folder in gone:
+        for folder in set(gone) - set(renamed.values()):
             store.places.remove_folder(folder.id)
         for path, role in roles.items():
             uidvalidity, uidnext, messages, *_ = status[path]
-            if (was := known.by_path.get(path) or renamed.get(path)) is None:
+            if (was := continued.get(path)) is None:
                 started_at = 0 if first_run and messages else now
                 store.places.add_folder(path, role, uidvalidity, uidnext if first_run else 0, started_at)
                 continue

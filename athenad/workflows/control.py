@@ -56,11 +56,11 @@ def undo(store: Store, entries: Sequence[Entry]) -> Plan:
         if entry.progress is Progress.DONE and place:
             taken.add(place)
             source = folders.by_id.get(entry.source)
-            # Unasked mail goes back to where it arrived, even if it waited in Uncategorized on the way.
+            # Mail goes back to where it arrived, even if it waited in Uncategorized on the way.
             via = (
                 source is None
                 or source.role in NEVER_A_TARGET
-                or (entry.reason in UNASKED and source.role is Role.UNCATEGORIZED)
+                or (entry.reason is not Reason.BATCH and source.role is Role.UNCATEGORIZED)
             )
             plan.moves.append(
                 Move(place, source.path if source and not via else INBOX, Reason.UNDO, None, batch, entry.id)
@@ -68,8 +68,14 @@ def undo(store: Store, entries: Sequence[Entry]) -> Plan:
     return plan
 
 
+def unasked_since(store: Store, since: float) -> list[Entry]:
+    """But for mail that the user has moved since, even if it was back to the same folder."""
+    theirs = store.messages.moved_by_user()
+    return [entry for entry in store.journal.latest(since=since, reasons=UNASKED) if entry.message not in theirs]
+
+
 def undo_last_day(view: View) -> Plan:
-    plan = undo(view.store, view.store.journal.latest(since=view.now - DAY, reasons=UNASKED))
+    plan = undo(view.store, unasked_since(view.store, view.now - DAY))
     if plan.moves:
         line = "They stay there until you file them. Mail that you had already moved elsewhere was left alone."
         plan += view.result("undo", f"Undone: {count(len(plan.moves))} moved back to the inbox", line)

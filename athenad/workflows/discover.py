@@ -68,16 +68,16 @@ def default_path(view: View, source: Folder, name: str) -> str:
     return name if at_top else f"{source.path}/{name}"
 
 
-def reshape(view: View, project: Project, gestures: list[Gesture]) -> list[Gesture]:
+def reshape(pile: Pile, project: Project, gestures: list[Gesture]) -> list[Gesture]:
     """Follows what was done to whole digests, and returns the gestures that are about single messages."""
-    singles = []
+    view, singles = pile.view, []
     for home in dict.fromkeys(gesture.card.home for gesture in gestures):
         own = [gesture for gesture in gestures if gesture.card.home == home]
         target = next((target for target in project.targets if target.home == home), None)
-        went = [gesture.to for gesture in own if gesture.to and gesture.home_gone]
+        went = [gesture.to for gesture in own if gesture.to and gesture.carried]
         new_home = max(went, key=went.count, default=None)
         dismissed = {gesture.card.message for gesture in own if gesture.verb is Verb.DISMISS}
-        if target and dismissed >= set(target.digest) and not went:
+        if target and dismissed and dismissed >= set(target.digest[: view.config.cards_per_view]) & set(pile.messages):
             project.discard(target)
         elif target and new_home and _can_be_home(view, project, new_home):
             _rehome(view, project, target, new_home)

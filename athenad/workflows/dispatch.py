@@ -1,5 +1,6 @@
 """Hands each gesture to its workflow, and gathers the cards that should exist."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 
@@ -7,23 +8,25 @@ from athenad.domain.cards import Action, Card, CardState, Gesture, Kind, Section
 from athenad.domain.folders import FIXED_VIEWS, INBOX, NEVER_A_TARGET, ROOT, Role, is_ours_to_remove
 from athenad.domain.mail import Place
 from athenad.domain.plan import Move, Plan, Progress, Reason
-from athenad.domain.reconcile import is_meant
 from athenad.model.explain import explain
 from athenad.text.features import as_if_received
 from athenad.workflows import control, maintain, reorganize, sorting, status, suggest
 from athenad.workflows.view import View
 
+_AFTER = {Verb.DISMISS: CardState.DISMISSED, Verb.RESTORE: CardState.RETIRED}
 _NOT_STANDING = (Action.GUIDE, Action.DRIFT, Action.REORGANIZE)  # dismissed, they stay away
 
 
 def answer(view: View, gestures: list[Gesture]) -> Plan:
-    plan = Plan(
-        card_states={g.token: CardState.DISMISSED if g.verb is Verb.DISMISS else CardState.ANSWERED for g in gestures}
-    )
+    plan = Plan(card_states={g.token: _AFTER.get(g.verb, CardState.ANSWERED) for g in gestures})
     for_projects = []
-    for gesture in filter(is_meant, gestures):
+    for gesture in gestures:
         card, starred = gesture.card, gesture.verb is Verb.STAR
-        if card.kind in (Kind.INBOX, Kind.FILED, Kind.SENT):
+        if gesture.carried and card.kind is not Kind.TOPIC:
+            continue  # renaming a view says nothing about its messages
+        if gesture.verb is Verb.RESTORE and card.kind not in (Kind.TOPIC, Kind.EXAMPLE):
+            plan.dismissals[card.key] = False
+        elif card.kind in (Kind.INBOX, Kind.FILED, Kind.SENT):
             plan += suggest.answer(view, gesture)
         elif card.kind is Kind.MISFILED:
             plan += maintain.answer(view, gesture)
@@ -35,7 +38,15 @@ def answer(view: View, gestures: list[Gesture]) -> Plan:
     rescued = rescue(view)
     plan += rescued
     plan += sorting.plan(view, for_projects, [move.place for move in rescued.moves])
+    plan.moves.sort(key=lambda move: move.reason is not Reason.BATCH)  # a wish for one message replaces a batch's
     return plan
+
+
+def can_be_answered(gesture: Gesture, complete: bool, unread: Collection[str]) -> bool:
+    """Until everything has been read, a missing card proves nothing, and a project's corrections are unknown."""
+    if gesture.verb is Verb.DISMISS:
+        return complete and gesture.card.home not in unread
+    return complete or gesture.card.action not in sorting.STEPS
 
 
 def rescue(view: View) -> Plan:

@@ -79,7 +79,11 @@ def cards(view: View) -> Iterator[Card]:
     reports = sorted(view.store.notes.under("misfiled").values(), key=lambda report: -report["odds"])
     places = view.store.places.of(report["message"] for report in reports)
     current = [
-        r for r in reports if view.path(r["belongs_in"]) and any(p.folder == r["in"] for p in places[r["message"]])
+        r
+        for r in reports
+        if view.class_path(r["belongs_in"])
+        and view.class_path(r["in"])
+        and any(p.folder == r["in"] for p in places[r["message"]])
     ]
     for report in current[: view.config.cards_per_view]:
         message, path = report["message"], view.path(report["belongs_in"])
@@ -96,7 +100,7 @@ def cards(view: View) -> Iterator[Card]:
             sections=sections,
         )
     for number, report in view.store.notes.under("drift").items():
-        if folder := view.folders.by_id.get(int(number)):
+        if folder := view.class_at(view.path(int(number))):
             yield _drift_card(folder, report)
     large = [folder for folder in view.folders.having(Role.CLASS) if folder.status.messages > misfiles.MIN_FOLDER]
     for folder in sorted(large, key=lambda folder: -folder.status.messages)[: view.config.cards_per_view]:

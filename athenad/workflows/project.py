@@ -143,9 +143,10 @@ class Pile:
         cut = partition.cut(checked(project))
         fits = zip(rest, sorting.target.tolist(), sorting.margin.tolist(), strict=True)
         present = set(self.messages)
-        return {message: targets[i] for message, i, margin in fits if margin >= cut and i < len(targets)} | {
-            message: target for target in project.targets for message in target.members if message in present
-        }
+        taken_from = self.view.store.messages.moved_by_user()  # what the user took out of a target stays out
+        guessed = {m: targets[i] for m, i, margin in fits if margin >= cut and i < len(targets)}
+        guessed = {m: target for m, target in guessed.items() if self.view.path(taken_from.get(m, 0)) != target.path}
+        return guessed | {m: target for target in project.targets for m in target.members if m in present}
 
     def _examples(self, target: Target) -> list[Features]:
         folder = self.view.folders.by_id.get(target.folder)

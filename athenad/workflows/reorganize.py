@@ -7,7 +7,7 @@ from typing import Any
 from athenad.domain.cards import Action, Card, Kind, Section
 from athenad.domain.folders import ACTIONS, REORGANIZE, SORTABLE, TOPICS, Folder, Role, is_under, leaf
 from athenad.domain.mail import DAY
-from athenad.domain.plan import Move, Plan, Reason
+from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
 from athenad.model import partition
 from athenad.workflows import control
 from athenad.workflows.discover import unused
@@ -81,6 +81,9 @@ def preview(pile: Pile, project: Project) -> None:
 def file_rest(pile: Pile, project: Project) -> Plan:
     view, assigned = pile.view, pile.assignment(project)
     batch = view.store.journal.next_batch()
+    for entry in view.store.journal.open(Progress.PLANNED):
+        if entry.reason not in UNASKED:
+            assigned.pop(entry.message, None)
     moves = [Move(p, assigned[p.message].path, Reason.BATCH, None, batch) for p in pile.places if p.message in assigned]
     counts = Counter(move.to for move in moves)
     if not moves:

@@ -36,7 +36,8 @@ def stays(heading: Heading, rules: StayInInbox) -> bool:
 
 def uncategorized_path(view: View) -> str | None:
     existing, configured = view.folders.having(Role.UNCATEGORIZED), view.config.folders.uncategorized
-    return existing[0].path if existing else None if configured.upper() == INBOX else configured
+    unfit = configured.upper() == INBOX or view.folders.find(configured)  # it exists, as Trash or the like
+    return existing[0].path if existing else None if unfit else configured
 
 
 class _Router:

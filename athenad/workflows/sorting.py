@@ -33,7 +33,7 @@ def plan(view: View, gestures: list[Gesture], strays: list[Place]) -> Plan:
         pile, before = Pile(view, view.folders.by_id[source]), asdict(project)
         own = [gesture for gesture in gestures if gesture.card.ref == source]
         _follow_folders(view, project)
-        topics = discover.reshape(view, project, [gesture for gesture in own if gesture.card.kind is Kind.TOPIC])
+        topics = discover.reshape(pile, project, [gesture for gesture in own if gesture.card.kind is Kind.TOPIC])
         for gesture in topics + [gesture for gesture in own if gesture.card.kind is Kind.EXAMPLE]:
             result += _correct(pile, project, gesture)
         for stray in strays:
@@ -112,7 +112,7 @@ def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
         project.assign(card.message, None)
     elif to is None:
         if target := _shown_in(project, card.home):
-            project.assign(card.message, target)
+            project.assign(card.message, target, shown=is_topic and gesture.verb is Verb.RESTORE)
     elif target := _shown_in(project, to.path):
         project.assign(card.message, target, shown=is_topic)
     elif is_topic and to.path.startswith(f"{TOPICS}/"):

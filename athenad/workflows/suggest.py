@@ -6,7 +6,7 @@ from dataclasses import replace
 from athenad.domain.cards import Card, Gesture, Kind, Verb
 from athenad.domain.folders import FILED, INBOX, INBOX_VIEW, SENT_VIEW, UNSORTED, UNSURE_VIEW, Folder, Role
 from athenad.domain.mail import DAY
-from athenad.domain.plan import Plan, Progress, Reason
+from athenad.domain.plan import UNASKED, Plan, Progress, Reason
 from athenad.text.features import as_if_received
 from athenad.workflows import control
 from athenad.workflows.view import View
@@ -20,9 +20,11 @@ def inbox_cards(view: View) -> Iterator[Card]:
     verdicts = view.store.verdicts.of(place.message for place in places)
     for place in places:
         verdict = verdicts.get(place.message)
-        if verdict and (path := view.path(verdict.folder)):
+        if verdict and (path := view.class_path(verdict.folder)):
             home = f"{INBOX_VIEW}/{path}" if verdict.sure else UNSURE_VIEW
-            yield _proposal(Kind.INBOX, place.message, home, path)
+            existing = view.folders.find(home)  # some servers take Travel and TRAVEL for one folder
+            card = _proposal(view, Kind.INBOX, place.message, existing.path if existing else home, verdict.folder)
+            yield replace(card, revision=str(place.folder))
 
 
 def filed_cards(view: View) -> Iterator[Card]:
@@ -32,7 +34,12 @@ def filed_cards(view: View) -> Iterator[Card]:
     shown = set()
     for entry in entries:
         still_there = any(place.folder == entry.target for place in places[entry.message])
-        if entry.progress is Progress.DONE and still_there and entry.message not in shown:
+        if (
+            entry.progress is Progress.DONE
+            and still_there
+            and view.class_path(entry.target)
+            and entry.message not in shown
+        ):
             shown.add(entry.message)
             path = view.path(entry.target)
             star = f"confirm that {path} is right"
@@ -56,7 +63,7 @@ def judge_sent(view: View) -> Plan:
     current = {
         m: known[str(m)]
         for m in messages
-        if str(m) in known and known[str(m)][1] == basis and view.path(known[str(m)][0])
+        if str(m) in known and known[str(m)][1] == basis and view.class_path(known[str(m)][0])
     }
     features = view.store.messages.features(set(messages) - current.keys())
     for message, ranking in zip(features, view.model.rank([as_if_received(f) for f in features.values()]), strict=True):
@@ -67,15 +74,18 @@ def judge_sent(view: View) -> Plan:
 
 def sent_cards(view: View) -> Iterator[Card]:
     for message, (folder, _) in view.store.notes.get("sent", {}).items():
-        if path := view.path(folder):
-            card = _proposal(Kind.SENT, int(message), SENT_VIEW, path)
+        if view.class_path(folder):
+            card = _proposal(view, Kind.SENT, int(message), SENT_VIEW, folder)
             yield card if view.places(card.message, Role.SENT) else replace(card, star="", revision="draft")
 
 
 def answer(view: View, gesture: Gesture) -> Plan:
     card = gesture.card
     if gesture.verb is Verb.DISMISS:
-        return Plan(dismissals={card.key: True})
+        waiting = [
+            e for e in view.store.journal.open(Progress.PLANNED) if e.message == card.message and e.reason in UNASKED
+        ]
+        return Plan(dismissals={card.key: True}, cancelled=[entry.id for entry in waiting])
     plan = Plan(dismissals={card.key: False})
     to = destination(view, gesture)
     if to is None:
@@ -87,7 +97,7 @@ def answer(view: View, gesture: Gesture) -> Plan:
         plan += _answer_filed(view, card, to)
     elif card.kind is Kind.SENT:
         plan += _answer_sent(view, card, to)
-    elif places := view.places(card.message, *UNSORTED):
+    elif (places := view.places(card.message, *UNSORTED)) and not _has_been_moved_by_user(view, card):
         plan += view.moves(places, to, Reason.APPROVED if to.role is Role.CLASS else Reason.CORRECTED)
         plan += Plan(held=[card.message], dismissals={card.key: to.role in UNSORTED})
     return plan
@@ -96,18 +106,25 @@ def answer(view: View, gesture: Gesture) -> Plan:
 def destination(view: View, gesture: Gesture) -> Folder | None:
     """The real folder that a star or a drag means. None if it means none, and the card should come back."""
     if gesture.to is None:
-        return view.folders.by_path.get(gesture.card.folder)
+        card = gesture.card  # a folder's id outlasts a rename
+        return view.class_at(view.path(card.ref) if card.kind in (Kind.INBOX, Kind.SENT) else card.folder)
+    if gesture.to.path == UNSURE_VIEW:
+        return next(iter(view.folders.having(Role.UNCATEGORIZED)), None)
     if gesture.to.role is Role.ATHENA:
         return stands_for(view, gesture.to)
     return None if gesture.to.role is Role.DRAFTS else gesture.to
 
 
 def stands_for(view: View, folder: Folder) -> Folder | None:
-    return view.class_at(folder.path.removeprefix(f"{INBOX_VIEW}/"))
+    real = view.folders.find(folder.path.removeprefix(f"{INBOX_VIEW}/"))
+    return real if real and real.role is Role.CLASS else None
 
 
-def _proposal(kind: Kind, message: int, home: str, path: str) -> Card:
-    return Card(kind, f"{kind}:{message}", home, f"{path}?", message, path, star=f"file the message in {path}")
+def _proposal(view: View, kind: Kind, message: int, home: str, folder: int) -> Card:
+    path = view.path(folder)
+    return Card(
+        kind, f"{kind}:{message}", home, f"{path}?", message, path, ref=folder, star=f"file the message in {path}"
+    )
 
 
 def _newest_sent(view: View) -> list[int]:
@@ -115,6 +132,11 @@ def _newest_sent(view: View) -> list[int]:
     sent = view.store.places.mail_in(view.folders.having(Role.SENT, Role.DRAFTS), limit)
     places = view.store.places.of(place.message for place in sent)
     return [m for m, own in places.items() if all(view.folders.by_id[p.folder].role is not Role.CLASS for p in own)]
+
+
+def _has_been_moved_by_user(view: View, card: Card) -> bool:
+    """Since its card was written. An inbox card's revision is the folder that its message was in."""
+    return str(view.store.messages.moved_by_user().get(card.message)) == card.revision
 
 
 def _answer_filed(view: View, card: Card, to: Folder) -> Plan:

@@ -33,6 +33,10 @@ class View:
     def path(self, folder: int) -> str:
         return self.folders.by_id[folder].path if folder in self.folders.by_id else ""
 
+    def class_path(self, folder: int) -> str:
+        """Empty unless the folder may be proposed."""
+        return self.path(folder) if self.class_at(self.path(folder)) else ""
+
     def class_at(self, path: str) -> Folder | None:
         folder = self.folders.by_path.get(path)
         return folder if folder and folder.role is Role.CLASS else None

@@ -18,6 +18,7 @@ from athenad.demo import mailbox
 from tests.support.servers import PASSWORD
 
 BILLS, WORK, TRAVEL = FOLDERS = ("Finance/Bills", "Work/Lighthouse", "Travel")
+THEMES = ("Garden", "Choir", "Cycling", "Family")  # of an unsorted pile
 STYLES = ("move", "copy and mark", "append and purge")
 SEEN, FLAGGED, DELETED = b"\\Seen", b"\\Flagged", b"\\Deleted"
 
