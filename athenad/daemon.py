@@ -26,9 +26,10 @@ from athenad.store.store import Store
 log = logging.getLogger(__name__)
 
 ACTIVE_SECONDS = 600  # after any change, the user is probably still there
-ACTIVE_POLL_SECONDS, ACTIVE_SURVEY_SECONDS, QUIET_POLL_SECONDS = 2, 10, 45  # each also renews IDLE
+ACTIVE_POLL_SECONDS, ACTIVE_SURVEY_SECONDS, QUIET_POLL_SECONDS = 3, 20, 45  # each also renews IDLE
 CHORES_SECONDS, FLAGS_SECONDS = 600, 6 * 3600
 FIRST_BACKOFF_SECONDS, MAX_BACKOFF_SECONDS = 1, 240
+STEADY_SECONDS = 10
 STOP_SECONDS = 5
 
 
@@ -90,7 +91,7 @@ class Daemon:
                 announced = True
                 log.info("Watching %s in %s mode.", self._config.account.user, self._config.mode)
                 self._systemd.notify("STATUS=Watching for mail")
-            if time.monotonic() - connected_at > ACTIVE_SURVEY_SECONDS:  # a connection that held
+            if time.monotonic() - connected_at > STEADY_SECONDS:  # a connection that held
                 self._backoff = FIRST_BACKOFF_SECONDS
             if not busy:
                 self._wait(cycle, active=time.monotonic() - active_at < ACTIVE_SECONDS)

@@ -16,7 +16,7 @@ from athenad.text.features import Lesson
 SLOT_BITS, HOUR_BITS = 12, 20
 MAX_FOLDERS, LAST_HOUR = 1 << SLOT_BITS, (1 << HOUR_BITS) - 1
 WEIGHT_UNIT = 1024  # weights are summed in fixed point
-LEARN_BATCH = 4000
+LEARN_BATCH = 3000
 
 
 class Rows(NamedTuple):

@@ -47,6 +47,10 @@ class Database:
     def value(self, sql: str, *parameters: Any) -> Any:
         return next(iter(self.column(sql, *parameters)), None)
 
+    def version(self) -> tuple[int, int]:
+        """Changes with every write, by this process or another."""
+        return self.connection.total_changes, self.value("PRAGMA data_version")
+
     def each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._explained():
             self.connection.executemany(sql, rows)

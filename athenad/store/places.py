@@ -24,8 +24,15 @@ class Found(NamedTuple):
 class Places:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._folders: tuple[object, Folders] = (None, Folders([]))
 
     def folders(self) -> Folders:
+        """Read again only after a write, since an idle daemon asks at every poll."""
+        if (version := self._db.version()) != self._folders[0]:
+            self._folders = (version, self._read_folders())
+        return self._folders[1]
+
+    def _read_folders(self) -> Folders:
         rows = self._db.rows(
             "SELECT id, path, role, status, uidvalidity, first_arrival, started_at FROM folders WHERE NOT gone"
         )
