@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +27,7 @@ from athenad.learn import Learner
 from athenad.model.explain import explain
 from athenad.text.parse import parse
 from athenad.workflows import status
-from athenad.workflows.project import projects
+from athenad.workflows.project import Target, projects
 from athenad.workflows.view import View, count
 
 OWN_ARRIVALS = 10
@@ -56,9 +57,7 @@ def demo(
         _show_discovery(stage, view)
         homes = Counter(card.home for card in stage.cards())
         print_table(
-            ("Folder", "Cards"),
-            sorted(homes.items()),
-            "What a mail client now shows. Star a card to accept it.",
+            ("Folder", "Cards"), sorted(homes.items()), "What a mail client now shows. Star a card to accept it."
         )
         if keep:
             print(f"\nConnect a mail client: IMAP server 127.0.0.1, port {stage.port}, no encryption,")
@@ -115,9 +114,10 @@ def _show_misfiles(stage: Stage, view: View) -> None:
     cards = [card for card in stage.cards() if card.kind is Kind.MISFILED][:10]
     headings = stage.store.messages.headings(card.message for card in cards)
     rows = [(headings[card.message].subject, view.path(card.ref), card.folder) for card in cards]
-    print_table(("Subject", "Is in", "Belongs in"), rows, "Mail that looks misfiled:") if rows else print(
-        "\nNothing looks misfiled."
-    )
+    if rows:
+        print_table(("Subject", "Is in", "Belongs in"), rows, "Mail that looks misfiled:")
+    else:
+        print("\nNothing looks misfiled.")
 
 
 def _show_discovery(stage: Stage, view: View) -> None:
@@ -127,4 +127,9 @@ def _show_discovery(stage: Stage, view: View) -> None:
         stage.star(offer)
         stage.until(lambda: any(card.action == Action.NEXT_TOPIC for card in stage.cards()))
         for target in projects(view)[offer.ref].targets:
+            stage.until(partial(_is_shown, stage, target))
             print_digest(view, target)
+
+
+def _is_shown(stage: Stage, target: Target) -> bool:
+    return {card.message for card in stage.cards() if card.kind is Kind.TOPIC} >= set(target.digest)
