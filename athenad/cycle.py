@@ -21,6 +21,10 @@ from athenad.workflows.view import View
 HEARTBEAT_SECONDS = 30 * 60
 FORGET_SECONDS = 30 * DAY
 MAX_QUIET_PASSES = 10_000
+NO_UIDPLUS = (
+    "The server lacks UIDPLUS, so athenad cannot purge single messages. Old cards, and originals that it had to "
+    "copy, are only marked as deleted. Your mail client's “compact” or “expunge” removes them."
+)
 
 
 class Cycle:
@@ -39,11 +43,9 @@ class Cycle:
         self.sync = Sync(server, store, config, progress)
         self.saw_changes = False
         self._clock = clock
-        self._mover, self._tagger, self._writer = (
-            Mover(server, store),
-            Tagger(server, store),
-            CardWriter(server, store),
-        )
+        self._mover = Mover(server, store)
+        self._tagger = Tagger(server, store)
+        self._writer = CardWriter(server, store)
         self._heartbeat = clock()
         self._homes: set[str] = set()
         self._unfinished = True
@@ -151,9 +153,3 @@ class Cycle:
     def _commit(self, plan: Plan) -> Plan:
         self.store.commit(plan, self._clock())
         return plan
-
-
-NO_UIDPLUS = (
-    "The server lacks UIDPLUS, so athenad cannot purge single messages. Old cards, and originals that it had to "
-    "copy, are only marked as deleted. Your mail client's “compact” or “expunge” removes them."
-)

@@ -76,11 +76,7 @@ class Learner:
         try:
             with open(spare, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 np.savez(
-                    file,
-                    allow_pickle=False,
-                    format=SNAPSHOT_FORMAT,
-                    lessons=lessons,
-                    **self.model.tables.arrays(),
+                    file, allow_pickle=False, format=SNAPSHOT_FORMAT, lessons=lessons, **self.model.tables.arrays()
                 )
             spare.replace(path)
         except OSError as error:

@@ -144,10 +144,7 @@ def measure(account, count, delay, idle_seconds, directory):
             seconds, memory = timed(command)
             say(name, f"{seconds:.1f} s, {seconds / baseline:.2f} x mbsync, peak {memory:.0f} MB")
         with state.shared(athena.config) as store:
-            say(
-                "vocabulary",
-                f"{len(Learner(store).model.tables.vocabulary.keys):,} terms",
-            )
+            say("vocabulary", f"{len(Learner(store).model.tables.vocabulary.keys):,} terms")
 
         athena.configure(account={"port": tap})
         log.clear()
@@ -155,10 +152,7 @@ def measure(account, count, delay, idle_seconds, directory):
         with athena.daemon() as daemon:
             ready = time.monotonic() - started
             downloads = sum(data.count(b"BODY.PEEK[]") for _, _, data in log)
-            say(
-                "restart to ready",
-                f"{ready:.1f} s, {downloads} downloads, the new status card included",
-            )
+            say("restart to ready", f"{ready:.1f} s, {downloads} downloads, the new status card included")
             waits = latencies(owner, log)
             say(
                 "notice to moved",

@@ -18,11 +18,7 @@ PULL_TO_ZERO = 30
 # Each mailbox's own tuning moves them from there.
 BY_HAND = {
     f"same_{trail}_{measure}": pair
-    for trail, weights in {
-        "references": (0.3, 0.3, 1, 2),
-        "list": (0.3, 0.3, 0.5, 2),
-        "address": (0, 0, 0, 4),
-    }.items()
+    for trail, weights in {"references": (0.3, 0.3, 1, 2), "list": (0.3, 0.3, 0.5, 2), "address": (0, 0, 0, 4)}.items()
     for measure, pair in zip(
         ("share", "lately", "nearest", "always"), zip(weights, (0.5, 0.5, 0.1, 0.1), strict=True), strict=True
     )

@@ -40,7 +40,7 @@ def test_a_newer_store_is_left_untouched(tmp_path):
     assert (tmp_path / FILE_NAME).read_bytes() == before
 
 
-@pytest.mark.parametrize("table", [None, "features", "places", "messages"])
+@pytest.mark.parametrize("table", [None, "features", "places", "messages", "folders"])
 def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, table):
     corrected, dismissed = owner.receive(BILLS), owner.receive("stranger")
     moving.run()
@@ -61,6 +61,7 @@ def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, tab
     assert "sound" in moving.cli("verify")
     assert (moving.learned(), owner.mail()) == ({BILLS: 14, WORK: 15, TRAVEL: 14}, where)
     assert [move["id"] for move in moving.json("history")] == moves
+    assert {move["message_id"] for move in moving.json("history")} <= {corrected, dismissed, ""}
     assert table == "messages" or owner.cards("inbox", dismissed) == []
 
 

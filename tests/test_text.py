@@ -97,7 +97,7 @@ def test_a_huge_message_is_read_within_the_limits(make):
 
 def test_huge_messages_do_not_stop_the_rest_and_only_their_start_is_fetched(owner, moving):
     for make in HUGE.values():
-        owner.imap.append("INBOX", make()[:3_000_000])
+        owner.imap.append("INBOX", make())
     bill = owner.receive(BILLS)
     with moving.cycle() as cycle:
         cycle.until_quiet()

@@ -11,14 +11,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for panel, commands in {
     "Set up and run": (init.init, service.check, service.run, demo.demo),
-    "Look": (
-        service.status,
-        reports.explain,
-        moves.history,
-        reports.misfiled,
-        reports.drift,
-        evaluate.evaluate,
-    ),
+    "Look": (service.status, reports.explain, moves.history, reports.misfiled, reports.drift, evaluate.evaluate),
     "Act": (moves.undo, service.pause, service.resume, sorting.topics, sorting.reorganize),
     "Maintain": (upkeep.verify, upkeep.rebuild, upkeep.cleanup),
 }.items():

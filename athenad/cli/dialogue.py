@@ -96,8 +96,7 @@ class Dialogue:
         if topic.folder or is_under(path, ROOT) or not path.isprintable() or not all(map(str.strip, path.split("/"))):
             raise AthenaError(f"Only a topic can be given a place, and it must be a folder's name outside {ROOT}.")
         self.project.rename(
-            topic,
-            discover.unused(path.rpartition("/")[2], [t.name for t in self.project.targets if t is not topic]),
+            topic, discover.unused(path.rpartition("/")[2], [t.name for t in self.project.targets if t is not topic])
         )
         topic.home, topic.path, topic.placed = f"{TOPICS}/{topic.name}", path, True
         self._save()
@@ -148,8 +147,7 @@ class Dialogue:
     def _print_targets(self) -> None:
         rows = [(number, t.name, t.path, t.expected) for number, t in enumerate(self.project.targets, 1)]
         print_table(
-            ("T", "Name", "Folder", "Would move"),
-            [*rows, ("", "the rest", self._source.path, self.project.staying)],
+            ("T", "Name", "Folder", "Would move"), [*rows, ("", "the rest", self._source.path, self.project.staying)]
         )
 
     def _target(self, typed: str) -> Target:

@@ -59,11 +59,7 @@ def init(
     if provider.security != "tls":
         port, security = port or provider.port, security or provider.security
     given = {"host": host, "user": user or address, "port": port, "security": security, "ca_file": ca_file}
-    given |= {
-        "password_file": password_file,
-        "password_command": password_command,
-        "oauth2_command": oauth2_command,
-    }
+    given |= {"password_file": password_file, "password_command": password_command, "oauth2_command": oauth2_command}
     # A second account must not share the first one's store.
     own_state = Config.model_construct().state.with_name(f"athenad-{path.stem}") if path != default_path() else None
     keys = _plain({"account": _plain(given), "mode": mode, "state_dir": state_dir or own_state})

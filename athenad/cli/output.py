@@ -56,12 +56,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and now and then a line in a log."""
     console = Console(stderr=True)
     bar = Progress(
-        "Reading mail",
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        console=console,
-        transient=True,
+        "Reading mail", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), console=console, transient=True
     )
     task, logged_at = bar.add_task(""), time.monotonic()
 

@@ -27,8 +27,7 @@ from athenad.workflows.view import View
 
 def topics(
     source: Annotated[
-        str | None,
-        typer.Argument(help="A folder of your account (by default the archive), or a PATH to local mail."),
+        str | None, typer.Argument(help="A folder of your account (by default the archive), or a PATH to local mail.")
     ] = None,
     config: ConfigFile = None,
     number: Annotated[
@@ -53,8 +52,7 @@ def topics(
 def reorganize(
     source: Annotated[str, typer.Argument(help="The folder to sort.")],
     into: Annotated[
-        list[str] | None,
-        typer.Option(help="A folder that holds examples; repeat it. By default, your new folders."),
+        list[str] | None, typer.Option(help="A folder that holds examples; repeat it. By default, your new folders.")
     ] = None,
     config: ConfigFile = None,
 ) -> None:

@@ -15,9 +15,7 @@ _APP_PASSWORD = "Use an app password, made in your account's security settings, 
 _KNOWN = {
     "gmail.com googlemail.com": Provider("imap.gmail.com", advice=_APP_PASSWORD),
     "outlook.com hotmail.com live.com msn.com": Provider(
-        "outlook.office365.com",
-        advice="Microsoft needs a token command: see docs/providers.md.",
-        needs_oauth2=True,
+        "outlook.office365.com", advice="Microsoft needs a token command: see docs/providers.md.", needs_oauth2=True
     ),
     "icloud.com me.com mac.com": Provider("imap.mail.me.com", advice=_APP_PASSWORD),
     "yahoo.com ymail.com": Provider("imap.mail.yahoo.com", advice=_APP_PASSWORD),

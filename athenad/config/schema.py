@@ -7,15 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
@@ -76,9 +68,7 @@ class Account(Section):
     )
     port: int | None = _key("By default 993 with tls, otherwise 143.", "993", default=None, ge=1, le=65535)
     security: Annotated[Literal["tls", "starttls", "none"], _any_case] = _key(
-        "tls, starttls, or none (only to this machine). Certificates are always verified.",
-        "tls",
-        default="tls",
+        "tls, starttls, or none (only to this machine). Certificates are always verified.", "tls", default="tls"
     )
     ca_file: File | None = _key(
         "Trust this certificate or authority instead of the system's.", "/etc/athenad/ca.pem", default=None

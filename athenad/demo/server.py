@@ -22,11 +22,7 @@ def free_port() -> int:
 def listening(command: list[str], port: int) -> Iterator[None]:
     """Runs a server until the block ends."""
     with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
     ) as process:
         try:
             deadline = time.monotonic() + START_SECONDS

@@ -138,15 +138,7 @@ _USUAL_NAMES = {
     Role.VIRTUAL: "outbox|unsent messages|postausgang|templates|snoozed|scheduled",
 }
 _ROLE_BY_NAME = {name: role for role, names in _USUAL_NAMES.items() for name in names.split("|")}
-_EXCHANGE_EXTRAS = {
-    "calendar",
-    "contacts",
-    "tasks",
-    "journal",
-    "notes",
-    "sync issues",
-    "conversation history",
-}
+_EXCHANGE_EXTRAS = {"calendar", "contacts", "tasks", "journal", "notes", "sync issues", "conversation history"}
 _PERIOD = re.compile(r"(19|20)\d\d([-/ _](\d\d?|q\d))?")
 
 

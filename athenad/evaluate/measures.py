@@ -51,10 +51,7 @@ def summarise(trials: Sequence[Trial], names: Mapping[int, str]) -> dict[str, An
             for _, own in sorted(bins.items())
         ],
         "over_time": [
-            {
-                "from": f"{datetime.fromtimestamp(trials[i].date, UTC):%Y-%m-%d}",
-                **headline(trials[i : i + step]),
-            }
+            {"from": f"{datetime.fromtimestamp(trials[i].date, UTC):%Y-%m-%d}", **headline(trials[i : i + step])}
             for i in range(0, len(trials), step)
         ],
     }

@@ -183,10 +183,6 @@ def file_rest_experiment(corpus: Corpus, trials: int) -> Table:
                 belongs = unseen & (mix.truth[rest] < 4)
                 counts[f"{pile}, {rounds} rounds"] += [part.sum() for part in (right, moved, unseen, belongs)]
     return {
-        row: {
-            "moved_right": right / max(moved, 1),
-            "share_moved": moved / unseen,
-            "belonging_filed": right / belongs,
-        }
+        row: {"moved_right": right / max(moved, 1), "share_moved": moved / unseen, "belonging_filed": right / belongs}
         for row, (right, moved, unseen, belongs) in sorted(counts.items())
     }

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 
 from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import NEVER_A_TARGET, Folder, Folders, Role
-from athenad.domain.mail import DELETED, Place
+from athenad.domain.mail import DELETED
 from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
+from athenad.domain.recovery import Fate, examine, original_of
 from athenad.execute.folders import create_with_parents
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
@@ -61,49 +62,46 @@ class Mover:
         store = self._store
         entries = [e for e in store.journal.open(Progress.SENT) if not {e.source_path, e.target_path} & set(unread)]
         folders, places = store.places.folders(), store.places.of(entry.message for entry in entries)
-        copied: defaultdict[int, list[Entry]] = defaultdict(list)
-        claimed: set[Place] = set()
+        half_made: defaultdict[int, list[Entry]] = defaultdict(list)
         for entry in entries:
-            source, target = folders.by_id.get(entry.source), folders.by_id.get(entry.target)
-            copy = next((p for p in places[entry.message] if p not in claimed and _is_copy(p, entry, target)), None)
-            claimed.update([copy] if copy else [])
-            original = self._original(entry, places[entry.message])
-            taken = target is not None and target.status.uidnext > entry.target_uidnext
-            if original and taken and not copy and not self._server.can("MOVE"):  # the user may have moved our copy on
-                newest = store.messages.last_folder(entry.message)
-                copy = next((p for p in places[entry.message] if p.folder == newest != entry.source), None)
-            if original and copy and source and source.role is not Role.ALL_MAIL:
-                copied[entry.source].append(entry._replace(uid=original.uid))
-            elif original and not copy:
-                store.journal.mark([entry.id], Progress.PLANNED)
-            elif target and (copy or taken or target.role is Role.ALL_MAIL):
-                self._finish([entry], target)
-            else:
-                store.journal.mark([entry.id], Progress.DROPPED)
-        for folder, its_entries in copied.items():
-            try:
-                present = self._verified(its_entries, folders.by_id[folder])
-                self._purge_originals(folder, list(present))
-            except Refused as refusal:
-                store.notes.warn(
-                    "original",
-                    f"Copied mail could not be removed from {its_entries[0].source_path}: {refusal}",
-                )
-            for entry in its_entries:
+            last_seen_in = store.messages.last_folder(entry.message)
+            fate, original, copy = examine(
+                entry, places[entry.message], folders, last_seen_in, self._server.can("MOVE")
+            )
+            if copy:  # one copy vouches for one original, even among identical twins
+                places[entry.message].remove(copy)
+            if fate is Fate.HALF_MADE and original:
+                half_made[entry.source].append(entry._replace(uid=original.uid))
+            elif fate is Fate.MADE:
                 self._finish([entry], folders.by_id[entry.target])
+            else:
+                store.journal.mark([entry.id], Progress.PLANNED if fate is Fate.NOT_MADE else Progress.DROPPED)
+        for source, its_entries in half_made.items():
+            self._complete(its_entries, folders.by_id[source], folders)
         return bool(entries)
 
+    def _complete(self, entries: list[Entry], source: Folder, folders: Folders) -> None:
+        try:
+            self._purge_originals(source.id, list(self._verified(entries, source)))
+        except Refused as refusal:
+            warning = f"Copied mail is still in {source.path} too: {refusal} Removing it will be tried again."
+            self._store.notes.warn(f"originals:{source.id}", warning)
+            return
+        self._store.notes.warn(f"originals:{source.id}", None)
+        for entry in entries:
+            self._finish([entry], folders.by_id[entry.target])
+
     def _move(self, entries: list[Entry], source: Folder | None, target: Folder | None) -> None:
-        store, path = self._store, entries[0].target_path
+        store, folders, path = self._store, self._store.places.folders(), entries[0].target_path
         if source and (target is None or target.role is Role.VIRTUAL) and entries[0].reason in MAY_CREATE_FOLDER:
-            self._create(path, store.places.folders())
+            self._create(path, folders)
             return  # the next sync finds it
         self._created.discard(path)
         places = store.places.of(entry.message for entry in entries)
         located = {
             place.uid: entry._replace(uid=place.uid)
             for entry in entries
-            if (place := self._original(entry, places[entry.message]))
+            if (place := original_of(entry, places[entry.message], folders))
         }
         ready: list[Entry] = []
         if source and target and target.role not in NEVER_A_TARGET and source != target and located:
@@ -180,21 +178,6 @@ class Mover:
             raise Refused("It made the folder under another name; choose a plainer one.")
         self._created.add(path)
         create_with_parents(self._server, path, folders.by_path)
-
-    def _original(self, entry: Entry, places: list[Place]) -> Place | None:
-        """A new UID counts only if the whole folder was renumbered; otherwise the user put it back."""
-        in_source = [place for place in places if place.folder == entry.source]
-        exact = [place for place in in_source if place.uid == entry.uid]
-        if exact or not in_source:
-            return next(iter(exact), None)
-        renumbered = self._store.places.folders().by_id[entry.source].uidvalidity != entry.source_uidvalidity
-        return in_source[0] if renumbered else None
-
-
-def _is_copy(place: Place, entry: Entry, target: Folder | None) -> bool:
-    if target is None or place.folder != target.id:
-        return False
-    return target.uidvalidity != entry.target_uidvalidity or place.uid >= entry.target_uidnext
 
 
 def _identity(fetched: Fetched) -> int | None:

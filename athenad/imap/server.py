@@ -222,10 +222,7 @@ class Server:
         for path, date, content in messages:
             when = datetime_to_INTERNALDATE(datetime.fromtimestamp(date, UTC)).encode()
             commands.append(
-                (
-                    b'APPEND %s (%s) "%s" {%d' % (self._name(path), b"\\Seen" * seen, when, len(content)),
-                    content,
-                )
+                (b'APPEND %s (%s) "%s" {%d' % (self._name(path), b"\\Seen" * seen, when, len(content)), content)
             )
         if self.can("LITERAL+"):
             return self.wire.pipeline([b"%s+}\r\n%s" % command for command in commands])

@@ -95,12 +95,7 @@ class Tables:
         used = np.flatnonzero(self.sizes)[np.argsort(ids[self.sizes != 0])]
         rank[used] = np.arange(len(used))
         digest = hashlib.sha256(ids[used].tobytes() + self.totals[:, used].tobytes())
-        for counts, shift in (
-            (self.terms, 0),
-            (self.trails, 0),
-            (self.activity, 32),
-            (self.vocabulary, None),
-        ):
+        for counts, shift in ((self.terms, 0), (self.trails, 0), (self.activity, 32), (self.vocabulary, None)):
             keys = counts.keys
             if shift is not None:
                 slots = keys >> shift & MAX_FOLDERS - 1
@@ -122,19 +117,11 @@ class Tables:
         tables = cls()
         tables.folders, tables.totals = arrays["folders"].tolist(), arrays["totals"]
         for name, counts in tables._counts().items():
-            counts.keys, counts.columns = (
-                arrays[name],
-                [arrays[f"{name}{i}"] for i in range(len(counts.columns))],
-            )
+            counts.keys, counts.columns = (arrays[name], [arrays[f"{name}{i}"] for i in range(len(counts.columns))])
         return tables
 
     def _counts(self) -> dict[str, Counts]:
-        return {
-            "terms": self.terms,
-            "vocabulary": self.vocabulary,
-            "trails": self.trails,
-            "activity": self.activity,
-        }
+        return {"terms": self.terms, "vocabulary": self.vocabulary, "trails": self.trails, "activity": self.activity}
 
     def _slots(self, lessons: Sequence[Lesson]) -> Array:
         new = sorted({lesson.folder for lesson in lessons}.difference(self.folders))

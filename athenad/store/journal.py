@@ -28,17 +28,7 @@ class Journal:
             self._db.rows(
                 """INSERT INTO journal (at, message, source, uid, source_path, source_uidvalidity, target,
                 target_path, progress, reason, certainty, batch, undoes) VALUES (?,?,?,?,?,?,?,?,'planned',?,?,?,?)""",
-                *(
-                    now,
-                    place.message,
-                    source.id,
-                    place.uid,
-                    source.path,
-                    source.uidvalidity,
-                    target,
-                    to,
-                    *details,
-                ),
+                *(now, place.message, source.id, place.uid, source.path, source.uidvalidity, target, to, *details),
             )
 
     def open(self, progress: Progress) -> list[Entry]:
@@ -71,15 +61,7 @@ class Journal:
             """UPDATE journal SET progress = 'sent', uid = ?, source_uidvalidity = ?, target = ?,
             target_path = ?, target_uidvalidity = ?, target_uidnext = ? WHERE id = ?""",
             (
-                (
-                    e.uid,
-                    source.uidvalidity,
-                    target.id,
-                    target.path,
-                    target.uidvalidity,
-                    target.status.uidnext,
-                    e.id,
-                )
+                (e.uid, source.uidvalidity, target.id, target.path, target.uidvalidity, target.status.uidnext, e.id)
                 for e in entries
             ),
         )

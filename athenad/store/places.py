@@ -55,10 +55,7 @@ class Places:
     def change_role(self, folder: int, role: Role, uidnext: int) -> None:
         """What it holds now was there before it had this role, and what was skimmed over may now matter."""
         self._db.rows(
-            "UPDATE folders SET role = ?, first_arrival = ?, status = '[]' WHERE id = ?",
-            role,
-            uidnext,
-            folder,
+            "UPDATE folders SET role = ?, first_arrival = ?, status = '[]' WHERE id = ?", role, uidnext, folder
         )
         self._db.rows("DELETE FROM places WHERE folder = ? AND message IS NULL AND card IS NULL", folder)
         self._db.rows("INSERT OR IGNORE INTO touched SELECT message FROM places WHERE folder = ? AND message", folder)

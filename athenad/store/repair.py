@@ -40,7 +40,9 @@ def repair(directory: Path) -> Path | None:
             new.db.rows(f"DELETE FROM {rows}")
         new.db.rows("UPDATE folders SET status = '[]'")  # the next sync fetches whatever was lost
         # Ids that were lost must not be given to other messages: the journal and cards still name them.
-        new.db.rows("""UPDATE sqlite_sequence SET seq = seq + 100000000 WHERE name = 'messages'""")
+        for table in ("messages", "folders"):
+            new.db.rows("DELETE FROM sqlite_sequence WHERE name = ?", table)
+            new.db.rows("INSERT INTO sqlite_sequence VALUES (?, ?)", table, int(time.time()))
     kept = directory / f"{FILE_NAME}.damaged-{int(time.time())}"
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):

@@ -20,12 +20,7 @@ class Store:
     def __init__(self, directory: Path, file_name: str = FILE_NAME) -> None:
         self.directory = directory
         self.db = db = Database(directory / file_name)
-        self.notes, self.places, self.messages, self.lessons = (
-            Notes(db),
-            Places(db),
-            Messages(db),
-            Lessons(db),
-        )
+        self.notes, self.places, self.messages, self.lessons = (Notes(db), Places(db), Messages(db), Lessons(db))
         self.verdicts, self.journal, self.cards = Verdicts(db), Journal(db), Cards(db)
 
     def close(self) -> None:

@@ -186,8 +186,7 @@ class Sync:
             notes.set("downloaded", [today, used])
             spent = used > GMAIL_DAILY_BYTES
             notes.warn(
-                "budget",
-                "Gmail's daily download allowance is used up. The sync goes on tomorrow." if spent else None,
+                "budget", "Gmail's daily download allowance is used up. The sync goes on tomorrow." if spent else None
             )
             if spent and not (folder.role is Role.WATCHED and notes.get("first_sync_done")):
                 return False
@@ -202,8 +201,4 @@ def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor_id: str) -
 
 def _urgency(folder: Folder) -> tuple[int, bool, int]:
     order = (Role.ATHENA, Role.WATCHED, Role.UNCATEGORIZED, Role.CLASS)
-    return (
-        order.index(folder.role) if folder.role in order else len(order),
-        folder.role is Role.ALL_MAIL,
-        folder.id,
-    )
+    return (order.index(folder.role) if folder.role in order else len(order), folder.role is Role.ALL_MAIL, folder.id)

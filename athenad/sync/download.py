@@ -100,8 +100,6 @@ class Downloader:
         with self._store.db.transaction():
             self._store.places.add(self._folder.id, found)
             self._store.messages.turned_up(
-                self._folder,
-                [m for uid, m in present if uid >= first],
-                [m for uid, m in present if uid < first],
+                self._folder, [m for uid, m in present if uid >= first], [m for uid, m in present if uid < first]
             )
         return found

@@ -89,11 +89,7 @@ def undo_last_day(view: View) -> Plan:
 def cards(view: View) -> Iterator[Card]:
     if why := why_paused(view):
         yield action_card(
-            Action.RESUME,
-            "Filing is paused. Star to resume",
-            "resume filing",
-            Section("", [why]),
-            revision=why,
+            Action.RESUME, "Filing is paused. Star to resume", "resume filing", Section("", [why]), revision=why
         )
     else:
         about = Section("", ["While paused, Athena neither tags nor moves new mail. Stars on its cards still work."])

@@ -44,14 +44,7 @@ def next_topic(pile: Pile, project: Project, taken: Collection[str]) -> Target |
             name = unused(topic_name(words), taken)
             project.exhausted = False
             project.targets.append(
-                Target(
-                    name,
-                    default_path(pile.view, pile.source, name),
-                    0,
-                    f"{TOPICS}/{name}",
-                    members,
-                    words=words,
-                )
+                Target(name, default_path(pile.view, pile.source, name), 0, f"{TOPICS}/{name}", members, words=words)
             )
             return project.targets[-1]
     return None
@@ -99,8 +92,7 @@ def offers(view: View, busy: Collection[int]) -> Iterator[Card]:
         return folder.status.messages >= (LARGE_FOLDER if folder.role is Role.CLASS else LARGE_PILE)
 
     large = sorted(
-        filter(is_large, view.folders.having(*SORTABLE)),
-        key=lambda f: (f.role is Role.CLASS, -f.status.messages),
+        filter(is_large, view.folders.having(*SORTABLE)), key=lambda f: (f.role is Role.CLASS, -f.status.messages)
     )
     about = Section(
         "",
@@ -154,13 +146,7 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
         )
         sections = [Section("Topics so far, under Athena/Topics", so_far)] if so_far else []
         yield action_card(
-            Action.NEXT_TOPIC,
-            subject,
-            "find one more topic",
-            *sections,
-            _HOW,
-            folder=source,
-            revision=str(so_far),
+            Action.NEXT_TOPIC, subject, "find one more topic", *sections, _HOW, folder=source, revision=str(so_far)
         )
 
 

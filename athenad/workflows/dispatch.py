@@ -83,8 +83,7 @@ def with_evidence(view: View, cards: list[Card]) -> list[Card]:
     complete = []
     for card in cards:
         folders_now = sorted(
-            (view.folders.by_id[p.folder] for p in places.get(card.message, [])),
-            key=lambda f: f.role is Role.ALL_MAIL,
+            (view.folders.by_id[p.folder] for p in places.get(card.message, [])), key=lambda f: f.role is Role.ALL_MAIL
         )
         where = [Section("", [f"This is a card. The real message is in {folders_now[0].path}."])] if folders_now else []
         choices, evidence = reasons.get(card.key, ([], []))

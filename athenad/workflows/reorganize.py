@@ -88,15 +88,12 @@ def file_rest(pile: Pile, project: Project) -> Plan:
     counts = Counter(move.to for move in moves)
     if not moves:
         return view.result(
-            f"project:{pile.source.id}",
-            f"Nothing in {pile.source.path} to file",
-            "No message resembles a target.",
+            f"project:{pile.source.id}", f"Nothing in {pile.source.path} to file", "No message resembles a target."
         )
     made = [path for path in counts if path not in view.folders.by_path]
     plan = finish(view, project)
     plan += Plan(
-        moves,
-        notes={f"batch:{batch}": {"source": pile.source.id, "counts": counts, "made": made, "at": view.now}},
+        moves, notes={f"batch:{batch}": {"source": pile.source.id, "counts": counts, "made": made, "at": view.now}}
     )
     return plan
 

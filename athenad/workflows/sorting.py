@@ -12,13 +12,7 @@ from athenad.workflows.project import Pile, Project, Target, projects
 from athenad.workflows.view import View
 
 STARTS = (Action.DISCOVER, Action.DRIFT, Action.REORGANIZE)
-STEPS = (
-    *STARTS,
-    Action.NEXT_TOPIC,
-    Action.NEXT_ROUND,
-    Action.FILE_REST,
-    Action.CANCEL,
-)  # in the order answered
+STEPS = (*STARTS, Action.NEXT_TOPIC, Action.NEXT_ROUND, Action.FILE_REST, Action.CANCEL)  # in the order answered
 QUICK_PREVIEW = 2000  # a larger source is previewed again only after a while
 PREVIEW_SECONDS = 600
 
@@ -55,10 +49,7 @@ def cards(view: View) -> Iterator[Card]:
     yield from discover.offers(view, [source for source, project in under_way.items() if project.digests])
     yield from reorganize.offers(view, under_way)
     for source, project in under_way.items():
-        shown = [
-            *(example.message for example in project.examples),
-            *(m for t in project.targets for m in t.digest),
-        ]
+        shown = [*(example.message for example in project.examples), *(m for t in project.targets for m in t.digest)]
         present = {m for m, places in view.store.places.of(shown).items() if any(p.folder == source for p in places)}
         yield from discover.cards(view, project, present)
         yield from reorganize.cards(view, project, present)
@@ -83,10 +74,7 @@ def _act(pile: Pile, project: Project, actions: set[str], taken: set[str]) -> Pl
     plan = Plan()
     if actions & {Action.DISCOVER, Action.DRIFT, Action.NEXT_TOPIC}:
         if target := discover.next_topic(pile, project, taken):
-            subject, line = (
-                f"Found a topic in {path}: {target.name}",
-                f"Its sample cards are in {target.home}.",
-            )
+            subject, line = (f"Found a topic in {path}: {target.name}", f"Its sample cards are in {target.home}.")
         else:
             subject, line = (
                 f"No coherent topic is left in {path}",

@@ -90,12 +90,7 @@ def cards(view: View, heartbeat: float) -> Iterator[Card]:
     revision = f"{heartbeat}:{crc32(repr(sections).encode())}"
     alive = Section("", [f"{last_run(view.now)} If that is over an hour ago, athenad has stopped."])
     yield Card(
-        Kind.STATUS,
-        "status",
-        ACTIONS,
-        f"Athena status: {headline}",
-        revision=revision,
-        sections=[alive, *sections],
+        Kind.STATUS, "status", ACTIONS, f"Athena status: {headline}", revision=revision, sections=[alive, *sections]
     )
     yield action_card(Action.GUIDE, "Start here: how to use Athena", "", *_GUIDE)
 
