@@ -42,12 +42,9 @@ def test_the_paper_on_reuters(public_mail):
 
 
 def test_misfiles_and_drift(enron):
-    misfiles = mean(maintenance.misfile_experiment(enron[name], 2) for name in THREE)["misfiles"]
-    assert (
-        misfiles["planted_among_top"] >= 0.65
-        and misfiles["right_folder"] >= 0.78
-        and misfiles["untouched_reported"] <= 0.01
-    )
+    misfiles = mean(maintenance.misfile_experiment(enron[name], 5) for name in THREE)["misfiles"]
+    assert misfiles["planted_among_top"] >= 0.65 and misfiles["right_folder"] >= 0.85
+    assert misfiles["untouched_reported"] <= 0.01
     drift = mean(maintenance.drift_experiment(enron[name], 50) for name in THREE)["drift"]
     assert drift["joined_found"] >= 0.9 and drift["shuffled_found"] <= 0.05
 

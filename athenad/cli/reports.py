@@ -72,10 +72,9 @@ def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJso
     """List mail that looks misfiled, most certain first. Nothing is moved."""
     with learned(configured(config)) as view:
         pairs = [pair for one in _classes(view, folder) for pair in view.store.lessons.in_folder(one.id)]
-        step = maintain.CHECKS_PER_HOUR
-        reports = [
-            r for start in range(0, len(pairs), step) for r in maintain.find_misfiled(view, pairs[start : start + step])
-        ]
+        step, weights = maintain.CHECKS_PER_HOUR, maintain.misfile_weights(view)
+        parts = (pairs[start : start + step] for start in range(0, len(pairs), step))
+        reports = [report for part in parts for report in maintain.find_misfiled(view, weights, part)]
         headings = view.store.messages.headings(report["message"] for report in reports)
         rows = [
             {
@@ -86,7 +85,7 @@ def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJso
                 "certainty": report["certainty"],
                 "evidence": report["evidence"],
             }
-            for report in sorted(reports, key=lambda report: -report["odds"])
+            for report in sorted(reports, key=lambda report: -report["strength"])
         ]
     if as_json:
         print_json(rows)

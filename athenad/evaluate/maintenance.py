@@ -12,7 +12,7 @@ from athenad.model.tables import Tables
 from athenad.text.features import Features, Lesson
 
 PLANTED_SHARE = 0.02
-PLANTINGS = 5
+PLANTINGS = 10
 
 Table = dict[str, dict[str, float]]  # figures by row and column
 
@@ -48,7 +48,7 @@ def _suspects(corpus: Corpus, lessons: list[Lesson]) -> list[misfiles.Suspect]:
     model = Blend(names=corpus.names)
     model.tables.add(lessons)
     model.tune(lessons[-TUNING_MESSAGES:])
-    return misfiles.suspects(model, lessons)
+    return misfiles.suspects(model, misfiles.hindsight(model, misfiles.spread(lessons)), lessons)
 
 
 def drift_experiment(corpus: Corpus, trials: int) -> Table:

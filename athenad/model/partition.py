@@ -23,6 +23,7 @@ FAR = 0.08  # cosines to a centroid
 UNNAMED = 0.15
 UNRELATED = 0.05
 DEFAULT_CUT = 0.07
+WARINESS = 0.05
 GOAL = 0.9
 MIN_CHECKED = 10
 
@@ -69,12 +70,13 @@ def sort_pile(pile: Sequence[Features], examples: Sequence[Sequence[Features]]) 
 
 
 def cut(checked: Sequence[Checked]) -> float:
-    """The margin needed to be filed. It comes down as far as the examples that the user checked bear out."""
+    """The margin needed to be filed. It comes down as far as the checked examples bear out, or rises with errors."""
     doubtful = sorted((one for one in checked if one.margin < DEFAULT_CUT), reverse=True)
-    lowest, right = DEFAULT_CUT, 0
+    errors = sum(not one.right for one in checked) / max(len(checked), 1)
+    lowest, right = DEFAULT_CUT + errors * WARINESS, 0
     for count, one in enumerate(doubtful, 1):
         right += one.right
-        if count >= MIN_CHECKED // 2 and one.right and right / (count + 0.5) >= GOAL:
+        if one.right and right / (count + 1) >= GOAL:  # as if the next were wrong
             lowest = one.margin
     return lowest
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
+
 from athenad.domain.cards import Action, Card, Gesture, Kind, Section, Verb
 from athenad.domain.folders import ACTIONS, MISFILED, Folder, Role
 from athenad.domain.mail import DAY, HOUR, Place
 from athenad.domain.plan import Plan, Reason
 from athenad.model import drift, misfiles
+from athenad.model.counts import Array
 from athenad.model.explain import explain
 from athenad.model.vectors import telling_words
 from athenad.store.lessons import Pair
@@ -32,15 +35,22 @@ def plan(view: View) -> Plan:
         or view.store.notes.get("disappeared")
     ):
         return Plan()
-    return _requested_check(view) or _scheduled_check(view) or _drift_check(view)
+    return _refit(view) or _requested_check(view) or _scheduled_check(view) or _drift_check(view)
 
 
-def find_misfiled(view: View, pairs: Sequence[Pair]) -> list[Report]:
+def misfile_weights(view: View) -> Array:
+    if kept := _kept_weights(view):
+        return np.array(kept)
+    lessons = view.store.lessons
+    return misfiles.hindsight(view.model, lessons.with_features(misfiles.spread(lessons.newest())))
+
+
+def find_misfiled(view: View, weights: Array, pairs: Sequence[Pair]) -> list[Report]:
     """Most certain first."""
     settled = {m for m, places in view.store.places.of(m for m, _ in pairs).items() if _class_count(view, places) == 1}
     pairs = [pair for pair in pairs if pair[0] in settled and f"misfiled:{pair[0]}" not in view.dismissed]
     lessons = view.store.lessons.with_features(pairs)
-    found = [suspect for suspect in misfiles.suspects(view.model, lessons) if suspect.worth_reporting]
+    found = [suspect for suspect in misfiles.suspects(view.model, weights, lessons) if suspect.worth_reporting]
     chosen = view.store.lessons.with_features([pairs[suspect.lesson] for suspect in found], spelled=True)
     with view.model.tables.without(chosen):
         reasons = explain(view.model, [one.features for one in chosen], [suspect.folder for suspect in found])
@@ -49,7 +59,7 @@ def find_misfiled(view: View, pairs: Sequence[Pair]) -> list[Report]:
             "message": pairs[suspect.lesson][0],
             "in": lesson.folder,
             "belongs_in": suspect.folder,
-            "odds": suspect.odds,
+            "strength": suspect.strength,
             "certainty": suspect.certainty,
             "choices": why.choices,
             "evidence": why.evidence,
@@ -76,7 +86,7 @@ def find_drift(view: View, folder: Folder) -> Report | None:
 
 
 def cards(view: View) -> Iterator[Card]:
-    reports = sorted(view.store.notes.under("misfiled").values(), key=lambda report: -report["odds"])
+    reports = sorted(view.store.notes.under("misfiled").values(), key=lambda report: -report["strength"])
     places = view.store.places.of(report["message"] for report in reports)
     current = [
         r
@@ -136,10 +146,22 @@ def _class_count(view: View, places: list[Place]) -> int:
     return len({place.folder for place in places if view.folders.by_id[place.folder].role is Role.CLASS})
 
 
+def _kept_weights(view: View) -> list[float] | None:
+    """They hold as long as the filing weights that they were fitted from."""
+    fitted_from, weights = view.store.notes.get("misfile_weights", [None, None])
+    return list(weights) if fitted_from == view.model.weights.tolist() else None
+
+
+def _refit(view: View) -> Plan:
+    if _kept_weights(view):
+        return Plan()
+    return Plan(notes={"misfile_weights": [view.model.weights.tolist(), misfile_weights(view).tolist()]}, more=True)
+
+
 def _check(view: View, pairs: Sequence[Pair]) -> Plan:
     earlier = view.store.notes.under("misfiled")
     notes: dict[str, Any] = {f"misfiled:{message}": None for message, _ in pairs if str(message) in earlier}
-    notes |= {f"misfiled:{report['message']}": report for report in find_misfiled(view, pairs)}
+    notes |= {f"misfiled:{report['message']}": report for report in find_misfiled(view, misfile_weights(view), pairs)}
     return Plan(notes=notes, checked=[message for message, _ in pairs], more=True)
 
 
