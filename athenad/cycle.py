@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from athenad.config.schema import Config
 from athenad.domain import reconcile
+from athenad.domain.folders import Role
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
 from athenad.execute import folders
@@ -101,11 +102,15 @@ class Cycle:
         self.learner.tune_if_due(self.config.threshold)
 
     def finish_moves(self) -> None:
-        """Carries out what the journal holds, and nothing else."""
+        """Carries out what the journal holds, and removes the folders of a batch that was undone."""
         while True:
             complete = self.observe()
             if not self._mover.run(self._clock(), self._may_move_unasked()) and (complete or not self.saw_changes):
-                return
+                break
+        if complete:
+            views = [folder.path for folder in self.view().folders.having(Role.ATHENA)]
+            if folders.tidy(self.server, self.store, views, self._clock()):
+                self.observe()
 
     def decide(self, complete: bool, only_new: bool = False) -> Plan:
         """Commits the answers to gestures and the routing of mail, which journals their moves."""

@@ -11,14 +11,17 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.model_selection import KFold
 from sklearn.svm import LinearSVC
 
 from athenad.cli.evaluate import Experiment, run_experiment
 from athenad.evaluate import corpus, measures
 from athenad.evaluate.replay import WARM_UP, cross_validate, replay
+from athenad.model.batch import Batch
 from athenad.model.classifier import MODELS
+from athenad.text.features import extract_all
 from athenad.text.parse import parse
 
 
@@ -38,11 +41,13 @@ def figures(letters, rankings):
 
 
 def svm(letters, splits):
-    texts = [" ".join([mail.sender, *mail.recipients, mail.subject, mail.text]) for mail, _, _ in letters]
-    counts, folders, rankings = CountVectorizer().fit_transform(texts), np.array([one[1] for one in letters]), {}
+    """On athenad's own terms and field weights, which serve it better than plain words."""
+    batch = Batch(extract_all([(mail, mail.date) for mail, _, _ in letters]))
+    counts = csr_matrix(batch.matrix(batch.weights))
+    folders, rankings = np.array([one[1] for one in letters]), {}
     for known, new in splits:
         seen = counts[known].getnnz(0) > 0
-        weigh = TfidfTransformer(sublinear_tf=True).fit(counts[known][:, seen])
+        weigh = TfidfTransformer().fit(counts[known][:, seen])
         model = LinearSVC(tol=0.01).fit(weigh.transform(counts[known][:, seen]), folders[known])
         scores = model.decision_function(weigh.transform(counts[new][:, seen]))
         scores = scores if scores.ndim == 2 else np.c_[-scores, scores]

@@ -5,6 +5,7 @@ import os
 import stat
 import subprocess
 
+import pexpect
 import pytest
 
 from tests.support.athena import COMMAND
@@ -72,6 +73,22 @@ def test_tidying_a_guess_away_is_no_correction(owner, moving):
         owner.drag(owner.find(message), folder)
     moving.run()
     assert (moving.json("status")["corrected"], moving.learned()) == (0, {BILLS: 14, WORK: 14, TRAVEL: 14})
+
+
+def test_undoing_the_last_day_leaves_what_was_confirmed(owner, moving):
+    confirmed, other = owner.receive(BILLS), owner.receive(BILLS)
+    moving.run()
+    owner.star(owner.card("filed", confirmed))
+    moving.run()
+    moving.cli("undo", "--since", "1d")
+    assert (owner.where(confirmed), owner.where(other)) == ([BILLS], ["INBOX"])
+
+
+def test_the_configuration_may_come_first_and_the_locale_be_ascii(owner, athena):
+    owner.fill("Privé", BILLS, 1)
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([*COMMAND, "-c", athena.path, "check"], env=ascii_only, capture_output=True, check=True)
+    assert rb"Priv\xe9" in done.stdout
 
 
 def test_keywords_are_capped(owner, tagging):
@@ -150,6 +167,18 @@ def test_init_without_prompts_sets_everything_up(owner, account, tmp_path):
     assert "-m athenad run -c" in (tmp_path / ".config/systemd/user/athenad.service").read_text()
     assert json.loads(subprocess.run([*COMMAND, "status", "--json"], **options).stdout)["learned_messages"] == 42
     assert owner.cards() == []
+
+
+def test_init_asks_again_after_a_mistake(owner, account, tmp_path):
+    owner.fill_usual()
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}
+    command = [*COMMAND[1:], "init", "--user", account.user, "--security", "none", "--host", "127.0.0.1"]
+    init = pexpect.spawn(COMMAND[0], [*command, "--port", str(account.port)], env=environment | {"HOME": str(tmp_path)})
+    for prompt, answer in (("Password:", "wrong"), ("Try again?", "y"), ("Password:", PASSWORD), ("unit for it?", "n")):
+        init.expect_exact(prompt)
+        init.sendline(answer)
+    assert b"ExecStart=" in init.read()
+    assert (tmp_path / ".config/athenad/athenad.password").read_text() == f"{PASSWORD}\n"
 
 
 def test_the_demo_files_reports_and_discovers(tmp_path):

@@ -41,6 +41,11 @@ def test_the_same_as_a_clean_file(loaded, content):
     assert loaded(content) == loaded(CLEAN)
 
 
+def test_an_address_may_be_typed_as_a_header_shows_it(loaded):
+    config = loaded(CLEAN + 'stay_in_inbox: {senders: ["Boss, The <Boss@x.org>", "*.y.org"], lists: A <a.x.org>}')
+    assert (config.stay_in_inbox.senders, config.stay_in_inbox.lists) == (["boss@x.org", "y.org"], ["a.x.org"])
+
+
 def test_values_stay_as_typed(loaded, monkeypatch):
     monkeypatch.setenv("HOME", "/home/someone")
     config = loaded(
@@ -62,6 +67,12 @@ def test_values_stay_as_typed(loaded, monkeypatch):
         (CLEAN.replace("port: 993", "password_command: x"), "are both set"),
         (CLEAN + "folders:\n  exclude: A, B\n", "a list needs brackets"),
         (CLEAN.replace("me", "é").encode("latin-1"), "not UTF-8"),
+        (CLEAN + "folders:\n  exclude:\n  - *old\n", "put quotes around"),
+        (CLEAN + "stay_in_inbox:\n  senders: [*@example.org]\n", "put quotes around"),
+        (CLEAN + "stay_in_inbox:\n  senders: [@example.org]\n", "put quotes around"),
+        (CLEAN + "stay_in_inbox:\n  senders: [The Boss]\n", "'The Boss' is not one address"),
+        (f"```yaml\n{CLEAN}```\n", "remove the ``` lines"),
+        (CLEAN.replace("user: ", "user:\xa0"), "no-break space"),
         ("a: " + "[" * 5000, "nested over"),
         ("#" * 300_000, "too large"),
         ("", "account: missing"),

@@ -19,7 +19,7 @@ from athenad.model import evolve
 from athenad.model.classifier import MODELS, Blend, Choice
 from athenad.model.policy import Policy, Suggested
 from athenad.model.tables import Tables
-from athenad.model.vectors import Space
+from athenad.model.vectors import Space, topic_name
 from athenad.text.features import Lesson, extract
 from athenad.text.parse import parse
 
@@ -156,3 +156,7 @@ def test_every_kind_of_local_mail_gives_the_same_figures_and_a_page(tmp_path):
 
 def test_the_synced_account_can_be_evaluated(tagging):
     assert tagging.json("evaluate", "--folds", "3")["messages"] == 42
+
+
+def test_a_topic_is_named_in_its_subjects_order_and_not_after_a_month_or_a_format():
+    assert topic_name(["march", "swap", "xls", "seed", "leeks"], ["Re: Seed swap"]) == "Seed Swap"

@@ -224,6 +224,7 @@ def test_the_terminal_discovers_names_files_and_undoes(owner, athena, pile):
     assert [len(owner.read(path)) for path in ("Archive/First One", "Kept/Second")] == [24, 24]
     athena.cli("undo")
     assert owner.mail() == {message: ["Archive"] for message in pile}
+    assert not {"Archive/First One", "Kept/Second"} & set(owner.folders())
 
 
 def test_the_terminal_reorganises_into_named_folders(owner, athena, pile):

@@ -83,7 +83,7 @@ def _question(card: Card) -> str:
     if card.kind is Kind.TOPIC:
         return "Does this message belong to this topic?"
     if card.home == UNSURE_VIEW:
-        return f"Not sure about this one. File it in {card.folder}?"
+        return f"This one is left for you to decide. File it in {card.folder}?"
     return f"File this in {card.folder}?" if card.star else f"Once sent, this draft would belong in {card.folder}."
 
 
@@ -98,7 +98,9 @@ def _gestures(card: Card) -> list[tuple[str, str]]:
         gestures += [("Move it to another folder", "to file the message there instead.")]
     if card.message:
         return [*gestures, ("Delete it", "to dismiss it. The message itself stays where it is.")]
-    if card.action in (Action.GUIDE, Action.RESULT, Action.DRIFT, Action.REORGANIZE):
+    if card.action in (Action.DRIFT, Action.REORGANIZE):
+        return [*gestures, ("Delete it", "to decline. It does not come back.")]
+    if card.action in (Action.GUIDE, Action.RESULT):
         return [*gestures, ("Delete this card", "when you no longer need it.")]
     return gestures
 

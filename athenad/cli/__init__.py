@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from io import TextIOWrapper
 
 from athenad.domain.errors import AthenaError
 
@@ -10,6 +11,8 @@ from athenad.domain.errors import AthenaError
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: its idle threads spin
     os.umask(0o077)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # mail holds characters that the locale may lack
     from athenad.cli.app import app
     from athenad.cli.output import StandardError
 

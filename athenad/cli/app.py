@@ -6,6 +6,7 @@ import typer
 
 from athenad import __version__
 from athenad.cli import demo, evaluate, init, moves, reports, service, sorting, upkeep
+from athenad.cli.options import ConfigFile
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -27,6 +28,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
+    config: ConfigFile = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Keeps a mailbox organised over IMAP, from any mail client."""
+    context.default_map = {str(context.invoked_subcommand): {"config": config}}

@@ -50,9 +50,11 @@ def demo(
         )
         stage.start_daemon()
         view = View(stage.store, Learner(stage.store).model, stage.config, now)
-        print_sections(section for section in status.describe(status.facts(view))[1] if section.title != "Now")
+        print_sections(section for section in status.describe(status.facts(view))[1] if section.title == "Accuracy")
         if view.model.knows_enough:
             _show_routing(stage, view, stage.put(new, seen=False))
+        else:
+            print(f"\n{status.TOO_LITTLE}")
         _show_misfiles(stage, view)
         _show_discovery(stage, view)
         homes = Counter(card.home for card in stage.cards())

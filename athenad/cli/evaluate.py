@@ -52,9 +52,10 @@ def evaluate(
     if experiment and (report_file or folds or model is not Model.BLEND):
         raise AthenaError("--experiment cannot be combined with --report, --folds or --model.")
     mail = corpus.from_path(path) if path else _account(settings or configured(config))
-    if not mail.lessons:
+    if (filled := len(mail.by_folder())) < 2:
         raise AthenaError(
-            f"Found no filed mail in {path or 'the account'}. It needs messages in folders other than INBOX."
+            f"Found filed mail in {'only one folder' if filled else 'no folder'} of {path or 'the account'}. "
+            "It needs two or more, other than INBOX, archives and the like."
         )
     if threshold is None:
         threshold = settings.threshold if settings else Config.model_fields["threshold"].default

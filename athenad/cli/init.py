@@ -21,6 +21,9 @@ from athenad.workflows import status
 
 Text = str | None
 
+TRIES = 3
+NOTHING_WRITTEN = "Nothing was written; init takes each key as a flag, such as --ca-file or --state-dir."
+
 
 def init(
     address: Annotated[Text, typer.Argument(help="Your mail address.")] = None,
@@ -50,21 +53,23 @@ def init(
     provider = providers.for_address(address)
     if host is None and "@" not in address:
         raise AthenaError(f"{address!r} is not a mail address. Give one, or name the server with --host.")
-    host = host or (typer.prompt("IMAP server", default=provider.host) if asking else provider.host)
-    provider = provider if host == provider.host else providers.for_host(host)
-    if provider.advice:
-        print(provider.advice)
-    if provider.needs_oauth2 and asking and not oauth2_command:
-        oauth2_command = typer.prompt("Token command")
-    if provider.security != "tls":
-        port, security = port or provider.port, security or provider.security
-    given = {"host": host, "user": user or address, "port": port, "security": security, "ca_file": ca_file}
+    given = {"user": user or address, "port": port, "security": security, "ca_file": ca_file}
     given |= {"password_file": password_file, "password_command": password_command, "oauth2_command": oauth2_command}
     # A second account must not share the first one's store.
     own_state = Config.model_construct().state.with_name(f"athenad-{path.stem}") if path != default_path() else None
-    keys = _plain({"account": _plain(given), "mode": mode, "state_dir": state_dir or own_state})
-
-    settings = _log_in(keys, path, asking)
+    server = host or provider.host
+    for tries_left in reversed(range(TRIES if asking else 1)):
+        if asking and not host:
+            server = typer.prompt("IMAP server (host, host:port, or imap://host for STARTTLS)", default=server)
+        account = _account(server, provider if server == provider.host else providers.for_host(server), given, asking)
+        keys = _plain({"account": account, "mode": mode, "state_dir": state_dir or own_state})
+        try:
+            settings = _log_in(keys, path, asking)
+            break
+        except AthenaError as error:
+            error.args = (f"{error} {NOTHING_WRITTEN}",)
+            if not tries_left or not typer.confirm(f"{error}\nTry again?", default=True):
+                raise
     path.write_text(sample.render(keys), "utf-8")
     print(f"The login works. Wrote {path}.")
     with state.owned(settings) as store, connected(settings, store) as cycle:
@@ -75,6 +80,15 @@ def init(
     if not cycle.learner.model.knows_enough:
         print(f"\n{status.TOO_LITTLE}")
     _offer_unit(path, install or (asking and typer.confirm("\nInstall a systemd user unit for it?", default=True)))
+
+
+def _account(host: str, provider: providers.Provider, given: dict[str, Any], asking: bool) -> dict[str, Any]:
+    account = {"host": host} | _plain(given)
+    if provider.advice:
+        print(provider.advice)
+    if provider.needs_oauth2 and asking and "oauth2_command" not in account:
+        account["oauth2_command"] = typer.prompt("Token command")
+    return account if provider.security == "tls" else {"port": provider.port, "security": provider.security} | account
 
 
 def _plain(keys: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.store.store import Store
-from athenad.workflows import control
+from athenad.workflows import control, reorganize
 from athenad.workflows.view import count
 
 
@@ -73,7 +73,8 @@ def undo(
     with state.shared(settings) as store:
         entries = _chosen(store, moves or [], since, batch)
         plan = control.undo(store, entries)
-        plan.notes |= {f"batch:{entry.batch}": None for entry in entries if entry.batch and not moves}
+        for whole in {entry.batch for entry in entries if entry.batch and not moves}:
+            plan += reorganize.forget_batch(store, whole, time.time())
         if not plan.moves and not plan.cancelled:
             print("Nothing to undo: no such mail is still where athenad put it.")
             return
@@ -85,11 +86,13 @@ def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None
     entries = store.journal.get(moves) + store.journal.of_batch(batch or 0)
     if unknown := set(moves) - {entry.id for entry in entries}:
         raise AthenaError(f"There is no move {min(unknown)}. `athenad history` lists them.")
+    if batch and not store.journal.of_batch(batch):
+        raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
     if since:
         try:
             entries += control.unasked_since(store, time.time() - seconds(since))
         except ValueError as error:
-            raise AthenaError(f"--since: {error}.") from None
+            raise typer.BadParameter(str(error), param_hint="--since") from None
     if moves or since or batch:
         return list(set(entries))
     undoable = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]

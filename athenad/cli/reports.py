@@ -62,10 +62,12 @@ def _message(view: View, given: str) -> tuple[int, str, Features]:
             raise AthenaError("The message is empty. Pipe in a whole message, such as a saved .eml file.")
         known = messages.by_identity([mail.identity]).get(mail.identity, 0)
         return known, mail.subject, extract(mail, mail.date or int(view.now))
-    for heading in messages.find(given):
+    for heading in (matches := messages.find(given)):
         if found := messages.features([heading.id], spelled=True):
+            if len(matches) > 1:
+                print(f"Several messages match. This is the newest, {heading.message_id}.", file=sys.stderr)
             return heading.id, heading.subject, found[heading.id]
-    raise AthenaError(f"No message has {given!r} as its Message-ID or in its subject.")
+    raise AthenaError(f"{given!r} is not a file, a known Message-ID or part of a known subject.")
 
 
 def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
@@ -107,7 +109,7 @@ def drift(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson =
         cells = [(row["folder"], row["changed"], ", ".join(row["then"]), ", ".join(row["now"])) for row in rows]
         print_table(("Folder", "Changed about", "Words then", "Words now"), cells)
     else:
-        print("No folder has changed its subject.")
+        print(f"{folder} has not changed its subject." if folder else "No folder has changed its subject.")
 
 
 def _classes(view: View, typed: str | None) -> list[Folder]:

@@ -48,7 +48,7 @@ def run(
     settings = configured(config)
     with (state.scratch if dry_run else state.owned)(settings) as store:
         if once or dry_run:
-            _persist(settings, store, _print_plan if dry_run else Cycle.until_quiet)
+            _persist(settings, store, _print_plan if dry_run else _work_once)
         else:
             with progress_bar() as progress:
                 Daemon(settings, store, progress).run()
@@ -66,6 +66,11 @@ def _persist(settings: Config, store: Store, work: Callable[[Cycle], None]) -> N
             log.warning("%s Going on in %.0f s.", error, error.retry_after)
             time.sleep(max(error.retry_after, 1))
     return None
+
+
+def _work_once(cycle: Cycle) -> None:
+    cycle.until_quiet()
+    log.info("Done. Status: %s.", status_card.describe(status_card.facts(cycle.view()))[0])
 
 
 def _print_plan(cycle: Cycle) -> None:
@@ -132,7 +137,7 @@ def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
         return
     headline, sections = status_card.describe(facts)
     print(f"The daemon is {'' if facts['running'] else 'not '}running. {status_card.last_run(facts['last_run'])}")
-    print(f"Status: {headline}.")
+    print(f"Status{'' if facts['running'] else ' when it stopped'}: {headline}.")
     print_sections(sections)
 
 

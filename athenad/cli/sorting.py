@@ -36,7 +36,7 @@ def topics(
     as_json: AsJson = False,
 ) -> None:
     """Find topics in a folder, shape them, and file the mail into them."""
-    if source and config is None and (Path(source).exists() or source.startswith(("/", "./", "../"))):
+    if source and (source.startswith(("/", "./", "../")) or (config is None and Path(source).exists())):
         with state.scratch() as store:
             view = View(store, Blend(), Config.model_construct(), time.time())
             _list_topics(view, _load(store, Path(source)), number or 8, as_json)
@@ -46,13 +46,15 @@ def topics(
         if number or as_json:
             _list_topics(view, folder, number or 8, as_json)
         else:
-            Dialogue(view, folder).run("next", sys.stdin)
+            dialogue = Dialogue(view, folder)
+            dialogue.run("show" if dialogue.project.targets else "next", sys.stdin)
 
 
 def reorganize(
     source: Annotated[str, typer.Argument(help="The folder to sort.")],
     into: Annotated[
-        list[str] | None, typer.Option(help="A folder that holds examples; repeat it. By default, your new folders.")
+        list[str] | None,
+        typer.Option(help="A folder that you have made and put examples in; repeat it. By default, your new folders."),
     ] = None,
     config: ConfigFile = None,
 ) -> None:

@@ -15,6 +15,13 @@ from athenad.domain.errors import NeedsOwner
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 8
+_PLAINER = {
+    "\\t": "YAML does not allow a tab here; use spaces",
+    "'`'": "a line starts with a backtick; remove the ``` lines that came with a paste",
+    "undefined alias": "put quotes around a value that starts with *",
+    "expected alphabetic or numeric": "put quotes around a value that starts with * or &",
+    "'@'": "put quotes around a value that starts with @",
+}
 
 
 class _Loader(yaml.BaseLoader):
@@ -61,8 +68,9 @@ def load(path: Path) -> Config:
         keys = yaml.load(content, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = "YAML does not allow a tab here; use spaces" if "\\t" in str(error.problem) else error.problem
-        raise NeedsOwner(f"{path}, line {line}: {problem}") from None
+        problem = next((plain for sign, plain in _PLAINER.items() if sign in str(error.problem)), error.problem)
+        pasted = " (the file holds a no-break space; retype it)" if "\N{NO-BREAK SPACE}".encode() in content else ""
+        raise NeedsOwner(f"{path}, line {line}: {problem}{pasted}") from None
     except yaml.YAMLError:
         raise NeedsOwner(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
     return validate(keys or {}, path)

@@ -36,10 +36,19 @@ def _one_or_many(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _address(typed: str) -> str:
+    """Also as copied from a header, `Name <address>`, or with a wildcard before a domain."""
+    address = typed.rpartition("<")[2].removesuffix(">").casefold().removeprefix("mailto:").lstrip("*@.")
+    if not re.fullmatch(r"[^\s*,;]+[.@][^\s*,;]+", address):
+        raise ValueError(f"{typed!r} is not one address or domain, such as boss@example.org or example.org")
+    return address
+
+
 _any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Duration = Annotated[float, BeforeValidator(seconds)]
 File = Annotated[Path, AfterValidator(_beside_the_file)]
 Names = Annotated[list[str], BeforeValidator(_one_or_many)]
+Addresses = Annotated[list[Annotated[str, AfterValidator(_address)]], BeforeValidator(_one_or_many)]
 Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00-\x1f]*$")]
 
 
@@ -115,8 +124,8 @@ class Folders(Section):
 
 
 class StayInInbox(Section):
-    senders: Names = _key("Addresses, or whole domains.", "[boss@example.org, example.net]", default=[])
-    lists: Names = _key("Mailing lists, by their List-Id.", "[alerts.example.org]", default=[])
+    senders: Addresses = _key("Addresses, or whole domains.", "[boss@example.org, example.net]", default=[])
+    lists: Addresses = _key("Mailing lists, by their List-Id.", "[alerts.example.org]", default=[])
 
 
 class Config(Section):

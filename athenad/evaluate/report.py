@@ -9,8 +9,8 @@ Summary = dict[str, Any]
 
 def sentences(summary: Summary) -> list[str]:
     lines = [
-        f"Model {summary['model']}, {summary['method']}: "
-        f"{summary['messages']:,} of {summary['messages_read']:,} messages scored.",
+        f"The {summary['model']} model was tried on {summary['messages']:,} of {summary['messages_read']:,} messages, "
+        + ("each day knowing only the days before." if summary["method"] == "replay" else f"in {summary['method']}."),
         f"First choice right: {summary['top1']:.1%}. Among the first three: {summary['top3']:.1%}.",
         f"At threshold {summary['threshold']:g} it would move {summary['filed_share']:.1%} unasked"
         + (f", and be right about {summary['filed_precision']:.1%} of those." if summary["filed_share"] else "."),

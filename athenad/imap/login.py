@@ -67,7 +67,9 @@ def _connect(account: Account) -> IMAPClient:
     except (IMAPClientError, OSError, UnicodeError) as error:
         if getattr(error, "reason", "") in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
             raise NeedsOwner(f"{host}:{port} does not speak TLS. Try security: starttls, or port 993.") from None
-        raise Disconnected(f"Cannot reach {host}:{port}: {error}. Check the network, host and port.") from None
+        raise Disconnected(
+            f"Cannot reach {host}:{port}: {error}. Check the network, host, port and security."
+        ) from None
     return client
 
 

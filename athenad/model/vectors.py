@@ -1,5 +1,6 @@
 """Messages as tf-idf vectors, weighted by what is rare within one pile of mail."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,12 @@ from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.explain import is_readable
 from athenad.text.features import FIELD_SHIFT, Features, Field
+
+# They tell when or in what format a burst of mail came, not what it is about.
+_NO_NAME = re.compile(
+    r"january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber|jan|feb|mar|apr|jun|jul|aug|sept?"
+    r"|oct|nov|dec|(mon|tues|wednes|thurs|fri|satur|sun)day|(doc|ppt|xls)x?|csv|gif|html?|jpe?g|pdf|png|txt|zip"
+)
 
 
 class Space:
@@ -36,6 +43,13 @@ def mean(vectors: csr_array, rows: Sequence[int] | Array) -> Array:
     return vectors[np.asarray(rows)].sum(axis=0) / len(rows)
 
 
+def surroundings(vectors: csr_array, rows: Sequence[int]) -> list[int]:
+    """The rows, and up to five times as many that are clearly like them."""
+    likeness = vectors @ mean(vectors, rows)
+    nearest = np.argsort(-likeness, kind="stable")[: 6 * len(rows)]
+    return sorted({*rows, *nearest[likeness[nearest] > 0.2 * np.median(likeness[rows])].tolist()})
+
+
 def telling_words(these: Sequence[Features], others: Sequence[Features], count: int) -> list[str]:
     """Words that many of `these` share and few `others` have. A word of their subjects counts double."""
     spelled = {key: word for message in these for key, word in message.words_by_term().items() if is_readable(word)}
@@ -58,6 +72,9 @@ def telling_words(these: Sequence[Features], others: Sequence[Features], count: 
     return chosen[:count]
 
 
-def topic_name(words: Sequence[str]) -> str:
-    """Only letters and a space, so it is a safe folder name on any server."""
-    return " ".join(word.capitalize() for word in words[:2]) or "Topic"
+def topic_name(words: Sequence[str], subjects: Sequence[str]) -> str:
+    """Only letters and a space, so it is a safe folder name on any server. Its words are in the subjects' order."""
+    pair = [word for word in words if not _NO_NAME.fullmatch(word)][:2]
+    text = "\n".join(subjects).casefold()
+    pair = max(pair, pair[::-1], key=lambda order: text.count(" ".join(order)))
+    return " ".join(word.capitalize() for word in pair) or "Topic"

@@ -65,6 +65,9 @@ class Verdicts:
             since,
         )
 
+    def confirmed(self) -> set[int]:
+        return set(self._db.column("SELECT message FROM verdicts WHERE sure AND outcome = 'right'"))
+
     def tags_to_set(self, inbox: int) -> list[tuple[Place, str]]:
         rows = self._db.rows(
             f"""SELECT {PLACE}, v.tag FROM verdicts v INDEXED BY verdicts_to_tag

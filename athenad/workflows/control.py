@@ -69,15 +69,15 @@ def undo(store: Store, entries: Sequence[Entry]) -> Plan:
 
 
 def unasked_since(store: Store, since: float) -> list[Entry]:
-    """But for mail that the user has moved since, even if it was back to the same folder."""
-    theirs = store.messages.moved_by_user()
+    """But for mail that the user has confirmed or moved since, even if it was back to the same folder."""
+    theirs = store.messages.moved_by_user().keys() | store.verdicts.confirmed()
     return [entry for entry in store.journal.latest(since=since, reasons=UNASKED) if entry.message not in theirs]
 
 
 def undo_last_day(view: View) -> Plan:
     plan = undo(view.store, unasked_since(view.store, view.now - DAY))
     if plan.moves:
-        line = "They stay there until you file them. Mail that you had already moved elsewhere was left alone."
+        line = "They stay there until you file them. Mail that you had confirmed or moved was left alone."
         plan += view.result("undo", f"Undone: {count(len(plan.moves))} moved back to the inbox", line)
     else:
         plan += view.result(
@@ -94,5 +94,5 @@ def cards(view: View) -> Iterator[Card]:
     else:
         about = Section("", ["While paused, Athena neither tags nor moves new mail. Stars on its cards still work."])
         yield action_card(Action.PAUSE, "Pause filing", "pause", about)
-    about = Section("", ["Everything that Athena moved by itself in the last 24 hours goes back to the inbox."])
-    yield action_card(Action.UNDO, "Undo the last day's filing", "move it all back", about)
+    about = Section("", ["What Athena moved by itself in the last 24 hours, and you have not confirmed, goes back."])
+    yield action_card(Action.UNDO, "Undo the last day's filing", "move it back to the inbox", about)

@@ -8,7 +8,7 @@ import numpy as np
 from athenad.domain.cards import Action, Card, Gesture, Kind, Section, Verb
 from athenad.domain.folders import ACTIONS, INBOX, SORTABLE, TOPICS, Folder, Role, is_under, leaf
 from athenad.model import evolve
-from athenad.model.vectors import Space, telling_words, topic_name
+from athenad.model.vectors import Space, surroundings, telling_words, topic_name
 from athenad.workflows.project import Pile, Project, Target
 from athenad.workflows.view import View, action_card, count
 
@@ -39,9 +39,11 @@ def next_topic(pile: Pile, project: Project, taken: Collection[str]) -> Target |
         digest = evolve.next_digest(vectors, rows, rng, set_aside=set_aside)
         if digest and digest.score >= evolve.COHERENT:
             members = [order[i] for i in digest.rows]
-            others = [features[message] for message in order if message not in members]
-            words = telling_words(list(messages.features(members, spelled=True).values()), others, 8)
-            name = unused(topic_name(words), taken)
+            alike = {order[i] for i in surroundings(vectors, digest.rows)}  # a digest alone may be one thread
+            others = [features[message] for message in order if message not in alike]
+            words = telling_words(list(messages.features(alike, spelled=True).values()), others, 8)
+            subjects = [heading.subject for heading in messages.headings(members).values()]
+            name = unused(topic_name(words, subjects), taken)
             project.exhausted = False
             project.targets.append(
                 Target(name, default_path(pile.view, pile.source, name), 0, f"{TOPICS}/{name}", members, words=words)

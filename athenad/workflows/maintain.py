@@ -102,7 +102,7 @@ def cards(view: View) -> Iterator[Card]:
             Kind.MISFILED,
             f"misfiled:{message}",
             MISFILED,
-            f"{path}?",
+            f"{path}, not {view.path(report['in'])}?",
             message,
             path,
             ref=report["in"],

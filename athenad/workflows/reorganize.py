@@ -9,6 +9,7 @@ from athenad.domain.folders import ACTIONS, REORGANIZE, SORTABLE, TOPICS, Folder
 from athenad.domain.mail import DAY
 from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
 from athenad.model import partition
+from athenad.store.store import Store
 from athenad.workflows import control
 from athenad.workflows.discover import unused
 from athenad.workflows.project import Example, Pile, Project, Target, checked
@@ -111,10 +112,16 @@ def finish(view: View, project: Project) -> Plan:
     )
 
 
+def forget_batch(store: Store, batch: int, now: float) -> Plan:
+    """Its undo card goes, and so do the folders that it made, once they are empty."""
+    made = store.notes.get(f"batch:{batch}", {}).get("made", [])
+    return Plan(notes={f"batch:{batch}": None} | {f"remove_folder:{path}": now for path in made})
+
+
 def undo_batch(view: View, batch: int) -> Plan:
-    about = view.store.notes.get(f"batch:{batch}", {"source": 0, "made": []})
-    plan, source = control.undo(view.store, view.store.journal.of_batch(batch)), view.path(about["source"])
-    plan.notes |= {f"batch:{batch}": None} | {f"remove_folder:{path}": view.now for path in about["made"]}
+    source = view.path(view.store.notes.get(f"batch:{batch}", {}).get("source", 0))
+    plan = control.undo(view.store, view.store.journal.of_batch(batch))
+    plan += forget_batch(view.store, batch, view.now)
     line = "Mail that you had moved elsewhere in the meantime was left alone."
     plan += view.result(
         f"batch:{batch}", f"Undone: {count(len(plan.moves))} moved back to {source}", line, folder=source
@@ -166,11 +173,12 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
                 Kind.EXAMPLE,
                 f"example:{source.id}:{example.message}",
                 f"{REORGANIZE}/{target.name}",
-                f"{target.path}?",
+                f"{target.path}?" if example.would_file else f"Perhaps {target.path}?",
                 example.message,
                 target.path,
                 ref=source.id,
                 star=f"confirm that it belongs in {target.path}",
+                sections=[] if example.would_file else [_DOUBTFUL],
                 tips=_HOW.lines,
             )
     about = Section("", ["The topics and examples are forgotten. No mail moves."])
@@ -193,7 +201,7 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
     counts = [f"{target.path}: {count(target.expected)}" for target in project.targets]
     counts.append(f"Left in {source.path}, as they resemble none of these: {count(project.staying)}")
     subject = f"File the rest of {source.path}: {count(sum(target.expected for target in project.targets))}"
-    star = "make these folders and move the mail; one card then undoes it all"
+    star = "move the mail, making any new folder; one card then undoes it all"
     yield action_card(
         Action.FILE_REST,
         subject,
@@ -205,10 +213,11 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
     )
 
 
+_DOUBTFUL = Section("", ["This is only a guess, shown because your answer teaches Athena the most."])
 _HOW = Section(
     "Checking examples",
     [
-        "Leave the right ones. Drag a wrong one to the right folder beside it, or delete it if none fits.",
+        "An example that you leave counts as right. Drag a wrong one to its folder, or delete it if none fits.",
         "Then star “Check more examples” or “File the rest” in Athena/Actions.",
     ],
 )

@@ -28,10 +28,9 @@ def plan(view: View, only_new: bool = False) -> Plan:
 
 def stays(heading: Heading, rules: StayInInbox) -> bool:
     domain = heading.sender.rpartition("@")[2]
-    for sender in (sender.casefold().lstrip("*@") for sender in rules.senders):
-        if sender in (heading.sender, domain) or domain.endswith(f".{sender}"):
-            return True
-    return heading.list_id in {name.casefold().strip("<>").replace("@", ".") for name in rules.lists}
+    if any(sender in (heading.sender, domain) or domain.endswith(f".{sender}") for sender in rules.senders):
+        return True
+    return heading.list_id in {name.replace("@", ".") for name in rules.lists}
 
 
 def uncategorized_path(view: View) -> str | None:
