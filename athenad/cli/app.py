@@ -8,16 +8,16 @@ from athenad import __version__
 from athenad.cli import demo, evaluate, init, moves, reports, service, sorting, upkeep
 from athenad.cli.options import ConfigFile
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help: the boxed kind cuts long paths short, and shows each switch as if it took a value.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for panel, commands in {
-    "Set up and run": (init.init, service.check, service.run, demo.demo),
-    "Look": (service.status, reports.explain, moves.history, reports.misfiled, reports.drift, evaluate.evaluate),
-    "Act": (moves.undo, service.pause, service.resume, sorting.topics, sorting.reorganize),
-    "Maintain": (upkeep.verify, upkeep.rebuild, upkeep.cleanup),
-}.items():
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
+for command in (
+    *(init.init, service.check, service.run, demo.demo),
+    *(service.status, reports.explain, moves.history, reports.misfiled, reports.drift, evaluate.evaluate),
+    *(moves.undo, service.pause, service.resume, sorting.topics, sorting.reorganize),
+    *(upkeep.verify, upkeep.rebuild, upkeep.cleanup),
+):
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:

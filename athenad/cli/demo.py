@@ -40,7 +40,7 @@ def demo(
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The server's port. By default any free one.")] = 0,
 ) -> None:
-    """Watch athenad work on a generated mailbox, on a server that lives only in memory."""
+    """Watch athenad work on a generated mailbox. Its server lives only in memory."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     now = int(time.time())
     old, new = _split(list(_own_mail(mail, now))) if mail else (list(mailbox.history(now)), mailbox.arrivals(now))

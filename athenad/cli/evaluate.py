@@ -47,7 +47,7 @@ def evaluate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure how well mail that is already filed would have been filed."""
+    """Measure how well it would have filed mail that you filed."""
     settings = configured(config) if config or path is None else None
     if experiment and (report_file or folds or model is not Model.BLEND):
         raise AthenaError("--experiment cannot be combined with --report, --folds or --model.")

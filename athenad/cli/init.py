@@ -43,7 +43,7 @@ def init(
         bool, typer.Option("--no-input", help="Ask nothing. A password is read from standard input.")
     ] = False,
 ) -> None:
-    """Set up an account: test the login, write the configuration and learn the mailbox. No mail is changed."""
+    """Set up an account. This tests the login, writes the configuration and learns the mail, changing none."""
     path = (config or default_path()).expanduser().absolute()
     if path.exists():
         raise AthenaError(f"{path} already exists. Edit it, or name a new file with -c.")

@@ -28,7 +28,7 @@ def explain(
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the three likeliest folders for a message, and the evidence."""
+    """Show a message's three likeliest folders, and the evidence."""
     with learned(configured(config)) as view:
         number, subject, features = _message(view, message)
         # A message that has been learned would be its own evidence.

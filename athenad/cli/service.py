@@ -100,7 +100,7 @@ def _print_plan(cycle: Cycle) -> None:
 
 
 def check(config: ConfigFile = None) -> None:
-    """Check the configuration and the login, and show which folders will be learned."""
+    """Check the configuration and the login. It also shows which folders will be learned."""
     settings = configured(config)
     print("The configuration is valid.")
     if (settings.state / FILE_NAME).exists():
@@ -128,7 +128,7 @@ def check(config: ConfigFile = None) -> None:
 
 
 def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
-    """Show what athenad has done and whether anything needs attention."""
+    """Show what athenad has done, and what needs attention."""
     settings = configured(config)
     with state.shared(settings) as store:
         facts = status_card.facts(View(store, Blend(), settings, time.time())) | {"running": state.wake(settings.state)}

@@ -35,7 +35,7 @@ def topics(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find topics in a folder, shape them, and file the mail into them."""
+    """Find topics in a folder, shape them, and file mail in them."""
     if source and (source.startswith(("/", "./", "../")) or (config is None and Path(source).exists())):
         with state.scratch() as store:
             view = View(store, Blend(), Config.model_construct(), time.time())
@@ -58,7 +58,7 @@ def reorganize(
     ] = None,
     config: ConfigFile = None,
 ) -> None:
-    """Sort a folder into others, from a few examples that you put in each."""
+    """Sort a folder into others, from a few examples in each."""
     with learned(configured(config)) as view:
         folder = _source(view, source)
         targets = [named_folder(view, name) for name in into or []] or by_example.new_folders(view).get(folder.id, [])

@@ -17,7 +17,7 @@ from athenad.workflows.view import count
 
 
 def verify(config: ConfigFile = None) -> None:
-    """Check the store, and that the saved model equals one built afresh."""
+    """Check the store and the saved model against a fresh build."""
     settings = configured(config)
     if not (settings.state / FILE_NAME).exists():
         raise AthenaError(f"There is no store in {settings.state} yet. `athenad run` makes it.")
