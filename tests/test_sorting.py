@@ -62,6 +62,7 @@ def test_topics_are_named_placed_discarded_filed_and_undone(owner, athena, pile)
     found = discover(owner, athena, pile, 4)
     assert found.keys() == set(THEMES)
     assert "About 24 messages in Archive are like these" in owner.read(found["Choir"])[0].body()
+    assert owner.card(action="next-round").header("Subject") == "Check some examples from Archive"
     owner.rename(found["Garden"], "Athena/Topics/Jardín")
     owner.rename(found["Choir"], "Choir")
     owner.delete_folder(found["Cycling"])
@@ -131,6 +132,7 @@ def test_three_examples_each_sort_the_rest_and_leave_the_unrelated(owner, athena
             owner.drag(item, f"Hobbies/{theme}")
     athena.run()
     do(owner, athena, "reorganize")
+    assert owner.card(action="next-round").header("Subject") == "Check more examples from Archive"
     for _ in range(2):
         for card in owner.cards("example"):
             if pile[original(card)] == "Family":

@@ -133,7 +133,7 @@ def offers(view: View, projects: dict[int, Project]) -> Iterator[Card]:
     for number, folders in new_folders(view).items():
         if number not in projects or not projects[number].round:
             source, paths = view.folders.by_id[number], [folder.path for folder in folders]
-            how = "You get more examples to check, under Athena/Reorganize. Nothing moves yet."
+            how = "You get examples to check, under Athena/Reorganize. Nothing moves yet."
             yield Card(
                 Kind.ACTION,
                 _offer_key(number, folders),
@@ -187,11 +187,8 @@ def cards(view: View, project: Project, present: Collection[int]) -> Iterator[Ca
         return
     enough, lines = accuracy(project)
     verdict = Section("How it is doing", lines)
-    subject = (
-        f"{source.path}: accurate enough. Check more examples anyway"
-        if enough
-        else f"Check more examples from {source.path}"
-    )
+    check = "Check more examples" if project.round else "Check some examples"
+    subject = f"{source.path}: accurate enough. {check} anyway" if enough else f"{check} from {source.path}"
     star = (
         "confirm the examples still in Athena/Reorganize, and show more"
         if waiting
