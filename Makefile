@@ -7,7 +7,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/athenad demo $(ARGS)
 
-# make test ARGS="--servers pymap"
+# make test ARGS=--full
 test: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -20,19 +20,35 @@ DATA = Path(os.environ.get("ATHENAD_DATA", Path(__file__).parents[2] / "shared/d
 
 
 def pytest_addoption(parser):
-    parser.addoption("--servers", default=",".join(servers.NAMES), help="which servers the server suite runs on")
-    parser.addoption("--histories", type=int, default=6, help="how many histories the state machine tries")
+    parser.addoption("--full", action="store_true", help="add the matrix of servers, the browser and the public mail")
+    parser.addoption("--docker", action="store_true", help="allow servers that run in Docker")
+    parser.addoption("--servers", help="where the tests marked every_server run, such as pymap,courier")
+    parser.addoption("--histories", type=int, help="how many histories the state machine tries: 2, or 6 with --full")
     parser.addoption("--require", default="", help="programs whose absence is a failure, not a skip")
 
 
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
-        everywhere = metafunc.definition.get_closest_marker("every_server")
-        chosen = metafunc.definition.get_closest_marker("on")
-        names = (
-            metafunc.config.getoption("servers").split(",") if everywhere else chosen.args if chosen else ["dovecot"]
-        )
-        metafunc.parametrize("server", names)
+        metafunc.parametrize("server", servers_for(metafunc.definition, metafunc.config))
+
+
+def servers_for(test, config):
+    """Without --full, a test runs on only the first of its servers."""
+    names = ["pymap", "dovecot"]
+    if marker := test.get_closest_marker("on"):
+        names = marker.args
+    elif test.get_closest_marker("every_server"):
+        if chosen := config.getoption("servers"):
+            return chosen.split(",")
+        names = servers.NAMES
+    return names if config.getoption("full") else names[:1]
+
+
+def pytest_collection_modifyitems(config, items):
+    for test in items:
+        is_slow = test.get_closest_marker("slow") or "public_mail" in test.fixturenames
+        if is_slow and not config.getoption("full"):
+            test.add_marker(pytest.mark.skip(reason="runs with --full"))
 
 
 @pytest.fixture(scope="session")
@@ -45,12 +61,14 @@ def lacking(pytestconfig):
 
 
 @pytest.fixture(scope="session")
-def new_account(lacking):
+def new_account(lacking, pytestconfig):
     """Makes an empty account on the named server, which is started on first use."""
     running = {}
     with ExitStack() as stack:
 
         def make(name, **dovecot_options):
+            if name in servers.IN_DOCKER and not pytestconfig.getoption("docker"):
+                lacking(name, f"{name} runs with --docker")
             if name not in running:
                 try:
                     server = servers.dovecot(**dovecot_options) if dovecot_options else servers.start(name)

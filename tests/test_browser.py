@@ -2,12 +2,15 @@
 
 from contextlib import ExitStack
 
+import pytest
+
 from tests.support.athena import wait_for
 from tests.support.owner import BILLS
 from tests.support.servers import PASSWORD, Unavailable
 from tests.support.webmail import webmail
 
 
+@pytest.mark.slow
 def test_a_star_in_roundcube_files_the_message(owner, account, tagging, lacking):
     bill = owner.receive(BILLS)
     with ExitStack() as stack:

@@ -91,6 +91,7 @@ def test_the_configuration_may_come_first_and_the_locale_be_ascii(owner, athena)
     assert rb"Priv\xe9" in done.stdout
 
 
+@pytest.mark.on("dovecot")
 def test_keywords_are_capped(owner, tagging):
     owner.receive("stranger", [b"mine%d" % number for number in range(20)])
     bill = owner.receive(BILLS)

@@ -45,7 +45,7 @@ def test_flags_are_read_again_just_before_a_move(owner, proxy, moving, flag):
     assert len(owner.read(BILLS, marked_too=True)) == 14
 
 
-@pytest.mark.on("dovecot", "dovecot-no-move")
+@pytest.mark.on("pymap", "dovecot", "dovecot-no-move")
 def test_the_owner_moves_it_first(owner, proxy, moving):
     bill = owner.receive(BILLS)
     just_before(proxy, b"UID (MOVE|COPY)", lambda: owner.drag(owner.find(bill), WORK))
@@ -122,6 +122,7 @@ def test_reading_one_message_leaves_the_flags_of_the_others_as_they_were(owner, 
 
 
 @pytest.mark.parametrize("fault", [Fault("refuse"), Fault("cut")], ids=["refused", "hung up on"])
+@pytest.mark.on("dovecot")  # pymap will not store such a message
 def test_one_message_cannot_be_fetched_and_one_cannot_be_parsed(owner, proxy, moving, fault):
     cursed = owner.receive(WORK)
     owner.put("INBOX", [b" starts with a space\r\n\r\nbody"], ())
@@ -147,6 +148,7 @@ def in_inbox(proxy):
     return b"INBOX" in proxy.sent(b"^(EXAMINE|SELECT)")[-1] if proxy.sent(b"^(EXAMINE|SELECT)") else False
 
 
+@pytest.mark.on("dovecot")  # for LIST-STATUS
 def test_an_interrupted_first_sync_resumes_and_a_restart_downloads_nothing(owner, proxy, athena):
     owner.fill_usual()
     athena.configure(cards_per_view=0)
@@ -171,6 +173,8 @@ def test_an_interrupted_first_sync_resumes_and_a_restart_downloads_nothing(owner
     assert athena.learned() == {BILLS: 14, WORK: 14, "Trips": 14}
 
 
+@pytest.mark.slow
+@pytest.mark.on("dovecot")
 def test_150_000_uids_in_one_folder(owner, account, proxy, athena):
     owner.fill("Trash", count=1)
     folder = account.home / "Maildir/Trash/cur"

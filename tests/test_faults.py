@@ -9,13 +9,17 @@ from athenad.domain.errors import Disconnected, Refused
 from tests.support.owner import BILLS, SEEN, TRAVEL
 from tests.support.proxy import Fault
 
-FAULTS = [Fault(how, when) for how in ("cut", "stall", "refuse") for when in ("before", "after")]
+FAULTS = [
+    pytest.param(Fault(how, when), id=f"{how}-{when}", marks=marks)
+    for how, marks in (("cut", ()), ("refuse", ()), ("stall", pytest.mark.slow))
+    for when in ("before", "after")
+]
 # Every command from the moment that athenad is about to change something.
 CHANGING = rb"(SELECT|UID (STORE|COPY|MOVE|EXPUNGE|FETCH \S+ \(UID FLAGS BODY)|APPEND|CREATE|SUBSCRIBE)"
 
 pytestmark = [
-    pytest.mark.on("dovecot", "dovecot-no-move"),
-    pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.how}-{fault.when}"),
+    pytest.mark.on("pymap", "dovecot", "dovecot-no-move"),
+    pytest.mark.parametrize("fault", FAULTS),
 ]
 
 
@@ -51,6 +55,7 @@ def test_a_move_and_its_card_happen_exactly_once(owner, proxy, moving, fault):
     assert moving.learned()[BILLS] == 14, "a move that was found again is still only a guess"
 
 
+@pytest.mark.slow
 def test_a_batch_is_finished_exactly_once(owner, proxy, moving, fault):
     def prepare():
         mail = [owner.receive(theme) for theme in (BILLS, BILLS, TRAVEL)]

@@ -143,7 +143,7 @@ def test_a_move_that_had_to_wait_heeds_a_second_thought(owner, moving, proxy, se
     moving.run()
     owner.purge(owner.card("inbox", trip)) if second_thought == "dismissal" else moving.configure(mode="tag")
     moving.run()
-    assert (owner.where(trip), moving.json("status")["warnings"]) == (["INBOX"], [])
+    assert (owner.where(trip), moving.warnings()) == (["INBOX"], [])
 
 
 def test_a_renamed_view_moves_nothing_even_if_its_name_is_taken_again(owner, moving):

@@ -133,11 +133,11 @@ class Mailbox(RuleBasedStateMachine):
             self.proxy.__exit__()
 
 
-@pytest.mark.on("dovecot", "dovecot-no-move", "dovecot-no-condstore")
+@pytest.mark.on("pymap", "dovecot", "dovecot-no-move", "dovecot-no-condstore")
 def test_anything_in_any_order(server, new_account, tmp_path_factory, pytestconfig):
     new_account(server)  # skips, if need be, outside Hypothesis
     limits = settings(
-        max_examples=pytestconfig.getoption("histories"),
+        max_examples=pytestconfig.getoption("histories") or (6 if pytestconfig.getoption("full") else 2),
         stateful_step_count=25,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),

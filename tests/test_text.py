@@ -95,6 +95,7 @@ def test_a_huge_message_is_read_within_the_limits(make):
     assert len(mail.subject) <= 300 and len(mail.text) <= 3000 and len(mail.recipients) <= 40
 
 
+@pytest.mark.on("dovecot")  # pymap will not store such messages
 def test_huge_messages_do_not_stop_the_rest_and_only_their_start_is_fetched(owner, moving):
     for make in HUGE.values():
         owner.imap.append("INBOX", make())

@@ -32,6 +32,7 @@ def wait_for(condition, seconds=60):
 class Athena:
     def __init__(self, account, directory):
         directory.mkdir(exist_ok=True)
+        self.account = account
         self.directory, self.path, self.days_later = directory, directory / "athenad.yaml", 0
         (directory / "password").write_text(PASSWORD)
         login = {"host": "127.0.0.1", "port": account.port, "user": account.user, "security": account.security}
@@ -62,6 +63,11 @@ class Athena:
 
     def json(self, *arguments, stdin=None):
         return json.loads(self.cli(*arguments, "--json", stdin=stdin))
+
+    def warnings(self):
+        """But for the one that pymap always earns, as it keeps no keywords."""
+        warnings = self.json("status")["warnings"]
+        return [text for text in warnings if self.account.keeps_keywords or "keep keywords" not in text]
 
     def process(self, *arguments, **options):
         return subprocess.run(

@@ -78,6 +78,7 @@ class Owner:
         return path if path == "INBOX" else self.prefix + path.replace("/", self.delimiter)
 
     def folders(self, subscribed=False):
+        self.imap.select_folder("INBOX", readonly=True)  # pymap hangs up if the open folder has been deleted
         listed = (self.imap.list_sub_folders if subscribed else self.imap.list_folders)()
         real = (name for flags, _, name in listed if not {b"\\noselect", b"\\nonexistent"} & {f.lower() for f in flags})
         return sorted(name.removeprefix(self.prefix).replace(self.delimiter, "/") for name in real)

@@ -7,15 +7,16 @@ import pwd
 import shutil
 import socketserver
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from athenad.demo.server import USER, embedded_server, free_port, listening
+from athenad.demo.server import free_port, listening
 
 PASSWORD = "correct-horse"
 GREENMAIL_IMAGE = "greenmail/standalone:2.1.12"
@@ -35,6 +36,7 @@ class Account:
     ca_file: Path | None = None
     plain_port: int = 0  # where the owner's client connects, if elsewhere
     home: Path | None = None
+    keeps_keywords: bool = True
 
 
 def _without(*names):
@@ -52,6 +54,7 @@ DOVECOTS = {
     "dovecot-bare": {"extra": "imap_capability = IMAP4rev1"},
 }
 NAMES = ["pymap", *DOVECOTS, "courier", "greenmail"]
+IN_DOCKER = ["greenmail"]
 
 
 def start(name):
@@ -63,14 +66,11 @@ def start(name):
 
 @contextmanager
 def pymap():
-    """It has one user, so each account is a new server."""
-    with ExitStack() as current:
-
-        def account():
-            current.close()
-            return Account(current.enter_context(embedded_server(PASSWORD)), USER)
-
-        yield account
+    port = free_port()
+    options = f"--no-tls --host 127.0.0.1 --port {port} --no-service managesieve --no-service admin dict"
+    launcher = str(Path(__file__).with_name("pymap_server.py"))
+    with listening([sys.executable, "-P", launcher, *options.split(), f"--demo-password={PASSWORD}"], port):
+        yield lambda: Account(port, f"user{next(_numbers)}", keeps_keywords=False)
 
 
 @contextmanager

@@ -1,0 +1,20 @@
+"""pymap in memory, making each account at its first login, so that one process serves a whole run."""
+
+from pymap.backend.dict import Config, Login
+from pymap.main import main
+from pymap.user import UserMetadata
+from pysasl.hashing import Cleartext
+
+authenticate = Login.authenticate
+
+
+async def make_and_authenticate(login, credentials):
+    user = UserMetadata(login.config, credentials.authcid, password=login.config.demo_password)
+    login.users_dict.setdefault(user.name, user)
+    return await authenticate(login, credentials)
+
+
+if __name__ == "__main__":
+    Login.authenticate = make_and_authenticate
+    Config._get_hash_context = lambda *_: Cleartext()  # hashing the password would be most of a test's time
+    main()
