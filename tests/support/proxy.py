@@ -71,6 +71,16 @@ class Proxy:
         self.on_command = on_command
         return hit
 
+    def just_before(self, pattern, act):
+        """The owner does something at the worst moment."""
+        pending = [act]
+
+        def on_command(command):
+            if pending and re.match(pattern, command):
+                pending.pop()()
+
+        self.on_command = on_command
+
     def sent(self, pattern):
         return [command for command in self.commands if re.search(pattern, command)]
 

@@ -8,7 +8,7 @@ import pytest
 from athenad.domain.errors import Disconnected
 from tests.support.owner import BILLS, TRAVEL, letter
 from tests.support.proxy import Fault
-from tests.test_sorting import discover, do, original
+from tests.support.sorting import discover, do, original
 
 
 def copy_and_lose_the_connection(owner, athena, proxy):

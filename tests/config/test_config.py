@@ -11,7 +11,7 @@ from athenad.config.load import load
 from athenad.config.secrets import read_secret
 from athenad.domain.errors import NeedsOwner
 
-PROJECT = Path(__file__).parents[1]
+PROJECT = Path(__file__).parents[2]
 CLEAN = "account:\n  host: imap.example.org\n  user: me\n  port: 993\n  password_file: secret\nmode: move\n"
 
 

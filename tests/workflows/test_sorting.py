@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.support.owner import BILLS, THEMES, TRAVEL, id_of, letter
+from tests.support.sorting import discover, do, original, topics
 
 
 @pytest.fixture
@@ -17,30 +18,6 @@ def enron_pile(owner, public_mail):
         raws = [file.read_bytes() for file in sorted(folder.iterdir())[:100]]
         truth |= dict.fromkeys(owner.put("Archive", raws), folder.name)
     return truth
-
-
-def do(owner, athena, action, source="Archive"):
-    owner.star(owner.card(action=action, folder=source))
-    athena.run()
-
-
-def original(card):
-    return card.header("X-Athena-Original")
-
-
-def topics(owner, truth):
-    """The commonest theme of each digest, by its folder."""
-    digests = {}
-    for card in owner.cards("topic", under=""):
-        digests.setdefault(card.folder, Counter())[truth[original(card)]] += 1
-    return {folder: themes.most_common(1)[0][0] for folder, themes in digests.items()}
-
-
-def discover(owner, athena, truth, digests):
-    athena.run()
-    for action in ["discover"] + ["next-topic"] * (digests - 1):
-        do(owner, athena, action)
-    return {theme: folder for folder, theme in topics(owner, truth).items()}
 
 
 def correct_examples(owner, truth):

@@ -7,70 +7,13 @@ from contextlib import closing
 
 import pytest
 
-from athenad.domain.errors import Disconnected, NeedsOwner
+from athenad.domain.errors import Disconnected
 from athenad.imap.server import Server
 from tests.support.athena import Athena
-from tests.support.owner import BILLS, DELETED, FLAGGED, SEEN, TRAVEL, WORK, Owner, letter
+from tests.support.owner import BILLS, SEEN, TRAVEL, WORK, Owner
 from tests.support.proxy import Fault
 
 DOWNLOAD = rb"UID FETCH .*BODY\.PEEK\[\]"
-
-
-def just_before(proxy, pattern, act):
-    """The owner does something at the worst moment."""
-    pending = [act]
-
-    def on_command(command):
-        if pending and re.match(pattern, command):
-            pending.pop()()
-
-    proxy.on_command = on_command
-
-
-def test_the_destination_is_gone_when_the_move_runs(owner, proxy, tagging):
-    bill = owner.receive(BILLS)
-    tagging.run()
-    owner.star(owner.card("inbox", bill))
-    just_before(proxy, b"UID MOVE", lambda: owner.rename(BILLS, "Trash/Bills"))
-    tagging.run()
-    assert owner.where(bill) == ["INBOX"]
-    assert BILLS not in owner.folders()
-
-
-@pytest.mark.parametrize("flag", [SEEN, FLAGGED, DELETED])
-def test_flags_are_read_again_just_before_a_move(owner, proxy, moving, flag):
-    bill = owner.receive(BILLS)
-    just_before(proxy, b'SELECT "INBOX"', lambda: owner.flag(owner.find(bill), flag))
-    moving.run()
-    assert len(owner.read(BILLS, marked_too=True)) == 14
-
-
-@pytest.mark.on("pymap", "dovecot", "dovecot-no-move")
-def test_the_owner_moves_it_first(owner, proxy, moving):
-    bill = owner.receive(BILLS)
-    just_before(proxy, b"UID (MOVE|COPY)", lambda: owner.drag(owner.find(bill), WORK))
-    moving.run()
-    assert owner.where(bill) == [WORK]
-    assert moving.json("history") == []
-
-
-def test_a_star_that_races_the_cards_removal_counts(owner, proxy, tagging):
-    bill = owner.receive(BILLS)
-    tagging.run()
-    card = owner.card("inbox", bill)
-    tagging.configure(cards_per_view=0)
-    just_before(proxy, b'SELECT "Athena/Inbox/Finance', lambda: owner.star(card))
-    tagging.run()
-    assert owner.where(bill) == [BILLS]
-
-
-def test_append_returns_no_uid(owner, proxy, moving):
-    proxy.on_reply = lambda reply: re.sub(rb"\[(APPEND|COPY)UID [^\]]*\] ", b"", reply)
-    bill = owner.receive(BILLS)
-    moving.run()
-    moving.run()
-    assert (owner.where(bill), len(owner.cards("filed", bill))) == ([BILLS], 1)
-    assert len(proxy.sent(b'APPEND "Athena/Filed"')) == 1
 
 
 def test_a_folder_is_recreated_and_reuses_its_uids(owner, proxy, moving):
@@ -83,23 +26,6 @@ def test_a_folder_is_recreated_and_reuses_its_uids(owner, proxy, moving):
     owner.star(card)
     moving.run()
     assert owner.where(other) == ["Uncategorized"]
-
-
-def test_the_configuration_points_at_another_account(tagging):
-    tagging.configure(account={"user": "someone-else"})
-    with pytest.raises(NeedsOwner, match=r"not of someone-else .* another state_dir"):
-        tagging.run()
-
-
-def test_the_server_rejects_keywords(owner, proxy, tagging, caplog):
-    proxy.fail(rb"UID STORE .*athena-", Fault("refuse", answer=b"BAD Command Argument Error"), times=99)
-    for _ in range(2):
-        bill = owner.receive(BILLS)
-        tagging.run()
-    assert caplog.text.count("does not keep keywords") == 1
-    owner.star(owner.card("inbox", bill))
-    tagging.run()
-    assert owner.where(bill) == [BILLS]
 
 
 def test_flags_of_another_message_arrive_during_a_fetch(owner, proxy, moving):
@@ -216,40 +142,6 @@ def test_the_whole_account_moves_to_a_new_server(owner, moving, new_account, tmp
         assert moved.where(guessed) == ["INBOX"]
 
 
-def test_a_folder_suddenly_lists_as_empty(owner, moving):
-    hidden = owner.read(TRAVEL)
-    for item in hidden:
-        owner.purge(item)
-    bill = owner.receive(BILLS)
-    moving.run()
-    assert (owner.where(bill), moving.learned()[TRAVEL]) == (["INBOX"], 14)
-    assert "14 messages disappeared" in owner.card(action="resume").body()
-    owner.put(TRAVEL, [item.raw for item in hidden])
-    moving.run()
-    assert owner.where(bill) == [BILLS]
-
-
-def test_resuming_accepts_a_disappearance(owner, moving):
-    owner.fill("Family")
-    moving.run()
-    for item in owner.read("Family"):
-        owner.purge(item)
-    moving.run()
-    owner.star(owner.card(action="resume"))
-    moving.run()
-    assert ("Family" in moving.learned(), moving.json("status")["paused"]) == (False, None)
-
-
-def test_an_unusual_number_of_moves_pauses_filing(owner, moving):
-    moving.configure(max_moves_per_hour=5)
-    owner.fill("INBOX", BILLS, 6, flags=())
-    moving.run()
-    assert len(owner.read("INBOX")) == 6
-    owner.star(owner.card(action="resume"))
-    moving.run()
-    assert owner.read("INBOX") == []
-
-
 def test_a_server_that_shows_only_the_newest_mail(owner, proxy, athena, monkeypatch):
     monkeypatch.setattr("athenad.sync.account.PARTIAL_VIEW", 5)
     proxy.on_reply = lambda reply: reply.replace(b"* CAPABILITY ", b"* CAPABILITY MESSAGELIMIT=10 ")
@@ -271,43 +163,3 @@ def test_odd_folder_names_are_listed_and_learned(owner, proxy, athena):
     proxy.on_command = lambda command: command.replace(b"R&D", b"RandD").replace("Café".encode(), b"Cafe")
     athena.run()
     assert athena.learned() == dict.fromkeys(names.values(), 2)
-
-
-def test_a_dropped_connection_at_login_is_not_a_wrong_password(proxy, athena):
-    proxy.fail(b"LOGIN", Fault("cut"))
-    with pytest.raises(Disconnected):
-        athena.run()
-
-
-def test_idle_sees_news_around_the_continuation_and_a_closed_peer(owner, proxy, tagging):
-    wake, _ = os.pipe()
-    with closing(Server(tagging.config.account)) as server:
-        status = server.glance(["INBOX"])["INBOX"]
-        for before, after in ((b"* 1 EXISTS\r\n", b""), (b"", b"* 1 EXISTS\r\n")):
-            proxy.on_reply = lambda reply, b=before, a=after: b + reply + a if reply.startswith(b"+") else reply
-            assert server.idle(status, 30, wake)
-        proxy.on_reply = lambda reply: reply
-        assert not server.idle(status, 0.01, wake)
-        proxy.on_reply = lambda reply: proxy.cut() or reply if reply.startswith(b"+") else reply
-        with pytest.raises(Disconnected):
-            server.idle(status, 30, wake)
-
-
-def test_a_full_quota_loses_nothing_and_says_so(new_account, tmp_path):
-    quota = "mail_plugins = quota\nplugin {\nquota = count:q\nquota_vsizes = yes\nquota_rule = *:messages=60\n}\n"
-    account = new_account("dovecot-quota", extra=quota + "imap_capability = IMAP4rev1 UIDPLUS")
-    athena = Athena(account, tmp_path)
-    with closing(Owner(account)) as owner:
-        owner.fill_usual()
-        athena.configure(mode="move")
-        athena.run()
-        bill = owner.receive(BILLS)
-        owner.put("Trash", [letter("Choir") for _ in range(60 - len(owner.everything()))])
-        before = owner.mail()
-        athena.run()
-        assert owner.mail() == before
-        assert all("quota" in warning for warning in athena.json("status")["warnings"] or ["none"])
-        for item in owner.read("Trash"):
-            owner.purge(item)
-        athena.run()
-        assert (owner.where(bill), athena.json("status")["warnings"]) == ([BILLS], [])

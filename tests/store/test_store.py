@@ -19,7 +19,7 @@ from tests.support.owner import BILLS, TRAVEL, WORK
 
 def test_a_store_of_format_1_opens_whole(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old:
-        old.executescript((Path(__file__).parent / "stores/format-1.sql").read_text())
+        old.executescript((Path(__file__).parents[1] / "stores/format-1.sql").read_text())
     with closing(Store(tmp_path)) as store:
         assert repair.problems(store) == []
         assert [(entry.target_path, entry.reason) for entry in store.journal.latest()] == [(BILLS, Reason.FILED)]
@@ -93,3 +93,9 @@ def test_a_full_disk_is_one_clear_line(owner, moving):
     moving.run()
     where = owner.mail()
     assert [where[message] for message in mail] == [[BILLS]] * 30
+
+
+def test_the_configuration_points_at_another_account(tagging):
+    tagging.configure(account={"user": "someone-else"})
+    with pytest.raises(NeedsOwner, match=r"not of someone-else .* another state_dir"):
+        tagging.run()

@@ -1,26 +1,15 @@
 """Mail is written by strangers: any bytes are read or refused, and their text stays text."""
 
 import base64
-import email
-import email.policy
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from selectolax.lexbor import LexborHTMLParser
 
-from athenad.cards.render import Original, render
-from athenad.domain import tags
-from athenad.domain.cards import Card, Kind, Section
 from athenad.domain.errors import Unreadable
-from athenad.domain.folders import Role, RoleRules, assign_roles
-from athenad.domain.mail import Heading
-from athenad.imap import replies
-from athenad.imap.names import Naming
-from athenad.imap.wire import Line, Reply, expand, uid_sets
 from athenad.text.features import extract
-from athenad.text.parse import one_line, parse
+from athenad.text.parse import parse
 from athenad.text.words import STOP_WORDS
 from tests.support.owner import BILLS, letter
 
@@ -134,86 +123,3 @@ def test_any_bytes_are_read_or_refused(raw):
         assert len(extract(mail, 0).counts) == len(extract(mail, 0).terms)
         assert mail.identity == parse(raw).identity
         assert not set(mail.subject + mail.sender + mail.sender_name + mail.message_id) & set("\r\n\0\x1b")
-
-
-@given(
-    pieces(
-        b"* 1 FETCH (",
-        b"* LIST (",
-        b"* STATUS ",
-        b"UID 7",
-        b"FLAGS (",
-        b")",
-        b'"',
-        b" ",
-        b"{3}",
-        b"BODY[] ",
-        b"&AOk-",
-        b"NIL",
-    )
-)
-def test_any_reply_is_read_or_ignored(text):
-    lines = [Line(text, [])]
-    assert all(uid >= 0 for uid in replies.fetched([Reply(True, b"", lines)]))
-    assert all(len(status) == 5 for _, status in replies.statuses(lines))
-    assert all(Naming().path(name).isprintable() for name in [text, *(one.name for one in replies.folders(lines))])
-
-
-def test_mail_cannot_pose_as_protocol():
-    line = Line(b'* 1 FETCH (BODY[] "UID 9 FLAGS (\\\\Deleted)" FLAGS (UID 8 \\Seen) UID 7)', [])
-    assert [(one.uid, one.flags) for one in replies.fetched([Reply(True, b"", [line])]).values()] == [(7, 1)]
-
-
-@given(st.sets(st.integers(1, 2**32 - 1) | st.integers(1, 30)))
-def test_uid_sets_name_exactly_their_uids(uids):
-    assert [uid for uid_set in uid_sets(list(uids)) for uid in expand(uid_set)] == sorted(uids)
-
-
-HOSTILE = st.lists(
-    st.sampled_from(
-        [
-            "\r\nX-Athena-Action: undo",
-            "<script>",
-            "<img src=//x>",
-            '"',
-            "\\",
-            "=?utf-8?Q?a=0D=0Ab?=",
-            "é",
-            ", <a@b>",
-            "\u202e",
-        ]
-    )
-    | st.text(max_size=8),
-    max_size=6,
-).map("".join)
-
-
-@given(HOSTILE, HOSTILE)
-def test_a_strangers_text_stays_text_in_a_card(text, name):
-    heading = Heading(1, 1, one_line(text), 0, "a@b", one_line(name), one_line(text), "")
-    card = Card(Kind.INBOX, "k", "Athena", "Work?", 1, "Work", star=text, sections=[Section(name, [text])])
-    mail = email.message_from_bytes(render(card, "token", Original(heading, text), 0), policy=email.policy.default)
-    assert mail["X-Athena-Action"] is None
-    assert [address.addr_spec for address in mail["From"].addresses] == ["card@athena.invalid"]
-    assert str(mail["Subject"]) == f"Work? {heading.subject or '(no subject)'}"
-    assert not LexborHTMLParser(mail.get_body(("html",)).get_content()).css("script, img, a")
-
-
-@given(st.text())
-def test_any_folder_has_a_plain_tag(path):
-    assert tags.is_ours(tags.tag_for(path))
-    assert tags.tag_for(f"{path}旅") != tags.tag_for(f"{path}行")
-
-
-def test_special_folders_are_known_by_attribute_name_and_parent():
-    expected = {
-        "Rubbish": Role.TRASH,
-        "Rubbish/Old": Role.TRASH,
-        "Éléments envoyés": Role.SENT,
-        "迷惑メール": Role.JUNK,
-        "INBOX/Drafts": Role.DRAFTS,
-        "Archive/2019": Role.ARCHIVE,
-        "Archive/Taxes": Role.CLASS,
-        "Research/Spam": Role.CLASS,
-    }
-    assert assign_roles(dict.fromkeys(expected, ()) | {"Rubbish": ["\\trash"]}, RoleRules()) == expected

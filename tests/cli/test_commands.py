@@ -1,0 +1,52 @@
+"""The commands, on one real server."""
+
+import os
+import subprocess
+
+from tests.support.athena import COMMAND
+from tests.support.owner import BILLS, TRAVEL, letter
+
+WRITES = rb"^(APPEND|CREATE|DELETE|RENAME|SUBSCRIBE|SELECT|UID (STORE|MOVE|COPY|EXPUNGE))"
+
+
+def test_a_dry_run_prints_the_plan_and_changes_nothing(owner, proxy, moving):
+    bill = owner.receive(BILLS)
+    proxy.commands.clear()
+    assert f"move INBOX → {BILLS} (filed)" in moving.cli("run", "--dry-run")
+    assert (proxy.sent(WRITES), moving.json("history")) == ([], [])
+    moving.run()
+    assert owner.where(bill) == [BILLS]
+
+
+def test_check_says_which_folders_are_learned_and_why_not(owner, athena):
+    for path in (BILLS, "Papierkorb", "Private/Diary", "Misc", "Archive/2019"):
+        owner.fill(path, BILLS, 1)
+    athena.configure(folders={"exclude": ["private", "Tpyo"], "archives": "Misc"})
+    lines = {line.split()[0]: line.strip() for line in athena.cli("check").splitlines() if line.strip()}
+    assert lines[BILLS].endswith("yes")
+    assert lines["Papierkorb"].endswith("no: deleted mail")
+    assert lines["Private/Diary"].endswith("no: listed in folders.exclude")
+    assert lines["Misc"].endswith("catch-all archive") and lines["Archive/2019"].endswith("catch-all archive")
+    assert "'Tpyo', which matches no folder" in lines["Warning:"]
+
+
+def test_explain_takes_a_file_on_standard_input(tagging):
+    report = tagging.json("explain", stdin=letter(TRAVEL))
+    assert (len(report["folders"]), report["folders"][0]["folder"], report["sure"]) == (3, TRAVEL, True)
+    assert any("from this sender went to Travel" in line for line in report["evidence"])
+
+
+def test_undoing_the_last_day_leaves_what_was_confirmed(owner, moving):
+    confirmed, other = owner.receive(BILLS), owner.receive(BILLS)
+    moving.run()
+    owner.star(owner.card("filed", confirmed))
+    moving.run()
+    moving.cli("undo", "--since", "1d")
+    assert (owner.where(confirmed), owner.where(other)) == ([BILLS], ["INBOX"])
+
+
+def test_the_configuration_may_come_first_and_the_locale_be_ascii(owner, athena):
+    owner.fill("Privé", BILLS, 1)
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([*COMMAND, "-c", athena.path, "check"], env=ascii_only, capture_output=True, check=True)
+    assert rb"Priv\xe9" in done.stdout

@@ -1,0 +1,43 @@
+"""Setting up an account."""
+
+import json
+import os
+import stat
+import subprocess
+
+import pexpect
+import pytest
+
+from tests.support.athena import COMMAND
+from tests.support.servers import PASSWORD
+
+
+@pytest.mark.on("dovecot-dot-tls")
+def test_init_without_prompts_sets_everything_up(owner, account, tmp_path):
+    def init(password):
+        command = [*COMMAND, "init", account.user, "--host", f"imaps://127.0.0.1:{account.port}", "--install"]
+        return subprocess.run([*command, "--ca-file", account.ca_file], input=password, **options)
+
+    owner.fill_usual()
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}
+    options = {"env": environment | {"HOME": str(tmp_path)}, "capture_output": True, "text": True}
+    assert "refused the login" in init("wrong\n").stderr
+    assert list((tmp_path / ".config/athenad").iterdir()) == []
+    assert "its first choice was right for" in init(f"{PASSWORD}\n").stdout
+    assert stat.S_IMODE((tmp_path / ".config/athenad/athenad.password").stat().st_mode) == 0o600
+    assert PASSWORD not in (tmp_path / ".config/athenad/athenad.yaml").read_text()
+    assert "-m athenad run -c" in (tmp_path / ".config/systemd/user/athenad.service").read_text()
+    assert json.loads(subprocess.run([*COMMAND, "status", "--json"], **options).stdout)["learned_messages"] == 42
+    assert owner.cards() == []
+
+
+def test_init_asks_again_after_a_mistake(owner, account, tmp_path):
+    owner.fill_usual()
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}
+    command = [*COMMAND[1:], "init", "--user", account.user, "--security", "none", "--host", "127.0.0.1"]
+    init = pexpect.spawn(COMMAND[0], [*command, "--port", str(account.port)], env=environment | {"HOME": str(tmp_path)})
+    for prompt, answer in (("Password:", "wrong"), ("Try again?", "y"), ("Password:", PASSWORD), ("unit for it?", "n")):
+        init.expect_exact(prompt)
+        init.sendline(answer)
+    assert b"ExecStart=" in init.read()
+    assert (tmp_path / ".config/athenad/athenad.password").read_text() == f"{PASSWORD}\n"
