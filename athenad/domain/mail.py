@@ -38,6 +38,13 @@ class Mail:
         return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)
 
 
+class Marks(NamedTuple):
+    """What can change about one copy of a message."""
+
+    flags: int = 0  # SEEN and the others, added up
+    tag: str = ""  # our keywords on it, space-separated
+
+
 class Place(NamedTuple):
     """One copy of a message on the server."""
 

@@ -60,7 +60,9 @@ class CardWriter:
                     continue
                 fresh = {uid: one for uid, one in server.message_ids(list(cards)).items() if uid in cards}
                 starred = {
-                    u for u in fresh if cards[u].unless_starred and fresh[u].flags & (FLAGGED | DELETED) == FLAGGED
+                    u
+                    for u in fresh
+                    if cards[u].unless_starred and fresh[u].marks.flags & (FLAGGED | DELETED) == FLAGGED
                 }
                 ours = [
                     u for u in fresh.keys() - starred if message_id(fresh[u].body) == card_message_id(cards[u].token)

@@ -106,7 +106,9 @@ class Mover:
         ready: list[Entry] = []
         if source and target and target.role not in NEVER_A_TARGET and source != target and located:
             fresh = self._verified(list(located.values()), source)
-            ready = [located[uid] for uid, now in fresh.items() if not (located[uid].reason in UNASKED and now.flags)]
+            ready = [
+                located[uid] for uid, now in fresh.items() if not (located[uid].reason in UNASKED and now.marks.flags)
+            ]
         if dropped := {entry.id for entry in entries} - {entry.id for entry in ready}:
             store.journal.mark(list(dropped), Progress.DROPPED)
         if source and target and ready:
@@ -115,8 +117,8 @@ class Mover:
     def _send(self, entries: list[Entry], fresh: dict[int, Fetched], source: Folder, target: Folder) -> None:
         server, store = self._server, self._store
         uids = [entry.uid for entry in entries]
-        for tag in {tag for uid in uids for tag in fresh[uid].tag.split()}:
-            server.set_keyword([uid for uid in uids if tag in fresh[uid].tag.split()], tag, present=False)
+        for tag in {tag for uid in uids for tag in fresh[uid].marks.tag.split()}:
+            server.set_keyword([uid for uid in uids if tag in fresh[uid].marks.tag.split()], tag, present=False)
         with store.db.durable_transaction():
             store.journal.mark_sent(entries, source, target)
         labelling = source.role is Role.ALL_MAIL  # on Gmail nothing leaves All Mail
@@ -130,7 +132,9 @@ class Mover:
             if moving:
                 store.places.remove(source.id, [entry.uid for entry in done])
             if uidvalidity == target.uidvalidity:
-                store.places.add(target.id, [Found(copies[e.uid], fresh[e.uid].flags, "", e.message) for e in done])
+                store.places.add(
+                    target.id, [Found(copies[e.uid], fresh[e.uid].marks.flags, "", e.message) for e in done]
+                )
             self._finish(done, target)
 
     def _verified(self, entries: Sequence[Entry], source: Folder) -> dict[int, Fetched]:
@@ -151,11 +155,11 @@ class Mover:
         for uid in set(doubtful) - starts.keys():
             del fresh[uid]
         with store.db.transaction():
-            store.places.set_flags(source.id, {uid: (one.flags, one.tag) for uid, one in fresh.items() if one.flags})
+            store.places.set_flags(source.id, {uid: one.marks for uid, one in fresh.items() if one.marks.flags})
             if unseen := meant.keys() - fresh.keys():  # gone, or not given: the next sync tells which
                 store.places.remove(source.id, unseen)
                 store.places.set_status(source.id, source.status._replace(messages=-1, modseq=0))
-        return {uid: one for uid, one in fresh.items() if not one.flags & DELETED}
+        return {uid: one for uid, one in fresh.items() if not one.marks.flags & DELETED}
 
     def _purge_originals(self, folder: int, uids: list[int]) -> None:
         self._server.purge(uids)

@@ -1,111 +1,226 @@
-"""Reads LIST, STATUS and FETCH replies."""
+"""What a command's reply means: folders, statuses, messages and the rest, as typed values."""
 
-import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from athenad.domain import tags
+from athenad.domain.errors import Refused
 from athenad.domain.folders import Status
-from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN
-from athenad.imap.wire import Line, Reply
+from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks
+from athenad.imap.arguments import expand
+from athenad.imap.grammar import Line, Response, Value, as_bytes, as_items, as_list, as_number, as_string, parse
 
-_STRING = rb'"(?:[^"\\]|\\.)*"'
-_LIST = re.compile(rb"\* LIST \(([^)]*)\) (NIL|%s) (%s|\S+)" % (_STRING, _STRING), re.I)
-_STATUS = re.compile(rb"\* STATUS (%s|\S+) ?\(([^()]*)\)" % _STRING, re.I)
-_FETCH = re.compile(rb"\* \d+ FETCH \(", re.I)
-_BODY = re.compile(rb"BODY\[[^\]]*\](?:<\d+>)? (%s|\{\d+\})" % _STRING)
-_FLAGS = re.compile(rb"[( ]FLAGS \(([^)]*)\)")
-_UID = re.compile(rb"[( ]UID (\d{1,10})")
-_ARRIVED = re.compile(rb'INTERNALDATE " ?(\d\d?)-(\w{3})-(\d{4}) (\d\d:\d\d:\d\d) ([-+]\d{4})"')
-_GMAIL_ID = re.compile(rb"X-GM-MSGID (\d{1,20})")
-_UNKNOWN = -1
+MAX_QUOTED_BYTES = 200  # of a refusal, in a message to the user
+
 _FLAG_BITS = {"\\seen": SEEN, "\\flagged": FLAGGED, "\\answered": ANSWERED, "\\deleted": DELETED}
-_MONTHS = {name: f"{i + 1:02}" for i, name in enumerate(b"jan feb mar apr may jun jul aug sep oct nov dec".split())}
+_MONTHS = {name: number for number, name in enumerate(b"jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}
+_NEWS = (b"EXISTS", b"EXPUNGE", b"FETCH", b"VANISHED")
+
+
+@dataclass
+class Reply:
+    """All that a server said to one command."""
+
+    closing: Line  # the tagged line
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return parse(self.closing).kind == b"OK"
+
+    def refusal(self) -> Refused:
+        _, _, said = self.closing.text.partition(b" ")
+        return Refused("".join(c for c in said[:MAX_QUOTED_BYTES].decode(errors="replace") if c.isprintable()))
+
+    def checked(self) -> "Reply":
+        if not self.ok:
+            raise self.refusal()
+        return self
+
+    def responses(self, kind: bytes) -> Iterator[Response]:
+        """Parsed one at a time, since a folder's flags can be 100,000 lines."""
+        return (response for response in map(parse, [*self.lines, self.closing]) if response.kind == kind)
+
+    def codes(self) -> dict[bytes, list[Value]]:
+        """The arguments of each response code that came with an OK. The last of a name counts."""
+        coded = (response.values for response in self.responses(b"OK") if response.values)
+        return {as_bytes(name).upper(): arguments for name, *arguments in coded}
 
 
 class Listed(NamedTuple):
     name: bytes
-    delimiter: bytes
-    attributes: frozenset[str]
+    delimiter: bytes | None
+    attributes: frozenset[str]  # in lower case
+
+
+class Namespaces(NamedTuple):
+    """Prefixes of folder names (RFC 2342)."""
+
+    personal: bytes
+    foreign: tuple[bytes, ...]  # other users' folders, and shared ones
+
+
+class Opened(NamedTuple):
+    status: Status
+    keywords: frozenset[str]
+    takes_keywords: bool
 
 
 class Fetched(NamedTuple):
     uid: int
-    flags: int
-    tag: str
+    marks: Marks
     body: bytes | None = None
-    arrived: int = 0
-    gmail_id: str = ""
+    arrived: int | None = None
+    server_id: str | None = None  # the server's own name for the message, the same in every folder
 
 
-def folders(lines: Iterable[Line]) -> Iterator[Listed]:
-    for line in lines:
-        if match := _LIST.match(line.text):
-            attributes = frozenset(match[1].decode(errors="replace").lower().split())
-            delimiter = b"" if match[2].upper() == b"NIL" else _string(match[2], line)
-            yield Listed(_name(match[3], line), delimiter, attributes)
+class Copied(NamedTuple):
+    """COPYUID (RFC 4315, section 3)."""
+
+    uidvalidity: int | None
+    new_uids: dict[int, int]  # by the old UID
 
 
-def statuses(lines: Iterable[Line]) -> Iterator[tuple[bytes, Status]]:
-    for line in lines:
-        if match := _STATUS.match(line.text):
-            items = {key: int(value) for key, value in re.findall(rb"([A-Z]+) (\d{1,19})", match[2].upper())}
-            keys = (b"UIDVALIDITY", b"UIDNEXT", b"MESSAGES", b"UNSEEN", b"HIGHESTMODSEQ")
-            yield _name(match[1], line), Status(*(items.get(key, 0) for key in keys))
+def capabilities(reply: Reply) -> frozenset[str]:
+    offered = (name for response in reply.responses(b"CAPABILITY") for name in response.values)
+    return frozenset(as_bytes(name).decode(errors="replace").upper() for name in offered)
+
+
+def namespaces(reply: Reply) -> Namespaces:
+    for response in reply.responses(b"NAMESPACE"):
+        if response.values:
+            personal, *others = map(_prefixes, response.values)
+            foreign = tuple(prefix for prefixes in others for prefix in prefixes if prefix)
+            return Namespaces(personal[0] if personal else b"", foreign)
+    return Namespaces(b"", ())
+
+
+def folders(reply: Reply) -> Iterator[Listed]:
+    for response in reply.responses(b"LIST"):
+        match response.values:
+            case [list(attributes), delimiter, bytes(name), *_]:
+                yield Listed(_folder_name(name), as_string(delimiter), _names(attributes))
+
+
+def statuses(replies: Iterable[Reply]) -> dict[bytes, Status]:
+    """By the folder's name."""
+    found = {}
+    for response in (response for reply in replies for response in reply.responses(b"STATUS")):
+        match response.values:
+            case [bytes(name), list(items)]:
+                found[_folder_name(name)] = _status(as_items(items))
+    return found
+
+
+def opened(reply: Reply) -> Opened:
+    """Of SELECT or EXAMINE."""
+    codes = {name: arguments[0] for name, arguments in reply.codes().items() if arguments}
+    sizes = [response.number or 0 for response in reply.responses(b"EXISTS")]
+    status = _status(codes)._replace(messages=sizes[-1] if sizes else 0, unseen=0)  # this UNSEEN is no count
+    flags = {name for response in reply.responses(b"FLAGS") for names in response.values for name in _names(names)}
+    keywords = frozenset(name for name in flags if not name.startswith("\\"))
+    return Opened(status, keywords, _takes_keywords(codes.get(b"PERMANENTFLAGS")))
 
 
 def searched(reply: Reply) -> set[int]:
-    lines = (line.text for line in reply.lines if line.text[:8].upper() == b"* SEARCH")
-    return {int(uid) for text in lines for uid in re.findall(rb"\d{1,10}", text.partition(b"(")[0])}
+    numbers = (as_number(value) for response in reply.responses(b"SEARCH") for value in response.values)
+    return {uid for uid in numbers if uid is not None}
 
 
-def fetched(replies: Iterable[Reply]) -> dict[int, Fetched]:
-    """By UID. We always ask for UID and FLAGS, so a reply that lacks either is unsolicited, and is dropped."""
+def copied(reply: Reply, at_most: int) -> Copied:
+    match reply.codes().get(b"COPYUID"):
+        case [uidvalidity, bytes(old), bytes(new)]:
+            pairs = zip(range(at_most), expand(old), expand(new), strict=False)
+            return Copied(as_number(uidvalidity), {old_uid: new_uid for _, old_uid, new_uid in pairs})
+    return Copied(None, {})
+
+
+def fetched(replies: Iterable[Reply], id_item: bytes | None = None) -> dict[int, Fetched]:
+    """By UID. We always ask for UID and FLAGS, so a message that lacks either is unsolicited, and is dropped."""
     found: dict[int, Fetched] = {}
-    for line in (line for reply in replies for line in reply.lines if _FETCH.match(line.text)):
-        text, body = line.text, None
-        if part := _BODY.search(text):
-            text, body = text[: part.start()] + text[part.end() :], _string(part[1], line)
-        if flags := _FLAGS.search(text):
-            text = text[: flags.start() + 1] + text[flags.end() :]  # a keyword may be called UID
-        if not (uid := _UID.search(text)):
+    unflagged: dict[int, dict[bytes, Value]] = {}  # one message's items may come in several responses
+    for response in (response for reply in replies for response in reply.responses(b"FETCH")):
+        items = as_items(response.values[0]) if response.values else {}
+        uid = as_number(items.get(b"UID"))
+        if uid is None:
             continue
-        earlier = found.get(int(uid[1])) or Fetched(int(uid[1]), _UNKNOWN, "")
-        gmail_id = _GMAIL_ID.search(text)
-        found[earlier.uid] = Fetched(
-            earlier.uid,
-            *(_flags(flags[1]) if flags else (earlier.flags, earlier.tag)),
-            earlier.body if body is None else body,
-            _arrival(text) or earlier.arrived,
-            gmail_id[1].decode() if gmail_id else earlier.gmail_id,
-        )
-    return {uid: one for uid, one in found.items() if one.flags != _UNKNOWN}
+        if uid in unflagged:
+            items = unflagged.pop(uid) | items
+        if uid in found:
+            found[uid] = _updated(found[uid], items, id_item)
+        elif b"FLAGS" in items:
+            found[uid] = _updated(Fetched(uid, Marks()), items, id_item)
+        else:
+            unflagged[uid] = items
+    return found
+
+
+def has_news(lines: Iterable[Line]) -> bool:
+    """Whether something changed in the open folder."""
+    return any(parse(line).kind in _NEWS for line in lines)
+
+
+def _updated(message: Fetched, items: dict[bytes, Value], id_item: bytes | None) -> Fetched:
+    uid, marks, body, arrived, server_id = message
+    for name, value in items.items():
+        if name == b"FLAGS":
+            marks = _marks(tuple(map(as_bytes, as_list(value))))
+        elif name == b"INTERNALDATE":
+            arrived = _timestamp(as_bytes(value))
+        elif name == id_item:
+            server_id = as_bytes(value).decode(errors="replace")
+        elif name.startswith(b"BODY[") and as_string(value) is not None:
+            body = as_string(value)
+    return Fetched(uid, marks, body, arrived, server_id)
 
 
 @lru_cache(1024)
-def _flags(text: bytes) -> tuple[int, str]:
-    names = set(text.decode(errors="replace").lower().split())
-    return sum(_FLAG_BITS.get(name, 0) for name in names), " ".join(sorted(filter(tags.is_ours, names)))
+def _marks(flags: tuple[bytes, ...]) -> Marks:
+    names = _names(list(flags))
+    return Marks(sum(_FLAG_BITS.get(name, 0) for name in names), " ".join(sorted(filter(tags.is_ours, names))))
 
 
-def _arrival(text: bytes) -> int:
-    if not (match := _ARRIVED.search(text)):
-        return 0
-    day, _, year, clock, zone = (part.decode() for part in match.groups())
+def _timestamp(date_time: bytes) -> int | None:
+    """Of `17-Jul-1996 02:44:25 -0700`. strptime would take ten times as long, and depends on the locale."""
     try:
-        return int(datetime.fromisoformat(f"{year}-{_MONTHS[match[2].lower()]}-{day:0>2}T{clock}{zone}").timestamp())
+        date, clock, zone = date_time.split()
+        day, month, year = date.split(b"-")
+        iso = b"%s-%02d-%02dT%s%s" % (year, _MONTHS[month.lower()], int(day), clock, zone)
+        return int(datetime.fromisoformat(iso.decode()).timestamp())
     except (KeyError, ValueError):
-        return 0
+        return None
 
 
-def _string(token: bytes, line: Line) -> bytes:
-    if token.startswith(b'"'):
-        return re.sub(rb"\\(.)", rb"\1", token[1:-1])
-    return line.literals[0] if token.startswith(b"{") and line.literals else token
+def _status(items: dict[bytes, Value]) -> Status:
+    def number(name: bytes) -> int:
+        return as_number(items.get(name)) or 0
+
+    return Status(
+        uidvalidity=number(b"UIDVALIDITY"),
+        uidnext=number(b"UIDNEXT"),
+        messages=number(b"MESSAGES"),
+        unseen=number(b"UNSEEN"),
+        modseq=number(b"HIGHESTMODSEQ"),
+    )
 
 
-def _name(token: bytes, line: Line) -> bytes:
-    name = _string(token, line)
+def _takes_keywords(permanent_flags: Value | None) -> bool:
+    """A server that names no permanent flags keeps them all (RFC 3501, section 6.3.1)."""
+    if permanent_flags is None:
+        return True
+    return any(name == "\\*" or name.startswith(tags.PREFIX) for name in _names(permanent_flags))
+
+
+def _names(atoms: Value) -> frozenset[str]:
+    return frozenset(as_bytes(atom).decode(errors="replace").lower() for atom in as_list(atoms))
+
+
+def _prefixes(namespace: Value) -> list[bytes]:
+    return [as_bytes(parts[0]) for parts in map(as_list, as_list(namespace)) if parts]
+
+
+def _folder_name(name: bytes) -> bytes:
     return b"INBOX" if name.upper() == b"INBOX" else name

@@ -1,10 +1,8 @@
 """One logged-in session, in terms of paths and UIDs. Nothing here sets \\Seen or sends a plain EXPUNGE."""
 
-import re
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import zip_longest
 from typing import NamedTuple
@@ -17,26 +15,20 @@ from athenad.domain.errors import Disconnected, Refused
 from athenad.domain.folders import INBOX, Status
 from athenad.domain.mail import START_BYTES
 from athenad.imap import replies
+from athenad.imap.arguments import quoted, uid_sets
+from athenad.imap.grammar import Line
 from athenad.imap.login import log_in
 from athenad.imap.names import Naming
-from athenad.imap.replies import Fetched, Listed
-from athenad.imap.wire import Line, Reply, Wire, expand, quoted, uid_sets
+from athenad.imap.replies import Copied, Fetched, Listed, Opened, Reply
+from athenad.imap.wire import Wire
 
 _START = b"BODY.PEEK[]<0.%d>" % START_BYTES
 _MESSAGE_ID = b"BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
-_NEWS = re.compile(rb"\* \d+ (EXISTS|EXPUNGE|FETCH)|\* VANISHED", re.I)
 
 
 class Listing(NamedTuple):
     attributes: frozenset[str]
     status: Status | None  # None where it cannot be opened
-
-
-@dataclass(frozen=True)
-class Opened:
-    status: Status
-    keywords: frozenset[str]
-    takes_keywords: bool
 
 
 class Scan(NamedTuple):
@@ -62,14 +54,11 @@ class Server:
 
     def _introduce(self) -> None:
         capability, namespace, root = self.wire.pipeline([b"CAPABILITY", b"NAMESPACE", b'LIST "" "%"'])
-        offered = capability.checked().search(rb"CAPABILITY (.*)")
-        self.capabilities = frozenset(offered[1].decode(errors="replace").upper().split() if offered else ())
-        top = list(replies.folders(root.checked().lines))
-        personal = namespace.search(rb'NAMESPACE \(\("([ -~]*?)"')
+        self.capabilities = replies.capabilities(capability.checked())
+        top = list(replies.folders(root.checked()))
+        personal, self._foreign = replies.namespaces(namespace)
         delimiter = next((folder.delimiter.decode() for folder in top if folder.delimiter), "/")
-        self.naming = Naming(personal[1].decode() if personal else "", delimiter)
-        others = namespace.search(rb"NAMESPACE \(\(.*?\)\) (.*)")
-        self._foreign = tuple(re.findall(rb'\("([^"]+)" ', others[1])) if others else ()
+        self.naming = Naming(personal.decode(errors="replace"), delimiter)
         if {b"Folders", b"Labels"} <= {folder.name for folder in top if "\\noselect" in folder.attributes}:
             self.naming, self._foreign = (
                 Naming("Folders/", "/"),
@@ -103,16 +92,16 @@ class Server:
         if self.can("LIST-STATUS"):
             special = b"SPECIAL-USE " if self.can("SPECIAL-USE") else b""
             command += b" RETURN (%sSTATUS %s)" % (special, self._status_items)
-        lines = self._unselected([command])[0].checked().lines
+        reply = self._unselected([command])[0].checked()
         listed: dict[str, Listed] = {}
-        for folder in replies.folders(lines):
+        for folder in replies.folders(reply):
             if not folder.name.startswith(self._foreign):
                 path = self.naming.path(folder.name)
                 while path in listed and listed[path].name != folder.name:
                     path += "'"
                 listed[path] = folder
         self._names = {path: folder.name for path, folder in listed.items()}
-        by_name = dict(replies.statuses(lines))
+        by_name = replies.statuses([reply])
         status = {path: by_name[name] for path, name in self._names.items() if name in by_name}
         closed = {"\\noselect", "\\nonexistent"}
         status |= self.glance([p for p, folder in listed.items() if p not in status and not closed & folder.attributes])
@@ -120,7 +109,7 @@ class Server:
 
     def glance(self, paths: Collection[str]) -> dict[str, Status]:
         answers = self._unselected([b"STATUS %s %s" % (self._name(path), self._status_items) for path in paths])
-        by_name = dict(replies.statuses(line for answer in answers for line in answer.lines))
+        by_name = replies.statuses(answers)
         return {path: by_name[name] for path in paths if (name := self._raw_name(path)) in by_name}
 
     def scan(self, path: str, changed_since: int = 0, anchor: int = 0) -> Scan:
@@ -154,11 +143,11 @@ class Server:
 
         asked = ask(batches[0]) if batches else []
         for batch, following in zip_longest(batches, batches[1:]):
-            found = replies.fetched(self.wire.receive(asked))
+            found = replies.fetched(self.wire.receive(asked), b"X-GM-MSGID")
             missing = [uid for uid in batch if uid not in found or found[uid].body is None]
             if len(batch) > 1:  # a server may give up on a batch at its first bad message
                 found |= replies.fetched(
-                    self.wire.pipeline([b"UID FETCH %d (UID FLAGS %s)" % (u, items) for u in missing])
+                    self.wire.pipeline([b"UID FETCH %d (UID FLAGS %s)" % (u, items) for u in missing]), b"X-GM-MSGID"
                 )
             asked = ask(following) if following else []  # the server works while this batch is read
             yield batch, {uid: found[uid] for uid in batch if uid in found and found[uid].body is not None}
@@ -168,7 +157,7 @@ class Server:
         return replies.fetched(reply.checked() for reply in self._fetch(uids, _MESSAGE_ID))
 
     def gmail_ids(self, uids: Sequence[int]) -> dict[int, Fetched]:
-        return replies.fetched(self._fetch(uids, b"X-GM-MSGID"))
+        return replies.fetched(self._fetch(uids, b"X-GM-MSGID"), b"X-GM-MSGID")
 
     def idle(self, known: Status, seconds: float, wake: int) -> bool:
         """Waits on INBOX until it has news (True), `wake` is readable, or the time is up."""
@@ -177,22 +166,21 @@ class Server:
             return True
         tag, lines = self.wire.begin(b"IDLE")
         deadline = time.monotonic() + seconds
-        while not _any_news(lines) and self.wire.has_input(max(0, deadline - time.monotonic()), wake):
+        while not replies.has_news(lines) and self.wire.has_input(max(0, deadline - time.monotonic()), wake):
             lines.append(self.wire.read())
         self.wire.write(b"DONE\r\n")
-        return _any_news(lines + self.wire.receive([tag])[0].lines)
+        return replies.has_news(lines + self.wire.receive([tag])[0].lines)
 
     # Changing the open folder
 
-    def transfer(self, uids: Sequence[int], path: str, move: bool) -> tuple[int, dict[int, int]]:
+    def transfer(self, uids: Sequence[int], path: str, move: bool) -> Copied:
         """MOVE or COPY. Returns COPYUID: the UIDVALIDITY and the new UIDs, if given."""
-        validity, arrived = 0, dict[int, int]()
+        validity, arrived = None, dict[int, int]()
         for uid_set in uid_sets(uids):
             reply = self.wire.run(b"UID %s %s %s" % (b"MOVE" if move else b"COPY", uid_set, self._name(path)))
-            if match := reply.search(rb"OK \[COPYUID (\d+) ([\d:,]+) ([\d:,]+)\]"):
-                validity = int(match[1])
-                arrived |= dict(zip(expand(match[2]), expand(match[3]), strict=False))
-        return validity, arrived
+            copied = replies.copied(reply, at_most=len(uids))
+            validity, arrived = copied.uidvalidity or validity, arrived | copied.new_uids
+        return Copied(validity, arrived)
 
     def purge(self, uids: Sequence[int]) -> None:
         """Without UIDPLUS they are only marked: a plain EXPUNGE would purge the user's marked mail too."""
@@ -247,7 +235,7 @@ class Server:
         try:
             tag, _ = self.wire.begin(command + b"}")
         except Refused as refusal:
-            return Reply(False, str(refusal).encode())
+            return Reply(Line(b"* " + str(refusal).encode(), []))
         self.wire.write(content + b"\r\n")
         return self.wire.receive([tag])[0]
 
@@ -264,19 +252,7 @@ class Server:
 
     def _opened(self, reply: Reply) -> Opened:
         self._selected = reply.ok
-        reply.checked()
-        status = Status(
-            uidvalidity=reply.number(rb"OK \[UIDVALIDITY (\d+)"),
-            uidnext=reply.number(rb"OK \[UIDNEXT (\d+)"),
-            messages=reply.number(rb"(\d+) EXISTS"),
-            modseq=reply.number(rb"OK \[HIGHESTMODSEQ (\d+)") if self.can("CONDSTORE") else 0,
-        )
-        flags = reply.search(rb"FLAGS \((.*)\)")
-        names = flags[1].decode(errors="replace").lower().split() if flags else []
-        opened = Opened(status, frozenset(name for name in names if name[0] != "\\"), True)
-        if lasting := reply.search(rb"OK \[PERMANENTFLAGS \((.*?)\)"):
-            return replace(opened, takes_keywords=b"\\*" in lasting[1] or b"athena-" in lasting[1])
-        return opened
+        return replies.opened(reply.checked())
 
     @property
     def _status_items(self) -> bytes:
@@ -294,7 +270,3 @@ def _growing(uids: Sequence[int], largest: int) -> Iterator[Sequence[int]]:
     while start < len(uids):
         yield uids[start : start + size]
         start, size = start + size, min(2 * size, largest)
-
-
-def _any_news(lines: list[Line]) -> bool:
-    return any(_NEWS.match(line.text) for line in lines)

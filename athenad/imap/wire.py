@@ -1,54 +1,26 @@
 """Commands and replies on a logged-in socket.
 
 imapclient's own command methods cannot pipeline, drop COPYUID, fail on long lines, mix up
-unsolicited FETCH replies and lose notices during IDLE, so only its login and parsers are used.
+unsolicited FETCH replies and lose notices during IDLE, so only its login is used.
 """
 
 import re
 import select
 import socket
 import ssl
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from athenad.domain.errors import Disconnected, Refused
+from athenad.domain.errors import Disconnected
+from athenad.imap.grammar import Line, literal_size
+from athenad.imap.replies import Reply
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
+READ_BYTES = 256 * 1024
 MAX_PIPELINE = 64  # more unanswered commands could fill both sides' buffers
-MAX_SET_BYTES = 6000  # servers may refuse a command over 8 KB
 MAX_THROTTLE_SECONDS = 3600
 
-_LITERAL = re.compile(rb"\{(\d{1,12})\}$")
 _THROTTLED = re.compile(rb"Suggested Backoff Time: (\d{1,9}) milliseconds", re.I)
 _SESSION_OVER = re.compile(rb"AccessTokenExpired|Session invalidated|Session expired|not connected", re.I)
-
-
-class Line(NamedTuple):
-    """One untagged reply. Its literals are set apart, so that mail is never read as protocol."""
-
-    text: bytes
-    literals: list[bytes]
-
-
-@dataclass
-class Reply:
-    ok: bool = False
-    text: bytes = b""
-    lines: list[Line] = field(default_factory=list)
-
-    def checked(self) -> "Reply":
-        if not self.ok:
-            raise Refused("".join(c for c in self.text[:200].decode(errors="replace") if c.isprintable()))
-        return self
-
-    def search(self, pattern: bytes) -> re.Match[bytes] | None:
-        """The last match, from the start of a line; the closing line counts."""
-        texts = reversed([*(line.text for line in self.lines), b"* " + self.text])
-        return next(filter(None, (re.match(rb"\* " + pattern, text, re.I) for text in texts)), None)
-
-    def number(self, pattern: bytes) -> int:
-        return int(match[1]) if (match := self.search(pattern)) else 0
 
 
 class Wire:
@@ -81,9 +53,9 @@ class Wire:
             line = self.read()
             tag, _, text = line.text.partition(b" ")
             if tag == b"*" and text.startswith(b"BYE"):
-                _reply(text, lines)  # raises if it says why
+                self._raise_if_session_is_over(line)
             if tag in tags:
-                done[tag], lines = _reply(text, lines), []
+                done[tag], lines = self._reply(line, lines), []
             else:
                 lines.append(line)
         self._unanswered = []
@@ -95,7 +67,7 @@ class Wire:
         while not (line := self.read()).text.startswith(b"+"):
             if line.text.startswith(tag + b" "):
                 self._unanswered = []
-                Reply(False, _reply(line.text[len(tag) + 1 :], lines).text).checked()
+                raise self._reply(line, lines).refusal()
             lines.append(line)
         return tag, lines
 
@@ -114,18 +86,34 @@ class Wire:
     def read(self) -> Line:
         text, literals = b"", list[bytes]()
         while True:
-            searched = 0
-            while (end := self._buffer.find(b"\n", searched)) < 0:
-                searched = len(self._buffer)
-                self._fill()
-            part = self._take(end + 1).rstrip(b"\r\n")
+            part = self._take_line()
             text += part
-            literal = part.endswith(b"}") and text.startswith(b"* ") and _LITERAL.search(part)
-            if not literal:
+            size = literal_size(text, part)
+            if size is None:
                 return Line(text, literals)
-            while len(self._buffer) < int(literal[1]):
+            while len(self._buffer) < size:
                 self._fill()
-            literals.append(self._take(int(literal[1])))
+            literals.append(self._take(size))
+
+    def _reply(self, closing: Line, lines: list[Line]) -> Reply:
+        reply = Reply(closing, lines)
+        if not reply.ok:
+            self._raise_if_session_is_over(closing)
+        return reply
+
+    def _raise_if_session_is_over(self, refusal: Line) -> None:
+        if throttled := _THROTTLED.search(refusal.text):
+            seconds = min(int(throttled[1]) / 1000, MAX_THROTTLE_SECONDS)
+            raise Disconnected("The server is throttling this account.", retry_after=seconds)
+        if _SESSION_OVER.search(refusal.text):
+            raise Disconnected("The server ended the session.", retry_after=0)
+
+    def _take_line(self) -> bytes:
+        searched = 0
+        while (end := self._buffer.find(b"\n", searched)) < 0:
+            searched = len(self._buffer)
+            self._fill()
+        return self._take(end + 1).rstrip(b"\r\n")
 
     def _take(self, size: int) -> bytes:
         taken = bytes(self._buffer[:size])
@@ -134,47 +122,12 @@ class Wire:
 
     def _fill(self) -> None:
         if len(self._buffer) > MAX_REPLY_BYTES:
-            raise Disconnected(f"The server sent a reply of over {MAX_REPLY_BYTES >> 20} MB.")
+            raise Disconnected(f"The server sent a reply of over {MAX_REPLY_BYTES // 1024**2} MB.")
         try:
-            data = self.socket.recv(1 << 18)
+            data = self.socket.recv(READ_BYTES)
         except OSError as error:
             raise Disconnected(f"The connection broke: {error}.") from None
         if not data:
             raise Disconnected("The server closed the connection.")
         self._buffer += data
         self.bytes_read += len(data)
-
-
-def _reply(text: bytes, lines: list[Line]) -> Reply:
-    ok = text[:2].upper() == b"OK"
-    if not ok and (throttled := _THROTTLED.search(text)):  # Microsoft hangs up after saying this
-        raise Disconnected(
-            "The server is throttling this account.", min(int(throttled[1]) / 1000, MAX_THROTTLE_SECONDS)
-        )
-    if not ok and _SESSION_OVER.search(text):
-        raise Disconnected("The server ended the session.", 0)
-    return Reply(ok, text, lines)
-
-
-def quoted(name: bytes) -> bytes:
-    if re.search(rb"[\r\n\0]", name):
-        raise Refused("A folder's name cannot hold a line break.")
-    return b'"%s"' % name.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
-
-
-def uid_sets(uids: Sequence[int]) -> Iterator[bytes]:
-    """The UIDs as sets of ranges, each short enough for one command. No UIDs, no set."""
-    runs: list[list[int]] = []
-    for uid in sorted(set(uids)):
-        if runs and runs[-1][1] == uid - 1:
-            runs[-1][1] = uid
-        else:
-            runs.append([uid, uid])
-    parts = [b"%d" % low if low == high else b"%d:%d" % (low, high) for low, high in runs]
-    step = MAX_SET_BYTES // (max(map(len, parts), default=1) + 1)
-    return (b",".join(parts[start : start + step]) for start in range(0, len(parts), step))
-
-
-def expand(uid_set: bytes) -> list[int]:
-    ranges = ([int(end) for end in part.split(b":")] for part in uid_set.split(b","))
-    return [uid for ends in ranges for uid in range(min(ends), max(ends) + 1)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from athenad.config.schema import Config
 from athenad.domain.errors import Refused
 from athenad.domain.folders import INBOX, SKIMMED, UNSORTED, Folder, Role, Status
-from athenad.domain.mail import DAY
+from athenad.domain.mail import DAY, Marks
 from athenad.imap.server import Scan, Server
 from athenad.store.places import Found
 from athenad.store.store import Store
@@ -73,7 +73,7 @@ class Sync:
                 folder.role is Role.ATHENA and not folder.status.modseq and folder.status.messages
             ):  # a star changes no count
                 try:
-                    flags = {uid: (f.flags, f.tag) for uid, f in self._server.scan(folder.path).flags.items()}
+                    flags = {uid: f.marks for uid, f in self._server.scan(folder.path).flags.items()}
                 except Refused:
                     return True
                 if flags != self._store.places.flags_in(folder.id):
@@ -124,7 +124,7 @@ class Sync:
             self._changed = self._look_again = True
 
         known = places.flags_in(folder.id, scan.flags.keys() if since else None)
-        flags = {uid: (one.flags, one.tag) for uid, one in scan.flags.items()}
+        flags = {uid: one.marks for uid, one in scan.flags.items()}
         new, gone = flags.keys() - known.keys(), known.keys() - flags.keys()
         if since and places.size(folder.id) + len(new) != scan.status.messages:
             listed, all_known = self._server.all_uids(), places.flags_in(folder.id).keys()
@@ -135,13 +135,15 @@ class Sync:
         skimmed = {uid for uid in new if folder.role in SKIMMED and uid < folder.first_arrival}
         if folder.role is not Role.EXCLUDED:  # unread mail that is taken out of Junk must not pass for new
             skimmed = {uid for uid in skimmed if uid not in flags or flags[uid][0]}
-        reflagged = {uid: value for uid, value in flags.items() if known.get(uid, value) != value}
+        reflagged: dict[int, tuple[int, str]] = {
+            uid: value for uid, value in flags.items() if known.get(uid, value) != value
+        }
         left = places.messages_at(folder.id, gone) if folder.role in UNSORTED else set()
         if reflagged or gone or skimmed:
             with self._store.db.transaction():
                 places.set_flags(folder.id, reflagged)
                 places.remove(folder.id, gone)
-                places.add(folder.id, (Found(uid, *flags.get(uid, (0, ""))) for uid in skimmed))
+                places.add(folder.id, (Found(uid, *flags.get(uid, Marks())) for uid in skimmed))
         self._changed |= bool(reflagged or gone)
         self._look_again |= bool(gone)  # it may have gone to a folder that looked unchanged a moment ago
         if not self._download(folder, sorted(new - skimmed, reverse=True), left):

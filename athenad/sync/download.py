@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from athenad.domain.errors import Disconnected
 from athenad.domain.folders import Folder
-from athenad.domain.mail import DAY, DELETED, Mail
+from athenad.domain.mail import DAY, DELETED, Mail, Marks
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.places import Found
@@ -50,15 +50,15 @@ class Downloader:
 
     def _known_to_gmail(self, uids: Sequence[int]) -> list[Found]:
         fetched = self._server.gmail_ids(uids)
-        known = self._store.messages.by_gmail_id([one.gmail_id for one in fetched.values()])
-        return [Found(f.uid, f.flags, f.tag, known[f.gmail_id]) for f in fetched.values() if f.gmail_id in known]
+        known = self._store.messages.by_gmail_id([one.server_id for one in fetched.values() if one.server_id])
+        return [Found(f.uid, *f.marks, known[f.server_id]) for f in fetched.values() if f.server_id in known]
 
     def _save(self, batch: Sequence[int], fetched: dict[int, Fetched]) -> list[Found]:
         found: list[Found] = []
         mails: list[tuple[Fetched, Mail, int]] = []
         with self._store.db.transaction():
             for uid in batch:
-                one = fetched.get(uid) or Fetched(uid, 0, "")
+                one = fetched.get(uid) or Fetched(uid, Marks())
                 try:
                     mail = parse(one.body) if one.body is not None else None
                     problem = "the server would not give it"
@@ -66,13 +66,13 @@ class Downloader:
                     mail, problem = None, one_line(str(error))
                 if mail is None:
                     log.warning("Skipped UID %d in %s: %s", uid, self._folder.path, problem)
-                    found.append(Found(uid, one.flags, one.tag, problem=problem))
+                    found.append(Found(uid, *one.marks, problem=problem))
                 elif mail.token and self._store.cards.recognise(mail.token, mail.identity, self._folder):
-                    found.append(Found(uid, one.flags, one.tag, card=mail.token))
+                    found.append(Found(uid, *one.marks, card=mail.token))
                 else:
                     mails.append((one, mail, mail.identity))
             ids = self._remember(mails)
-            return self._place(found + [Found(one.uid, one.flags, one.tag, ids[key]) for one, _, key in mails])
+            return self._place(found + [Found(one.uid, *one.marks, ids[key]) for one, _, key in mails])
 
     def _remember(self, mails: list[tuple[Fetched, Mail, int]]) -> dict[int, int]:
         messages = self._store.messages
@@ -85,13 +85,13 @@ class Downloader:
             if identity in ids:
                 returned[ids[identity]] = features
             else:
-                new[identity] = (mail, features, one.gmail_id)
+                new[identity] = (mail, features, one.server_id or "")
         messages.set_features(returned)
         return ids | messages.add(new, self._now)
 
     def _date(self, fetched: Fetched, mail: Mail) -> int:
         """The sender's clock may say anything."""
-        arrived = fetched.arrived if 0 < fetched.arrived < self._now + DAY else int(self._now)
+        arrived = fetched.arrived if fetched.arrived and 0 < fetched.arrived < self._now + DAY else int(self._now)
         return mail.date if mail.date and 0 < mail.date < arrived + DAY else arrived
 
     def _place(self, found: list[Found]) -> list[Found]:
