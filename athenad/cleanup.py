@@ -12,7 +12,7 @@ from athenad.domain.mail import DELETED
 from athenad.domain.plan import Move, Plan, Reason
 from athenad.domain.reconcile import Removal
 from athenad.execute.cards import CardWriter
-from athenad.execute.folders import remove_if_empty
+from athenad.execute.folders import remove_if_empty, remove_parent
 from athenad.execute.tags import retag
 from athenad.text.parse import parse
 from athenad.workflows import dispatch
@@ -55,8 +55,7 @@ def clean_up(cycle: Cycle) -> list[str]:
             staying.append(folder.path)
         elif folder.role is Role.VIRTUAL:
             with suppress(Refused):  # most servers drop such a parent with its last child
-                server.subscribe(folder.path, wanted=False)
-                server.delete(folder.path)
+                remove_parent(server, folder.path)
         elif store.places.holds_mail(folder.id) or not remove_if_empty(server, folder, f"{ROOT} removing "):
             staying.append(folder.path)
     return sorted(folder.path for folder in ours if folder.path in staying)
@@ -67,7 +66,7 @@ def _clear_look_alikes(cycle: Cycle, writer: CardWriter, folder: Folder) -> Plan
     places = {place.uid: place for place in cycle.store.places.look_alikes(folder.id)}
     if not places or cycle.server.open(folder.path, write=True).status.uidvalidity != folder.uidvalidity:
         return Plan()
-    fetched = (item for _, found in cycle.server.starts(list(places)) for item in found.items())
+    fetched = cycle.server.starts(list(places)).items()
     cards = {uid for uid, one in fetched if parse(one.body or b"").token}
     writer.discard(folder, sorted(cards))
     return Plan(

@@ -6,10 +6,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
+
+from imapclient import FLAGGED, SEEN
+from imapclient.exceptions import IMAPClientError
 
 from athenad import state
 from athenad.config import sample
@@ -18,8 +21,8 @@ from athenad.demo.mailbox import Letter
 from athenad.demo.server import USER, embedded_server
 from athenad.domain.cards import Card, CardState
 from athenad.domain.errors import AthenaError
-from athenad.execute.folders import create_with_parents
-from athenad.imap.server import Server
+from athenad.domain.folders import INBOX, parent
+from athenad.imap.login import log_in
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 600
@@ -42,17 +45,21 @@ class Stage:
         self.config_path = self.directory / "athenad.yaml"
         self.config_path.write_text(sample.render({"account": account, "mode": "move", "state_dir": "state"}), "utf-8")
         self.config = load(self.config_path)
-        self.owner = stack.enter_context(closing(Server(self.config.account)))
+        self.owner = log_in(self.config.account)  # stands for the owner's mail client
+        stack.callback(self.owner.shutdown)
+        self._folders = {INBOX}
         self.store = stack.enter_context(state.shared(self.config))
 
-    def put(self, letters: Iterable[Letter], seen: bool) -> int:
-        existing, total, remaining = set(self.owner.survey()), 0, iter(letters)
-        while part := list(islice(remaining, 50)):
-            for path in {letter.folder for letter in part} - existing:
-                create_with_parents(self.owner, path, existing)
-                existing.add(path)
-            total += sum(reply.ok for reply in self.owner.append(part, seen))
-        return total
+    def put(self, letters: Iterable[Letter], *, seen: bool) -> int:
+        """Returns how many the server took."""
+        taken = 0
+        for letter in letters:
+            with suppress(IMAPClientError):
+                self._provide(letter.folder)
+                date = datetime.fromtimestamp(letter.date, UTC)
+                self.owner.append(letter.folder, letter.content, [SEEN] if seen else [], date)
+                taken += 1
+        return taken
 
     def start_daemon(self) -> None:
         log = self._stack.enter_context((self.directory / "log").open("w"))
@@ -79,8 +86,15 @@ class Stage:
         with self.store.db.snapshot():
             issued = self.store.cards.issued(self.store.places.folders())
         uid = next(one.sightings[0].uid for one in issued if one.card == card and one.sightings)
-        self.owner.open(card.home, write=True)
-        self.owner.star(uid)
+        self.owner.select_folder(card.home)
+        self.owner.add_flags([uid], [FLAGGED])
+
+    def _provide(self, path: str) -> None:
+        if path and path not in self._folders:
+            self._provide(parent(path))
+            self.owner.create_folder(path)
+            self.owner.subscribe_folder(path)
+            self._folders.add(path)
 
 
 @contextmanager

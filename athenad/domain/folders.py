@@ -16,6 +16,7 @@ ACTIONS, INBOX_VIEW, FILED, SENT_VIEW = "Athena/Actions", "Athena/Inbox", "Athen
 MISFILED, TOPICS, REORGANIZE = "Athena/Misfiled", "Athena/Topics", "Athena/Reorganize"
 UNSURE_VIEW = "Athena/Inbox/Uncategorized"
 ASIDE = "Athena/Removing "
+UNSELECTABLE = frozenset({"\\noselect", "\\nonexistent"})  # attributes of a folder that cannot be opened
 FIXED_VIEWS = (ROOT, ACTIONS, INBOX_VIEW, FILED, SENT_VIEW, MISFILED, TOPICS, REORGANIZE)
 
 
@@ -105,7 +106,7 @@ class RoleRules:
     exclude: Sequence[str] = ()
     archives: Sequence[str] = ()
     uncategorized: str = "Uncategorized"
-    gmail: bool = False
+    folders_are_labels: bool = False
 
 
 _SPECIAL_USE = {
@@ -150,6 +151,11 @@ def is_ours_to_remove(path: str) -> bool:
     return path.startswith((ASIDE, f"{ACTIONS}/", f"{INBOX_VIEW}/", f"{TOPICS}/", f"{REORGANIZE}/"))
 
 
+def parent(path: str) -> str:
+    """Empty at the top level."""
+    return path.rpartition("/")[0]
+
+
 def leaf(path: str) -> str:
     return path.rpartition("/")[2]
 
@@ -170,7 +176,7 @@ def assign_roles(attributes: dict[str, Collection[str]], rules: RoleRules) -> di
             return Role.WATCHED
         if is_under(path, ROOT):
             return Role.ATHENA
-        if rules.gmail and "\\all" in own:
+        if rules.folders_are_labels and "\\all" in own:
             return Role.ALL_MAIL
         if special := next((_SPECIAL_USE[a] for a in own if a in _SPECIAL_USE), None):
             return special
@@ -189,5 +195,4 @@ def assign_roles(attributes: dict[str, Collection[str]], rules: RoleRules) -> di
             return _ROLE_BY_NAME.get(name, Role.CLASS)
         return Role.CLASS
 
-    unselectable = {"\\noselect", "\\nonexistent"}
-    return {path: Role.VIRTUAL if unselectable & set(own) else role(path) for path, own in attributes.items()}
+    return {path: Role.VIRTUAL if UNSELECTABLE & set(own) else role(path) for path, own in attributes.items()}

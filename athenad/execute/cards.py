@@ -12,6 +12,7 @@ from athenad.domain.folders import FIXED_VIEWS, Folder, Role
 from athenad.domain.mail import DELETED, FLAGGED, HOUR
 from athenad.domain.reconcile import CardPlan, Removal
 from athenad.execute.folders import create_with_parents
+from athenad.imap import changes
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.text.parse import message_id, parse
@@ -74,11 +75,11 @@ class CardWriter:
 
     def discard(self, folder: Folder, uids: list[int]) -> None:
         """On Gmail an expunge only drops a label, so a card goes to Trash, where the next pass purges it."""
-        bins = self._store.places.folders().having(Role.TRASH) if self._server.is_gmail else []
+        bins = self._store.places.folders().having(Role.TRASH) if self._server.quirks.purges_only_in_trash else []
         if bins and folder.role is not Role.TRASH:
-            self._server.transfer(uids, min(bins, key=lambda trash: len(trash.path)).path, move=True)
+            changes.move(self._server, uids, min(bins, key=lambda trash: len(trash.path)).path)
         else:
-            self._server.purge(uids)
+            changes.purge(self._server, uids)
 
     def _provide(self, homes: set[str], now: float) -> None:
         folders = self._store.places.folders()
@@ -104,17 +105,15 @@ class CardWriter:
         with store.db.durable_transaction():
             store.cards.add(zip(tokens, cards, (parse(content).identity for content in contents), strict=True), now)
         dates = [originals[card.message].heading.date if card.message in originals else int(now) for card in cards]
-        replies = self._server.append(list(zip((card.home for card in cards), dates, contents, strict=True)))
+        refusals = changes.append(self._server, list(map(changes.NewMessage, (c.home for c in cards), dates, contents)))
         with store.db.transaction():
-            for card, token, reply in zip(cards, tokens, replies, strict=True):
-                store.cards.set_states({token: CardState.LIVE if reply.ok else CardState.RETIRED}, now)
-                try:
-                    reply.checked()
-                except Refused as refusal:
+            for card, token, refusal in zip(cards, tokens, refusals, strict=True):
+                store.cards.set_states({token: CardState.RETIRED if refusal else CardState.LIVE}, now)
+                if refusal:
                     self._back_off(card.home, refusal, now)
-            if all(reply.ok for reply in replies) and max(self._retry_at.values(), default=0) <= now:
+            if not any(refusals) and max(self._retry_at.values(), default=0) <= now:
                 store.notes.warn("cards", None)
-        return any(reply.ok for reply in replies)
+        return not all(refusals)
 
     def _originals(self, messages: Collection[int]) -> dict[int, Original]:
         """The store holds no text, so each excerpt is fetched."""
@@ -128,7 +127,7 @@ class CardWriter:
         for folder, at in by_folder.items():
             with suppress(Refused):
                 self._server.open(folders.by_id[folder].path)
-                for uid, fetched in (item for _, found in self._server.starts(list(at)) for item in found.items()):
+                for uid, fetched in self._server.starts(list(at)).items():
                     with suppress(Unreadable):
                         mail = parse(fetched.body or b"")
                         if mail.identity == headings[at[uid]].identity:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from athenad.domain.errors import Refused
 from athenad.domain.folders import ASIDE, Folder, is_ours_to_remove, is_under
 from athenad.domain.mail import DAY
+from athenad.imap import changes
 from athenad.imap.server import Server
 from athenad.store.store import Store
 
@@ -18,7 +19,7 @@ def create_with_parents(server: Server, path: str, existing: Collection[str]) ->
     parent = path.rpartition("/")[0]
     if parent and parent not in existing:
         create_with_parents(server, parent, existing)
-    server.create(path)
+    changes.create(server, path)
 
 
 def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bool:
@@ -48,14 +49,19 @@ def remove_if_empty(server: Server, folder: Folder, aside_prefix: str = ASIDE) -
     """DELETE destroys whatever was dropped in a moment before, so the folder is first moved out of reach."""
     path, aside = folder.path, aside_prefix + secrets.token_hex(4)
     with suppress(Refused):
-        server.rename(path, aside)
+        changes.rename(server, path, aside)
         status = server.glance([aside]).get(aside)
         # Without UIDPLUS it still holds our old cards, marked as deleted.
         if status is None or (status.messages and status[1:3] != folder.status[1:3]):
-            server.rename(aside, path)
+            changes.rename(server, aside, path)
             return False
-        server.delete(aside)
-        server.subscribe(path, wanted=False)
-        server.subscribe(aside, wanted=False)
+        changes.delete(server, aside)
+        changes.unsubscribe(server, path)
+        changes.unsubscribe(server, aside)
         return True
     return False
+
+
+def remove_parent(server: Server, path: str) -> None:
+    changes.unsubscribe(server, path)
+    changes.delete(server, path)

@@ -10,6 +10,7 @@ from athenad.domain.mail import DELETED
 from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
 from athenad.domain.recovery import Fate, examine, original_of
 from athenad.execute.folders import create_with_parents
+from athenad.imap import changes
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.places import Found
@@ -118,12 +119,12 @@ class Mover:
         server, store = self._server, self._store
         uids = [entry.uid for entry in entries]
         for tag in {tag for uid in uids for tag in fresh[uid].marks.tag.split()}:
-            server.set_keyword([uid for uid in uids if tag in fresh[uid].marks.tag.split()], tag, present=False)
+            changes.remove_keyword(server, [uid for uid in uids if tag in fresh[uid].marks.tag.split()], tag)
         with store.db.durable_transaction():
             store.journal.mark_sent(entries, source, target)
         labelling = source.role is Role.ALL_MAIL  # on Gmail nothing leaves All Mail
         moving = server.can("MOVE") and not labelling
-        uidvalidity, copies = server.transfer(uids, target.path, moving)
+        uidvalidity, copies = (changes.move if moving else changes.copy)(server, uids, target.path)
         # An OK proves nothing: what COPYUID does not name stays sent, for `recover` to look for.
         done = [entry for entry in entries if entry.uid in copies]
         if not moving and not labelling:
@@ -148,7 +149,7 @@ class Mover:
         doubtful = [
             uid for uid in fresh if not meant[uid].message_id or message_id(fresh[uid].body) != meant[uid].message_id
         ]
-        starts = {uid: one for _, found in server.starts(doubtful) for uid, one in found.items()}
+        starts = server.starts(doubtful)
         if any(uid in starts and _identity(starts[uid]) != meant[uid].identity for uid in doubtful):
             store.places.start_over(source.id, uidvalidity)
             return {}
@@ -162,7 +163,7 @@ class Mover:
         return {uid: one for uid, one in fresh.items() if not one.marks.flags & DELETED}
 
     def _purge_originals(self, folder: int, uids: list[int]) -> None:
-        self._server.purge(uids)
+        changes.purge(self._server, uids)
         self._store.places.set_flags(folder, dict.fromkeys(uids, (DELETED, "")))
 
     def _finish(self, entries: list[Entry], target: Folder) -> None:

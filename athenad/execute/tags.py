@@ -7,6 +7,7 @@ from athenad.domain import tags
 from athenad.domain.errors import Refused
 from athenad.domain.folders import INBOX, Folder, Role
 from athenad.domain.mail import Place
+from athenad.imap.changes import add_keyword, remove_keyword
 from athenad.imap.server import Server
 from athenad.store.store import Store
 
@@ -24,7 +25,7 @@ class Tagger:
         wanted = defaultdict(list, {inbox.id: [w for w in store.verdicts.tags_to_set(inbox.id) if w[0].tag != w[1]]})
         for place in store.places.tagged_outside(inbox.id):
             # On Gmail a keyword belongs to the message, under all its labels.
-            shared = self._server.is_gmail and any(
+            shared = self._server.quirks.folders_are_labels and any(
                 p.folder == inbox.id for p in store.places.of([place.message])[place.message]
             )
             if place.message and not shared and folders.by_id[place.folder].role is not Role.ATHENA:
@@ -59,6 +60,6 @@ def retag(server: Server, store: Store, folder: Folder, changes: Sequence[tuple[
     for (present, tag), uids in sorted(steps.items()):
         if present and not opened.takes_keywords:
             raise Refused(NO_KEYWORDS)
-        server.set_keyword(uids, tag, present)
+        (add_keyword if present else remove_keyword)(server, uids, tag)
     with store.db.transaction():
         store.places.set_flags(folder.id, flags)

@@ -13,7 +13,7 @@ _MODIFIED_UTF7 = re.compile(rb"(?:[ -%'-~]|&[A-Za-z0-9+,]*-)*")
 
 @dataclass(frozen=True)
 class Naming:
-    prefix: str = ""  # "INBOX." on some hosts, "Folders/" on Proton Bridge
+    prefix: str = ""  # such as "INBOX."
     delimiter: str = "/"
 
     def path(self, name: bytes) -> str:

@@ -4,7 +4,6 @@ imapclient's own command methods cannot pipeline, drop COPYUID, fail on long lin
 unsolicited FETCH replies and lose notices during IDLE, so only its login is used.
 """
 
-import re
 import select
 import socket
 import ssl
@@ -12,6 +11,7 @@ from collections.abc import Sequence
 
 from athenad.domain.errors import Disconnected
 from athenad.imap.grammar import Line, literal_size
+from athenad.imap.quirks import STANDARD
 from athenad.imap.replies import Reply
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
@@ -19,13 +19,11 @@ READ_BYTES = 256 * 1024
 MAX_PIPELINE = 64  # more unanswered commands could fill both sides' buffers
 MAX_THROTTLE_SECONDS = 3600
 
-_THROTTLED = re.compile(rb"Suggested Backoff Time: (\d{1,9}) milliseconds", re.I)
-_SESSION_OVER = re.compile(rb"AccessTokenExpired|Session invalidated|Session expired|not connected", re.I)
-
 
 class Wire:
     def __init__(self, connection: socket.socket) -> None:
         self.socket = connection
+        self.quirks = STANDARD  # until the server has said what it is
         self.bytes_read = 0
         self._buffer = bytearray()
         self._tags = 0
@@ -102,10 +100,10 @@ class Wire:
         return reply
 
     def _raise_if_session_is_over(self, refusal: Line) -> None:
-        if throttled := _THROTTLED.search(refusal.text):
-            seconds = min(int(throttled[1]) / 1000, MAX_THROTTLE_SECONDS)
+        if throttled := self.quirks.throttled.search(refusal.text):
+            seconds = min(int(throttled["milliseconds"]) / 1000, MAX_THROTTLE_SECONDS)
             raise Disconnected("The server is throttling this account.", retry_after=seconds)
-        if _SESSION_OVER.search(refusal.text):
+        if self.quirks.session_over.search(refusal.text):
             raise Disconnected("The server ended the session.", retry_after=0)
 
     def _take_line(self) -> bytes:

@@ -17,7 +17,6 @@ from athenad.sync.folders import follow
 from athenad.text.parse import message_id
 
 SLICE_SECONDS = 10  # then gestures, new mail and the status card get their turn
-GMAIL_DAILY_BYTES = 2000 * 10**6  # of the 2,500 MB that Gmail allows, leaving some for the user's clients
 SMALL_FOLDER = 2000
 SURVEYS = 4
 PARTIAL_VIEW = 1000  # a server that shows only the newest mail shows at least this many
@@ -73,7 +72,7 @@ class Sync:
                 folder.role is Role.ATHENA and not folder.status.modseq and folder.status.messages
             ):  # a star changes no count
                 try:
-                    flags = {uid: f.marks for uid, f in self._server.scan(folder.path).flags.items()}
+                    flags = self._server.scan(folder.path).marks
                 except Refused:
                     return True
                 if flags != self._store.places.flags_in(folder.id):
@@ -87,8 +86,7 @@ class Sync:
             self._store.notes.set("sync", [done, self._total])
 
     def _is_due(self, folder: Folder, status: Status, routine: bool) -> bool:
-        if self._server.is_gmail and folder.role not in UNSORTED | {Role.ATHENA}:
-            # Gmail has one modseq for the whole account, which would make every folder look changed.
+        if self._server.quirks.shares_modseq and folder.role not in UNSORTED | {Role.ATHENA}:
             status = status._replace(modseq=folder.status.modseq)
         if status != folder.status:
             return True
@@ -115,7 +113,7 @@ class Sync:
         self._unread_flags.discard(folder.id)
         since = folder.status.modseq if status.modseq else 0
         anchor, expected = places.anchor(folder.id) if status != folder.status else (0, "")
-        scan = self._server.scan(folder.path, since, anchor)
+        scan = self._server.scan(folder.path, changed_since=since, anchor=anchor)
         if _was_made_anew(folder, status, scan, expected):
             first_arrival = 0 if self._store.notes.get("first_sync_done") and folder.uidvalidity else status.uidnext
             folder = replace(folder, uidvalidity=scan.status.uidvalidity, first_arrival=first_arrival)
@@ -123,13 +121,13 @@ class Sync:
             since, scan = 0, self._server.scan(folder.path)
             self._changed = self._look_again = True
 
-        known = places.flags_in(folder.id, scan.flags.keys() if since else None)
-        flags = {uid: one.marks for uid, one in scan.flags.items()}
+        known = places.flags_in(folder.id, scan.marks.keys() if since else None)
+        flags = scan.marks
         new, gone = flags.keys() - known.keys(), known.keys() - flags.keys()
         if since and places.size(folder.id) + len(new) != scan.status.messages:
             listed, all_known = self._server.all_uids(), places.flags_in(folder.id).keys()
             new, gone = listed - all_known, all_known - listed
-        if self._server.shows_only_newest and scan.status.messages >= PARTIAL_VIEW and gone:
+        if self._server.quirks.shows_only_newest and scan.status.messages >= PARTIAL_VIEW and gone:
             oldest_shown = min(self._server.all_uids(), default=0)
             gone = {uid for uid in gone if uid > oldest_shown}
         skimmed = {uid for uid in new if folder.role in SKIMMED and uid < folder.first_arrival}
@@ -180,15 +178,18 @@ class Sync:
     def _may_download(self, folder: Folder) -> bool:
         if folder.role is Role.ATHENA:
             return True
-        if self._server.is_gmail:
+        if daily_bytes := self._server.quirks.daily_bytes:
             today, notes = int(self._now // DAY), self._store.notes
             day, used = notes.get("downloaded", [today, 0])
             used = (used if day == today else 0) + self._server.wire.bytes_read - self._counted_bytes
             self._counted_bytes = self._server.wire.bytes_read
             notes.set("downloaded", [today, used])
-            spent = used > GMAIL_DAILY_BYTES
+            spent = used > daily_bytes
             notes.warn(
-                "budget", "Gmail's daily download allowance is used up. The sync goes on tomorrow." if spent else None
+                "budget",
+                f"{self._server.quirks.provider}'s daily download allowance is used up. The sync goes on tomorrow."
+                if spent
+                else None,
             )
             if spent and not (folder.role is Role.WATCHED and notes.get("first_sync_done")):
                 return False
@@ -197,7 +198,7 @@ class Sync:
 
 def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor_id: str) -> bool:
     went_back = status.uidnext < folder.status.uidnext or 0 < status.modseq < folder.status.modseq
-    other_mail = scan.anchor is not None and message_id(scan.anchor) not in (anchor_id, "")
+    other_mail = scan.anchor_header is not None and message_id(scan.anchor_header) not in (anchor_id, "")
     return scan.status.uidvalidity != folder.uidvalidity or went_back or other_mail
 
 

@@ -7,7 +7,7 @@ from athenad.domain.errors import Disconnected
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, DELETED, Mail, Marks
 from athenad.imap.replies import Fetched
-from athenad.imap.server import Server
+from athenad.imap.server import LARGEST_BATCH, Server
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.features import extract_all
@@ -24,7 +24,7 @@ class Downloader:
 
     def run(self, uids: Sequence[int]) -> Iterator[list[Found]]:
         """Saves a batch at a time, so that an interrupted sync resumes."""
-        if self._server.is_gmail:  # most of All Mail was already fetched under some label
+        if self._server.quirks.id_item:  # most of All Mail was already fetched under some label
             labelled = self._known_to_gmail(uids)
             yield self._place(labelled)
             uids = sorted(set(uids) - {found.uid for found in labelled}, reverse=True)
@@ -38,18 +38,18 @@ class Downloader:
                 continue
             done = 0
             try:
-                for batch, fetched in self._server.starts(part):
+                for batch, fetched in self._server.starts_in_batches(part):
                     done += len(batch)
                     yield self._save(batch, fetched)
             except Disconnected:
                 alone = len(part) == 1 and part[0] in suspects
-                left = suspects[suspects.index(part[0]) :] if alone else part[done : done + self._server.BATCH]
+                left = suspects[suspects.index(part[0]) :] if alone else part[done : done + LARGEST_BATCH]
                 self._store.notes.set(note, [left, strikes + 1 if alone and part == suspects[:1] else 0])
                 raise
         self._store.notes.set(note, None)
 
     def _known_to_gmail(self, uids: Sequence[int]) -> list[Found]:
-        fetched = self._server.gmail_ids(uids)
+        fetched = self._server.server_ids(uids)
         known = self._store.messages.by_gmail_id([one.server_id for one in fetched.values() if one.server_id])
         return [Found(f.uid, *f.marks, known[f.server_id]) for f in fetched.values() if f.server_id in known]
 

@@ -20,7 +20,7 @@ def roles_of(listing: dict[str, Listing], server: Server, config: Config) -> dic
     watch, exclude, archives = (
         spellings(typed, server) for typed in (folders.watch, folders.exclude, folders.archives)
     )
-    rules = RoleRules(watch, exclude, archives, folders.uncategorized, server.is_gmail)
+    rules = RoleRules(watch, exclude, archives, folders.uncategorized, server.quirks.folders_are_labels)
     return assign_roles({path: listed.attributes for path, listed in listing.items()}, rules)
 
 

@@ -3,10 +3,12 @@
 import base64
 import re
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from athenad.domain.errors import NeedsOwner
+from athenad.imap import quirks
 from tests.support import gmail as modelled
 from tests.support.athena import Athena
 from tests.support.owner import BILLS, TRAVEL, WORK, Owner, letter
@@ -72,7 +74,7 @@ def test_gmails_archive_is_what_has_no_label(gmail):
 
 def test_gmails_daily_budget_postpones_the_rest_of_a_first_sync(gmail, monkeypatch):
     owner, athena, _ = gmail
-    monkeypatch.setattr("athenad.sync.account.GMAIL_DAILY_BYTES", 8000)
+    monkeypatch.setattr(quirks, "GMAIL", replace(quirks.GMAIL, daily_bytes=8000))
     athena.run()
     assert "daily download allowance" in owner.card("status").body()
     assert sum(athena.learned().values()) < 42

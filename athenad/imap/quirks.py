@@ -1,0 +1,69 @@
+"""All that a provider does differently, chosen once at login. Other code asks about a quirk, never a provider."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from athenad.imap.names import Naming
+from athenad.imap.replies import Listed
+
+# Microsoft 365 cannot be told from other servers at login, so its words are heeded from any.
+_THROTTLED = re.compile(rb"Suggested Backoff Time: (?P<milliseconds>\d{1,9}) milliseconds", re.I)
+_SESSION_OVER = re.compile(rb"AccessTokenExpired|Session invalidated|Session expired|not connected", re.I)
+
+
+@dataclass(frozen=True)
+class Quirks:
+    """The defaults are a server that follows the RFCs."""
+
+    provider: str = "The server"  # only for messages to the user
+
+    # Where the owner's folders are, if NAMESPACE does not tell, and the starts of names that are not theirs.
+    naming: Naming | None = None
+    ignored_folders: tuple[bytes, ...] = ()
+
+    # A message is stored once: it is also in the \All folder, and has the same keywords under every label.
+    folders_are_labels: bool = False
+    # The FETCH item that names a message alike in every folder, so that it is downloaded only once.
+    id_item: bytes | None = None
+    # One modseq serves the whole account, so that any change makes every folder look changed.
+    shares_modseq: bool = False
+    # An expunge only takes a label off, except in Trash.
+    purges_only_in_trash: bool = False
+    # Old mail drops out of a folder's listing without having been deleted.
+    shows_only_newest: bool = False
+    # How much we may download in a day.
+    daily_bytes: int | None = None
+
+    # Refusals that end the session: one that says how long to wait, and one after which a new login is enough.
+    throttled: re.Pattern[bytes] = _THROTTLED
+    session_over: re.Pattern[bytes] = _SESSION_OVER
+
+
+STANDARD = Quirks()
+GMAIL = Quirks(
+    provider="Gmail",
+    folders_are_labels=True,
+    id_item=b"X-GM-MSGID",
+    shares_modseq=True,
+    purges_only_in_trash=True,
+    daily_bytes=2000 * 10**6,  # of the 2,500 MB that it allows, leaving some for the owner's clients
+)
+PROTON_BRIDGE = Quirks(
+    provider="Proton Bridge",
+    naming=Naming(prefix="Folders/", delimiter="/"),
+    ignored_folders=(b"Labels/", b"Starred", b"All Mail"),
+)
+
+
+def choose(capabilities: Collection[str], top_folders: Collection[Listed]) -> Quirks:
+    parents = {folder.name for folder in top_folders if "\\noselect" in folder.attributes}
+    if "X-GM-EXT-1" in capabilities:
+        quirks = GMAIL
+    elif {b"Folders", b"Labels"} <= parents:
+        quirks = PROTON_BRIDGE
+    else:
+        quirks = STANDARD
+    if any(capability.startswith("MESSAGELIMIT") for capability in capabilities):  # Yahoo and AOL
+        quirks = replace(quirks, shows_only_newest=True)
+    return quirks
