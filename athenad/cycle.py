@@ -131,7 +131,7 @@ class Cycle:
             self._heartbeat = view.now
         wanted = dispatch.wanted_cards(view, self._heartbeat)
         self._homes = {card.home for card in wanted} | set(sorting.homes(view))
-        return reconcile.reconcile(wanted, self.store.cards.issued(view.folders), self.server.can("UIDPLUS"))
+        return reconcile.reconcile(wanted, self.store.cards.issued(view.folders), can_purge=self.server.can("UIDPLUS"))
 
     def _may_move_unasked(self) -> bool:
         return self.config.mode == "move" and not control.why_paused(self.view())

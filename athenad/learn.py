@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from athenad.domain.folders import Folders, Role
-from athenad.domain.training import is_mass_disappearance, standing
+from athenad.domain.training import Copy, History, is_mass_disappearance, standing
 from athenad.model import blend
 from athenad.model.classifier import TUNING_MESSAGES, Blend, is_tuning_due
 from athenad.model.tables import LEARN_BATCH, Tables
@@ -120,8 +120,8 @@ class Learner:
             return
         wanted, changed = set[Pair](), {}
         for message, (guess, suggested) in store.lessons.history(messages).items():
-            copies = [(folders.by_id[place.folder], place.flags) for place in places[message]]
-            result = standing(copies, guess, suggested if suggested in folders.by_id else 0, now)
+            copies = [Copy(folders.by_id[place.folder], place.flags) for place in places[message]]
+            result = standing(copies, History(guess, suggested if folders.get(suggested) else None), now)
             wanted.update((message, folder) for folder in result.lessons)
             if result.guess != guess or result.outcome:
                 changed[message] = result

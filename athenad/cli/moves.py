@@ -97,7 +97,7 @@ def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None
         return list(set(entries))
     undoable = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]
     last = next((entry for entry in store.journal.latest(reasons=undoable) if control.undo(store, [entry])), None)
-    return store.journal.of_batch(last.batch) or [last] if last else []
+    return store.journal.of_batch(last.batch or 0) or [last] if last else []
 
 
 def _why(entry: Entry) -> str:

@@ -16,8 +16,9 @@ from athenad.config.schema import Config
 from athenad.cycle import Cycle
 from athenad.daemon import Daemon
 from athenad.domain.errors import Disconnected
-from athenad.domain.folders import INBOX, WHY_NOT_LEARNED, Role, matches
+from athenad.domain.folders import INBOX, Role
 from athenad.domain.plan import Progress
+from athenad.domain.roles import WHY_NOT_LEARNED, matches
 from athenad.imap.server import Server
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
 from athenad.store.store import FILE_NAME, Store

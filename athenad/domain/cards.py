@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder
+from athenad.domain.mail import DELETED, FLAGGED
 
 
 class Kind(StrEnum):
@@ -70,6 +71,14 @@ class Sighting(NamedTuple):
     uid: int
     flags: int
 
+    @property
+    def is_starred(self) -> bool:
+        return bool(self.flags & FLAGGED)
+
+    @property
+    def is_marked_deleted(self) -> bool:
+        return bool(self.flags & DELETED)
+
 
 class Issued(NamedTuple):
     """A card that we wrote, and wherever it is now."""
@@ -78,7 +87,7 @@ class Issued(NamedTuple):
     card: Card
     state: CardState
     written_at: float
-    home_uidvalidity: int  # 0 until the card has been read back
+    home_uidvalidity: int | None  # None unless the card was first read back at its home
     sightings: list[Sighting]
 
 

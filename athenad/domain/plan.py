@@ -27,8 +27,8 @@ class Move(NamedTuple):
     to: str
     reason: Reason
     certainty: float | None = None
-    batch: int = 0
-    undoes: int = 0
+    batch: int | None = None
+    undoes: int | None = None  # a journal entry
 
 
 class Progress(StrEnum):
@@ -48,15 +48,15 @@ class Entry(NamedTuple):
     source: int
     uid: int
     source_path: str
-    target: int  # 0 until the folder exists
+    target: int | None  # None until the folder exists
     target_path: str
     reason: Reason
     progress: Progress
     certainty: float | None
-    batch: int
-    undoes: int
+    batch: int | None
+    undoes: int | None
     source_uidvalidity: int
-    target_uidvalidity: int
+    target_uidvalidity: int  # with the next, as of when it was sent
     target_uidnext: int
 
 
@@ -64,7 +64,7 @@ class Verdict(NamedTuple):
     """The model's latest word on a message that is not filed yet."""
 
     message: int
-    folder: int  # 0 if it has nothing to propose
+    folder: int | None  # None if it has nothing to propose
     certainty: float
     sure: bool
     tag: str | None  # None: leave its tag as it is

@@ -1,67 +1,97 @@
 """The one reconciler: differences that we did not cause are gestures, and the rest are ours to mend."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from athenad.domain.cards import Card, CardState, Gesture, Issued, Sighting, Verb
-from athenad.domain.folders import TIDYING, Folders, Role
-from athenad.domain.mail import DELETED, FLAGGED
+from athenad.domain.folders import TIDYING, Folder, Folders, Role
 
 
 class Removal(NamedTuple):
     token: str
     sighting: Sighting
-    unless_starred: bool
+    unless_starred: bool  # a star that comes just before the removal still counts
 
 
 class CardPlan(NamedTuple):
-    retire: list[str]
+    retire: list[str]  # tokens
     remove: list[Removal]
     write: list[Card]
 
 
 def gestures(issued: Sequence[Issued], folders: Folders) -> list[Gesture]:
     """A dismissal is only real once every changed folder has been read: a missing card may be anywhere."""
-    cards_in = Counter(seen.folder.id for one in issued for seen in one.sightings)
-    return [gesture for one in issued if (gesture := _gesture(one, folders, cards_in))]
+    cards_by_folder = Counter(seen.folder.id for one in issued for seen in one.sightings)
+    return [gesture for one in issued if (gesture := _gesture(one, folders, cards_by_folder))]
 
 
-def _gesture(issued: Issued, folders: Folders, cards_in: Counter[int]) -> Gesture | None:
-    token, card, state, written_at, home_uidvalidity, sightings = issued
-    if state is CardState.ANSWERED:
-        return None
-    present = [seen for seen in sightings if not seen.flags & DELETED and seen.folder.role not in TIDYING]
-    at_home = [seen for seen in present if seen.folder.path == card.home]
-    # A twin in INBOX of a card that is still at home arrived there: it was not dragged.
-    away = [s for s in present if s not in at_home and not (at_home and s.folder.role is Role.WATCHED)]
-    if away:
-        to, home = away[-1].folder, folders.by_path.get(card.home)
-        home_gone = home is None or home.role is Role.VIRTUAL or home_uidvalidity not in (0, home.uidvalidity)
-        is_new = to.started_at > written_at and to.status.messages <= cards_in[to.id]
-        return Gesture(token, card, Verb.DRAG, to, home_gone and (is_new or to.uidvalidity == home_uidvalidity))
-    if any(seen.flags & FLAGGED for seen in at_home):
-        return Gesture(token, card, Verb.STAR)
-    if at_home and state is CardState.DISMISSED:
-        return Gesture(token, card, Verb.RESTORE)
-    return Gesture(token, card, Verb.DISMISS) if not at_home and state is CardState.LIVE else None
-
-
-def reconcile(wanted: Iterable[Card], issued: Iterable[Issued], can_purge: bool) -> CardPlan:
+def reconcile(wanted: Iterable[Card], issued: Iterable[Issued], *, can_purge: bool) -> CardPlan:
     missing = {card.key: card for card in wanted}
-    plan = CardPlan([], [], [])
-    for token, card, state, _, _, sightings in issued:
-        at_home = [s for s in sightings if s.folder.path == card.home and not s.flags & DELETED]
-        current = state is CardState.LIVE or (state is CardState.PENDING and at_home)
-        if current and missing.get(card.key) == card:
-            del missing[card.key]
-            surplus = at_home[1:]
+    retire: list[str] = []
+    remove: list[Removal] = []
+    for one in issued:
+        if _is_on_show(one) and missing.get(one.card.key) == one.card:
+            del missing[one.card.key]
+            surplus = _at_home(one)[1:]
         else:
-            if state in (CardState.LIVE, CardState.PENDING):
-                plan.retire.append(token)
-            surplus = [s for s in sightings if can_purge or not s.flags & DELETED]
-        open_to_stars = state is not CardState.ANSWERED
-        removals = (Removal(token, seen, open_to_stars and seen in at_home) for seen in surplus)
-        plan.remove.extend(one for one in removals if not (one.unless_starred and one.sighting.flags & FLAGGED))
-    plan.write.extend(missing.values())
-    return plan
+            if one.state in (CardState.LIVE, CardState.PENDING):
+                retire.append(one.token)
+            surplus = [seen for seen in one.sightings if can_purge or not seen.is_marked_deleted]
+        remove += _removals(one, surplus)
+    return CardPlan(retire, remove, write=list(missing.values()))
+
+
+def _gesture(issued: Issued, folders: Folders, cards_by_folder: Counter[int]) -> Gesture | None:
+    """A drag outranks a star."""
+    if issued.state is CardState.ANSWERED:
+        return None
+    token, card, at_home = issued.token, issued.card, _at_home(issued)
+    if to := _dragged_to(issued):
+        carried = _folder_was_renamed(issued, to, folders, cards_there=cards_by_folder[to.id])
+        return Gesture(token, card, Verb.DRAG, to, carried=carried)
+    if any(seen.is_starred for seen in at_home):
+        return Gesture(token, card, Verb.STAR)
+    if at_home and issued.state is CardState.DISMISSED:
+        return Gesture(token, card, Verb.RESTORE)
+    if not at_home and issued.state is CardState.LIVE:
+        return Gesture(token, card, Verb.DISMISS)
+    return None
+
+
+def _present(issued: Issued) -> list[Sighting]:
+    """A card in Trash, Junk or an archive is as good as deleted."""
+    return [seen for seen in issued.sightings if not seen.is_marked_deleted and seen.folder.role not in TIDYING]
+
+
+def _at_home(issued: Issued) -> list[Sighting]:
+    return [seen for seen in issued.sightings if seen.folder.path == issued.card.home and not seen.is_marked_deleted]
+
+
+def _dragged_to(issued: Issued) -> Folder | None:
+    away = [seen.folder for seen in _present(issued) if seen.folder.path != issued.card.home]
+    if _at_home(issued):  # then a twin in INBOX arrived there: it was not dragged
+        away = [folder for folder in away if folder.role is not Role.WATCHED]
+    return away[-1] if away else None
+
+
+def _folder_was_renamed(issued: Issued, to: Folder, folders: Folders, *, cards_there: int) -> bool:
+    """Its home is gone, and `to` is that home under another name."""
+    home = folders.by_path.get(issued.card.home)
+    if home and home.role is not Role.VIRTUAL and issued.home_uidvalidity in (None, home.uidvalidity):
+        return False
+    kept_its_uids = to.uidvalidity == issued.home_uidvalidity
+    is_new_and_all_cards = to.started_after(issued.written_at) and to.status.messages <= cards_there
+    return kept_its_uids or is_new_and_all_cards
+
+
+def _is_on_show(issued: Issued) -> bool:
+    return issued.state is CardState.LIVE or (issued.state is CardState.PENDING and bool(_at_home(issued)))
+
+
+def _removals(issued: Issued, surplus: list[Sighting]) -> Iterator[Removal]:
+    """A card with a star that is not answered yet stays."""
+    for seen in surplus:
+        star_would_count = issued.state is not CardState.ANSWERED and seen in _at_home(issued)
+        if not (star_would_count and seen.is_starred):
+            yield Removal(issued.token, seen, unless_starred=star_would_count)

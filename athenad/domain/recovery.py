@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from athenad.domain.folders import Folders, Role
+from athenad.domain.folders import Folder, Folders, Role
 from athenad.domain.mail import Place
 from athenad.domain.plan import Entry
 
@@ -23,25 +23,39 @@ class Finding(NamedTuple):
 
 
 def original_of(entry: Entry, places: Sequence[Place], folders: Folders) -> Place | None:
-    """A new UID counts only if the whole folder was renumbered; otherwise the user put the message back."""
-    in_source = [place for place in places if place.folder == entry.source]
-    renumbered = in_source and folders.by_id[entry.source].uidvalidity != entry.source_uidvalidity
+    """A new UID counts only if the whole folder was renumbered; otherwise the owner put the message back."""
+    source = folders.get(entry.source)
+    renumbered = source is not None and source.uidvalidity != entry.source_uidvalidity
+    in_source = (place for place in places if place.folder == entry.source)
     return next((place for place in in_source if renumbered or place.uid == entry.uid), None)
 
 
-def examine(entry: Entry, places: Sequence[Place], folders: Folders, last_seen_in: int, can_move: bool) -> Finding:
-    source, target = folders.by_id.get(entry.source), folders.by_id.get(entry.target)
+def examine(
+    entry: Entry, places: Sequence[Place], folders: Folders, *, last_seen_in: int | None, can_move: bool
+) -> Finding:
+    target = folders.get(entry.target)
     original = original_of(entry, places, folders)
     if target is None:
         return Finding(Fate.OVERTAKEN, original, None)
-    first_new_uid = entry.target_uidnext if target.uidvalidity == entry.target_uidvalidity else 0
-    copy = next((place for place in places if place.folder == target.id and place.uid >= first_new_uid), None)
+
+    copy = _copy_in(target, entry, places)
     something_arrived = target.status.uidnext > entry.target_uidnext
-    if copy is None and original and something_arrived and not can_move:  # the user may have moved our copy on
-        copy = next((place for place in places if place.folder == last_seen_in != entry.source), None)
-    if original and copy is None:
+    if copy is None and original and something_arrived and not can_move and last_seen_in != entry.source:
+        # COPY was sent, something came of it, and the message turned up elsewhere: the owner moved our copy on.
+        copy = next((place for place in places if place.folder == last_seen_in), None)
+
+    if original is None:
+        was_made = copy is not None or something_arrived or target.role is Role.ALL_MAIL
+        return Finding(Fate.MADE if was_made else Fate.OVERTAKEN, None, copy)
+    if copy is None:
         return Finding(Fate.NOT_MADE, original, None)
-    if original and source and source.role is not Role.ALL_MAIL:  # on Gmail nothing leaves All Mail
-        return Finding(Fate.HALF_MADE, original, copy)
-    made = copy or something_arrived or target.role is Role.ALL_MAIL
-    return Finding(Fate.MADE if made else Fate.OVERTAKEN, original, copy)
+    if folders.by_id[entry.source].role is Role.ALL_MAIL:  # nothing leaves it, so the copy is the whole move
+        return Finding(Fate.MADE, original, copy)
+    return Finding(Fate.HALF_MADE, original, copy)
+
+
+def _copy_in(target: Folder, entry: Entry, places: Sequence[Place]) -> Place | None:
+    """One that was there before the move was sent is not ours."""
+    renumbered = target.uidvalidity != entry.target_uidvalidity
+    in_target = (place for place in places if place.folder == target.id)
+    return next((place for place in in_target if renumbered or place.uid >= entry.target_uidnext), None)

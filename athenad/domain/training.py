@@ -27,32 +27,69 @@ class Guess(NamedTuple):
     read_at: float | None
 
 
+class History(NamedTuple):
+    """What we did about a message, and the owner has not answered."""
+
+    guess: Guess | None = None
+    suggested: int | None = None  # a folder that we were sure of
+
+
+class Copy(NamedTuple):
+    folder: Folder
+    flags: int
+
+
+class Filing(NamedTuple):
+    """A message, and a folder that it is learned as."""
+
+    message: int
+    folder: int
+
+
 class Standing(NamedTuple):
-    lessons: frozenset[int]
-    guess: Guess | None
-    outcome: Outcome | None
+    lessons: frozenset[int]  # the folders that it is to be learned as
+    guess: Guess | None = None
+    outcome: Outcome | None = None
 
 
-def standing(copies: Collection[tuple[Folder, int]], guess: Guess | None, suggested: int, now: float) -> Standing:
-    """`copies` are (folder, flags). `suggested` is a folder that we were sure of and that still exists."""
-    classes = frozenset(folder.id for folder, _ in copies if folder.role is Role.CLASS)
-    elsewhere = [folder for folder, _ in copies if folder.role is not Role.ALL_MAIL]
+def standing(copies: Collection[Copy], history: History, now: float) -> Standing:
+    """`history` names a suggested folder only if that still exists."""
+    classes = frozenset(copy.folder.id for copy in copies if copy.folder.role is Role.CLASS)
+    guess, suggested = history
     if guess is None:
-        judged = suggested and classes
-        return Standing(classes, None, (Outcome.RIGHT if suggested in classes else Outcome.WRONG) if judged else None)
+        return Standing(classes, outcome=_judge_suggestion(suggested, classes))
     if guess.folder in classes:
-        read = any(folder.id == guess.folder and flags & SEEN for folder, flags in copies)
-        read_at = (guess.read_at or now) if read else None
-        if read_at and now - read_at >= CONSENT_SECONDS:
-            return Standing(classes, None, None)
-        return Standing(classes - {guess.folder}, Guess(guess.folder, read_at), None)
+        return _while_it_stays(copies, classes, guess, now)
+
+    elsewhere = [copy.folder for copy in copies if copy.folder.role is not Role.ALL_MAIL]
     if not elsewhere:  # deleted, or between a client's two steps
-        return Standing(classes, guess, None)
-    if not suggested and len(classes) == len(elsewhere) == 1 and now - elsewhere[0].started_at < HOUR:
+        return Standing(classes, guess)
+    if suggested is None and _is_one_new_folder(elsewhere, now):
         # Its folder was renamed, and the server gave out new UIDs.
-        return Standing(frozenset(), Guess(min(classes), guess.read_at), None)
-    corrected = classes or any(folder.role in UNSORTED for folder in elsewhere)
-    return Standing(classes, None, Outcome.WRONG if corrected and suggested else None)
+        return Standing(frozenset(), guess._replace(folder=elsewhere[0].id))
+    was_corrected = bool(classes) or any(folder.role in UNSORTED for folder in elsewhere)  # else only tidied away
+    return Standing(classes, outcome=Outcome.WRONG if was_corrected and suggested is not None else None)
+
+
+def _judge_suggestion(suggested: int | None, classes: frozenset[int]) -> Outcome | None:
+    if suggested is None or not classes:
+        return None
+    return Outcome.RIGHT if suggested in classes else Outcome.WRONG
+
+
+def _while_it_stays(copies: Collection[Copy], classes: frozenset[int], guess: Guess, now: float) -> Standing:
+    """A guess is learned once it has been read and then left alone for some days."""
+    others = classes - {guess.folder}
+    if not any(copy.folder.id == guess.folder and copy.flags & SEEN for copy in copies):
+        return Standing(others, guess._replace(read_at=None))
+    read_at = now if guess.read_at is None else guess.read_at
+    if now - read_at >= CONSENT_SECONDS:
+        return Standing(classes)
+    return Standing(others, guess._replace(read_at=read_at))
+
+
+def _is_one_new_folder(folders: list[Folder], now: float) -> bool:
+    return len(folders) == 1 and folders[0].role is Role.CLASS and folders[0].started_after(now - HOUR)
 
 
 def is_mass_disappearance(vanished: dict[int, int], learned: int, empty: Collection[int]) -> bool:

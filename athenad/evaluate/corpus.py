@@ -10,8 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 from athenad.domain.errors import AthenaError, Unreadable
-from athenad.domain.folders import INBOX, Role, RoleRules, assign_roles
+from athenad.domain.folders import INBOX, Role
 from athenad.domain.mail import START_BYTES, Mail
+from athenad.domain.roles import RoleRules, assign_roles
 from athenad.imap.names import Naming
 from athenad.text.features import Lesson, extract_all
 from athenad.text.parse import parse

@@ -41,14 +41,14 @@ class Mover:
         if unwanted:
             journal.cancel(list(unwanted))
         due = [e for e in planned if e.id not in unwanted and self._retry_at.get(e.target_path, 0) <= now]
-        groups: defaultdict[tuple[int, int, str], list[Entry]] = defaultdict(list)
+        groups: defaultdict[tuple[int, int | None, str], list[Entry]] = defaultdict(list)
         for entry in due[:MOVES_PER_PASS]:
             groups[entry.source, entry.target, entry.target_path].append(entry)
         for path in self._store.notes.under("warning:move").keys() - {entry.target_path for entry in planned}:
             self._store.notes.warn(f"move:{path}", None)
         for (source, target, path), entries in groups.items():
             try:
-                self._move(entries, folders.by_id.get(source), folders.by_id.get(target) or folders.by_path.get(path))
+                self._move(entries, folders.by_id.get(source), folders.get(target) or folders.by_path.get(path))
             except Refused as refusal:
                 self._retry_at[path] = now + RETRY_SECONDS
                 self._store.notes.warn(
@@ -67,14 +67,14 @@ class Mover:
         for entry in entries:
             last_seen_in = store.messages.last_folder(entry.message)
             fate, original, copy = examine(
-                entry, places[entry.message], folders, last_seen_in, self._server.can("MOVE")
+                entry, places[entry.message], folders, last_seen_in=last_seen_in, can_move=self._server.can("MOVE")
             )
             if copy:  # one copy vouches for one original, even among identical twins
                 places[entry.message].remove(copy)
             if fate is Fate.HALF_MADE and original:
                 half_made[entry.source].append(entry._replace(uid=original.uid))
             elif fate is Fate.MADE:
-                self._finish([entry], folders.by_id[entry.target])
+                self._finish([entry], folders.by_id[entry.target or 0])
             else:
                 store.journal.mark([entry.id], Progress.PLANNED if fate is Fate.NOT_MADE else Progress.DROPPED)
         for source, its_entries in half_made.items():
@@ -90,7 +90,7 @@ class Mover:
             return
         self._store.notes.warn(f"originals:{source.id}", None)
         for entry in entries:
-            self._finish([entry], folders.by_id[entry.target])
+            self._finish([entry], folders.by_id[entry.target or 0])
 
     def _move(self, entries: list[Entry], source: Folder | None, target: Folder | None) -> None:
         store, folders, path = self._store, self._store.places.folders(), entries[0].target_path

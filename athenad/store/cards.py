@@ -45,7 +45,7 @@ class Cards:
         for token, folder, uid, flags in self._db.rows(sql):
             seen.setdefault(token, []).append(Sighting(folders.by_id[folder], uid, flags))
         rows = self._db.rows(
-            f"""SELECT token, card, state, written_at, ifnull(home_uidvalidity, 0) FROM cards
+            f"""SELECT token, card, state, written_at, nullif(home_uidvalidity, 0) FROM cards
             WHERE state IN ('pending', 'live') OR token {IN} ORDER BY written_at""",
             list(seen),
         )

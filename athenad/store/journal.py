@@ -8,6 +8,8 @@ from athenad.domain.plan import Entry, Move, Progress, Reason
 from athenad.store.database import IN, Database
 
 OPEN = "progress IN ('planned', 'sent')"
+_ENTRY = """id, at, message, source, uid, source_path, nullif(target, 0), target_path, reason, progress, certainty,
+    nullif(batch, 0), nullif(undoes, 0), source_uidvalidity, target_uidvalidity, target_uidnext"""
 
 
 class Journal:
@@ -27,7 +29,8 @@ class Journal:
             target = folders.by_path[to].id if to in folders.by_path else 0
             self._db.rows(
                 """INSERT INTO journal (at, message, source, uid, source_path, source_uidvalidity, target,
-                target_path, progress, reason, certainty, batch, undoes) VALUES (?,?,?,?,?,?,?,?,'planned',?,?,?,?)""",
+                target_path, progress, reason, certainty, batch, undoes)
+                VALUES (?,?,?,?,?,?,?,?,'planned',?,?,ifnull(?,0),ifnull(?,0))""",
                 *(now, place.message, source.id, place.uid, source.path, source.uidvalidity, target, to, *details),
             )
 
@@ -73,5 +76,5 @@ class Journal:
         self._db.rows(f"UPDATE journal SET progress = ? WHERE id {IN}", progress, entries)
 
     def _entries(self, clause: str, *parameters: Any) -> list[Entry]:
-        rows = self._db.rows(f"SELECT {', '.join(Entry._fields)} FROM journal {clause}", *parameters)
+        rows = self._db.rows(f"SELECT {_ENTRY} FROM journal {clause}", *parameters)
         return [Entry._make((*row[:8], Reason(row[8]), Progress(row[9]), *row[10:])) for row in rows]

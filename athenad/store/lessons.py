@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from athenad.domain.mail import SEEN
-from athenad.domain.training import CONSENT_SECONDS, Guess, Outcome, Standing
+from athenad.domain.training import CONSENT_SECONDS, Guess, History, Outcome, Standing
 from athenad.store.database import IN, Database
 from athenad.store.journal import OPEN
 from athenad.store.messages import Messages
@@ -68,14 +68,14 @@ class Lessons:
         )
         return dict(rows)
 
-    def history(self, messages: Sequence[int]) -> dict[int, tuple[Guess | None, int]]:
+    def history(self, messages: Sequence[int]) -> dict[int, History]:
         """For each message that can be learned: our guess, and any sure suggestion that is still unanswered."""
         rows = self._db.rows(
             f"""SELECT id, guess, guess_read_at, CASE WHEN v.sure AND v.outcome IS NULL THEN v.folder END
             FROM messages m LEFT JOIN verdicts v ON v.message = id WHERE id {IN} AND NOT inert""",
             messages,
         )
-        return {m: (Guess(guess, read_at) if guess else None, sure or 0) for m, guess, read_at, sure in rows}
+        return {m: History(Guess(guess, read_at) if guess else None, sure) for m, guess, read_at, sure in rows}
 
     def record(self, standings: dict[int, Standing], add: Iterable[Pair], remove: Iterable[Pair]) -> None:
         self._db.each("DELETE FROM lessons WHERE message = ? AND folder = ?", remove)

@@ -34,7 +34,8 @@ class Places:
 
     def _read_folders(self) -> Folders:
         rows = self._db.rows(
-            "SELECT id, path, role, status, uidvalidity, first_arrival, started_at FROM folders WHERE NOT gone"
+            """SELECT id, path, role, status, uidvalidity, first_arrival, nullif(started_at, 0)
+            FROM folders WHERE NOT gone"""
         )
         return Folders(
             Folder(number, path, Role(role), Status(*json.loads(status)), *rest)

@@ -44,15 +44,15 @@ class Verdicts:
 
     def of(self, messages: Iterable[int]) -> dict[int, Verdict]:
         """One that the user has overruled is no longer sure."""
-        columns = "message, folder, certainty, sure AND outcome IS NOT 'wrong', tag, basis"
+        columns = "message, nullif(folder, 0), certainty, sure AND outcome IS NOT 'wrong', tag, basis"
         rows = self._db.rows(f"SELECT {columns} FROM verdicts v WHERE message {IN}", list(messages))
         return {row[0]: Verdict(*row) for row in rows}
 
     def save(self, verdicts: Iterable[Verdict], now: float) -> None:
         self._db.each(
             """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at)
-            VALUES (?1,?2,?3,?4,ifnull(?5, ''),?6,?7)
-            ON CONFLICT DO UPDATE SET folder = ?2, certainty = ?3, sure = ?4,
+            VALUES (?1,ifnull(?2, 0),?3,?4,ifnull(?5, ''),?6,?7)
+            ON CONFLICT DO UPDATE SET folder = ifnull(?2, 0), certainty = ?3, sure = ?4,
                 tag_is_set = tag_is_set AND tag = ifnull(?5, tag), tag = ifnull(?5, tag), basis = ?6, at = ?7""",
             ((*verdict, now) for verdict in verdicts),
         )

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from athenad.config.schema import Config
 from athenad.domain.errors import Refused
-from athenad.domain.folders import Folder, Role, RoleRules, Status, assign_roles
+from athenad.domain.folders import Folder, Role, Status
+from athenad.domain.roles import RoleRules, assign_roles
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
 from athenad.text.parse import message_id
@@ -20,7 +21,13 @@ def roles_of(listing: dict[str, Listing], server: Server, config: Config) -> dic
     watch, exclude, archives = (
         spellings(typed, server) for typed in (folders.watch, folders.exclude, folders.archives)
     )
-    rules = RoleRules(watch, exclude, archives, folders.uncategorized, server.quirks.folders_are_labels)
+    rules = RoleRules(
+        watch=watch,
+        exclude=exclude,
+        archives=archives,
+        uncategorized=folders.uncategorized,
+        folders_are_labels=server.quirks.folders_are_labels,
+    )
     return assign_roles({path: listed.attributes for path, listed in listing.items()}, rules)
 
 

@@ -47,7 +47,7 @@ def undo(store: Store, entries: Sequence[Entry]) -> Plan:
     """Moves back what is still where the entries put it. What the user has moved since, stays."""
     folders, plan = store.places.folders(), Plan()
     places = store.places.of(entry.message for entry in entries)
-    batch = store.journal.next_batch() if len(entries) > 1 else 0
+    batch = store.journal.next_batch() if len(entries) > 1 else None
     taken: set[Place] = set()
     for entry in sorted(entries, reverse=True):
         if entry.progress is Progress.PLANNED:

@@ -23,7 +23,7 @@ EXAMPLES_PER_ROUND = 5
 
 def new_folders(view: View) -> dict[int, list[Folder]]:
     """By source: the new folders into which the user has moved several of its messages."""
-    new = [f.id for f in view.folders.having(Role.CLASS) if view.now - f.started_at < NEW_FOLDER_SECONDS]
+    new = [f.id for f in view.folders.having(Role.CLASS) if f.started_after(view.now - NEW_FOLDER_SECONDS)]
     found, moved = defaultdict(list), Counter[int]()
     for source, folder, messages in view.store.messages.taken_into(new):
         origin = view.folders.by_id.get(source)

@@ -82,7 +82,7 @@ class _Router:
 
     def _verdict(self, message: int, ranking: Ranking) -> Verdict:
         if not ranking or ranking[0].folder not in self._view.model.names:
-            return Verdict(message, 0, 0, False, "", self._basis)
+            return Verdict(message, None, 0, False, "", self._basis)
         (folder, certainty), sure = ranking[0], self._policy.is_sure(ranking)
         tag = tags.tag_for(self._view.path(folder)) if sure else tags.UNCATEGORIZED
         return Verdict(message, folder, certainty, sure, tag if self._active else None, self._basis)

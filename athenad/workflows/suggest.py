@@ -120,10 +120,10 @@ def stands_for(view: View, folder: Folder) -> Folder | None:
     return real if real and real.role is Role.CLASS else None
 
 
-def _proposal(view: View, kind: Kind, message: int, home: str, folder: int) -> Card:
+def _proposal(view: View, kind: Kind, message: int, home: str, folder: int | None) -> Card:
     path = view.path(folder)
     return Card(
-        kind, f"{kind}:{message}", home, f"{path}?", message, path, ref=folder, star=f"file the message in {path}"
+        kind, f"{kind}:{message}", home, f"{path}?", message, path, ref=folder or 0, star=f"file the message in {path}"
     )
 
 

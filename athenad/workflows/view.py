@@ -30,10 +30,10 @@ class View:
     def dismissed(self) -> frozenset[str]:
         return self.store.notes.dismissed()
 
-    def path(self, folder: int) -> str:
+    def path(self, folder: int | None) -> str:
         return self.folders.by_id[folder].path if folder in self.folders.by_id else ""
 
-    def class_path(self, folder: int) -> str:
+    def class_path(self, folder: int | None) -> str:
         """Empty unless the folder may be proposed."""
         return self.path(folder) if self.class_at(self.path(folder)) else ""
 

@@ -1,6 +1,10 @@
 """What each folder is for."""
 
-from athenad.domain.folders import Role, RoleRules, assign_roles
+import pytest
+
+from athenad.domain.folders import Role
+from athenad.domain.roles import RoleRules, assign_roles
+from tests.support.tables import cases
 
 
 def test_special_folders_are_known_by_attribute_name_and_parent():
@@ -15,3 +19,34 @@ def test_special_folders_are_known_by_attribute_name_and_parent():
         "Research/Spam": Role.CLASS,
     }
     assert assign_roles(dict.fromkeys(expected, ()) | {"Rubbish": ["\\trash"]}, RoleRules()) == expected
+
+
+ROLES = {
+    "INBOX, whatever is configured": ("INBOX", [], {"exclude": ["*"]}, Role.WATCHED),
+    "ours": ("Athena/Inbox/Trash", [], {}, Role.ATHENA),
+    "only named like ours": ("Athenaeum", [], {}, Role.CLASS),
+    "only a parent": ("Work", ["\\noselect"], {}, Role.VIRTUAL),
+    "a search of everything": ("Everything", ["\\all"], {}, Role.VIRTUAL),
+    "the store behind labels": ("Everything", ["\\all"], {"folders_are_labels": True}, Role.ALL_MAIL),
+    "the server outranks the configuration": ("Bin", ["\\trash"], {"watch": ["Bin"]}, Role.TRASH),
+    "the configuration outranks a name": ("Spam", [], {"watch": ["spam"]}, Role.WATCHED),
+    "excluded outranks watched": ("Old", [], {"watch": ["Old"], "exclude": ["Old"]}, Role.EXCLUDED),
+    "under an excluded folder": ("Private/Diary", [], {"exclude": ["private"]}, Role.EXCLUDED),
+    "a pattern": ("Old/2001", [], {"archives": ["Old/*"]}, Role.ARCHIVE),
+    "brackets are no pattern": ("[a]", [], {"exclude": ["[a]"]}, Role.EXCLUDED),
+    "the uncertain": ("unsure", [], {"uncategorized": "Unsure"}, Role.UNCATEGORIZED),
+    "the uncertain, in the trash": ("Trash/Unsure", [], {"uncategorized": "Trash/Unsure"}, Role.TRASH),
+    "a quarter of an archive": ("Archive/2019 Q1", [], {}, Role.ARCHIVE),
+    "a year of a subject": ("Taxes/2019", [], {}, Role.CLASS),
+    "brought along from another provider": ("[Gmail]/Sent Mail", [], {}, Role.SENT),
+}
+
+
+@pytest.mark.parametrize("path, attributes, rules, role", **cases(ROLES))
+def test_roles(path, attributes, rules, role):
+    assert assign_roles({path: attributes}, RoleRules(**rules)) == {path: role}
+
+
+@pytest.mark.parametrize(("beside", "role"), [(["Calendar"], Role.CLASS), (["Calendar", "Contacts"], Role.VIRTUAL)])
+def test_notes_hold_no_mail_only_in_groupware(beside, role):
+    assert assign_roles(dict.fromkeys([*beside, "Notes/Old"], ()), RoleRules())["Notes/Old"] is role

@@ -1,0 +1,103 @@
+"""Decides what each folder is for."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from athenad.domain.folder_names import GROUPWARE, PARENTS_OF_SPECIAL_FOLDERS, ROLE_BY_NAME, SIGNS_OF_GROUPWARE
+from athenad.domain.folders import INBOX, ROOT, SKIMMED, UNSELECTABLE, Role, is_under, leaf, parent
+
+WHY_NOT_LEARNED = {
+    Role.WATCHED: "new mail arrives here",
+    Role.UNCATEGORIZED: "holds the uncertain mail",
+    Role.ARCHIVE: "a catch-all archive",
+    Role.ALL_MAIL: "holds every message",
+    Role.SENT: "sent mail",
+    Role.DRAFTS: "drafts",
+    Role.TRASH: "deleted mail",
+    Role.JUNK: "junk mail",
+    Role.EXCLUDED: "listed in folders.exclude",
+    Role.VIRTUAL: "holds no mail of its own",
+    Role.ATHENA: "holds Athena's cards",
+}
+
+# RFC 6154, and some later additions.
+_SPECIAL_USE = {
+    "\\trash": Role.TRASH,
+    "\\junk": Role.JUNK,
+    "\\sent": Role.SENT,
+    "\\drafts": Role.DRAFTS,
+    "\\archive": Role.ARCHIVE,
+    **dict.fromkeys(("\\flagged", "\\important", "\\snoozed", "\\scheduled", "\\all"), Role.VIRTUAL),
+}
+_INHERITED = SKIMMED | {Role.SENT, Role.DRAFTS}  # their subfolders share their role
+_PERIOD = re.compile(r"(19|20)\d\d([-/ _](\d\d?|q\d))?")  # 2019, 2019-03 or 2019 Q1
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoleRules:
+    watch: Sequence[str] = (INBOX,)
+    exclude: Sequence[str] = ()
+    archives: Sequence[str] = ()
+    uncategorized: str = "Uncategorized"
+    folders_are_labels: bool = False
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """Only * and ? are special: brackets are common in folders' names."""
+    return any(fnmatchcase(path.casefold(), pattern.casefold().replace("[", "[[]")) for pattern in patterns)
+
+
+def assign_roles(attributes: Mapping[str, Collection[str]], rules: RoleRules) -> dict[str, Role]:
+    """The role of each path, from its lower-case LIST attributes, its name and its parents."""
+    return {
+        path: Role.VIRTUAL if UNSELECTABLE.intersection(own) else _role(path, attributes, rules)
+        for path, own in attributes.items()
+    }
+
+
+def _role(path: str, attributes: Mapping[str, Collection[str]], rules: RoleRules) -> Role:
+    """The first rule that applies decides."""
+    if path == INBOX:
+        return Role.WATCHED
+    if is_under(path, ROOT):
+        return Role.ATHENA
+    if declared := _declared_by_server(attributes.get(path, ()), rules):
+        return declared
+    parents_role = _role(parent(path), attributes, rules) if parent(path) else None
+    if parents_role is not None and parents_role in _INHERITED:
+        return parents_role
+    if _is_groupware(path, attributes.keys()):
+        return Role.VIRTUAL
+    if configured := _configured(path, rules):
+        return configured
+    name = leaf(path).casefold()
+    if parents_role is Role.ARCHIVE and _PERIOD.fullmatch(name):
+        return Role.ARCHIVE
+    if parent(path).casefold() in PARENTS_OF_SPECIAL_FOLDERS:
+        return ROLE_BY_NAME.get(name, Role.CLASS)
+    return Role.CLASS
+
+
+def _declared_by_server(attributes: Collection[str], rules: RoleRules) -> Role | None:
+    if rules.folders_are_labels and "\\all" in attributes:
+        return Role.ALL_MAIL
+    return next((_SPECIAL_USE[attribute] for attribute in attributes if attribute in _SPECIAL_USE), None)
+
+
+def _is_groupware(path: str, all_paths: Collection[str]) -> bool:
+    top_level, _, _ = path.casefold().partition("/")
+    return top_level in GROUPWARE and all(sign in all_paths for sign in SIGNS_OF_GROUPWARE)
+
+
+def _configured(path: str, rules: RoleRules) -> Role | None:
+    if path.casefold() == rules.uncategorized.casefold():
+        return Role.UNCATEGORIZED
+    if matches(path, rules.exclude):
+        return Role.EXCLUDED
+    if matches(path, rules.watch):
+        return Role.WATCHED
+    if matches(path, rules.archives):
+        return Role.ARCHIVE
+    return None

@@ -1,0 +1,100 @@
+"""Where a card is, and what that means."""
+
+from dataclasses import replace
+
+import pytest
+
+from athenad.domain.cards import Card, CardState, Issued, Sighting, Verb
+from athenad.domain.folders import Folders, Role
+from athenad.domain.mail import DELETED, FLAGGED
+from athenad.domain.reconcile import gestures, reconcile
+from tests.support.tables import cases, folder
+
+PENDING, LIVE, RETIRED, DISMISSED, ANSWERED = CardState
+WRITTEN_AT = 1000
+HOME = folder(1, "Athena/Filed", Role.ATHENA)
+INBOX, WORK, TRASH = folder(2, "INBOX", Role.WATCHED), folder(3, "Work"), folder(4, "Trash", Role.TRASH)
+ARCHIVE, ALL_MAIL = folder(5, "Archive", Role.ARCHIVE), folder(6, "All", Role.ALL_MAIL)
+CARD = Card(kind="filed", key="filed:1", home=HOME.path, subject="Filed in Work:")
+
+
+def issued(state, seen):
+    """`seen` is (folder, flags) for each copy; their UIDs count from 1."""
+    sightings = [Sighting(where, uid, flags) for uid, (where, flags) in enumerate(seen, 1)]
+    return Issued("token", CARD, state, WRITTEN_AT, HOME.uidvalidity, sightings)
+
+
+GESTURES = {
+    "untouched": (LIVE, [(HOME, 0)], None),
+    "starred": (LIVE, [(HOME, FLAGGED)], (Verb.STAR, None)),
+    "starred as it was retired": (RETIRED, [(HOME, FLAGGED)], (Verb.STAR, None)),
+    "starred and already answered": (ANSWERED, [(HOME, FLAGGED)], None),
+    "starred and deleted": (LIVE, [(HOME, FLAGGED | DELETED)], (Verb.DISMISS, None)),
+    "purged": (LIVE, [], (Verb.DISMISS, None)),
+    "in the trash": (LIVE, [(TRASH, FLAGGED)], (Verb.DISMISS, None)),
+    "archived": (LIVE, [(ARCHIVE, 0)], (Verb.DISMISS, None)),
+    "also in All Mail": (LIVE, [(HOME, 0), (ALL_MAIL, 0)], None),
+    "perhaps never written": (PENDING, [], None),
+    "removed by us": (RETIRED, [], None),
+    "dragged": (LIVE, [(WORK, 0)], (Verb.DRAG, WORK)),
+    "dragged by copying": (LIVE, [(HOME, DELETED), (WORK, 0)], (Verb.DRAG, WORK)),
+    "starred and dragged": (LIVE, [(HOME, FLAGGED), (WORK, FLAGGED)], (Verb.DRAG, WORK)),
+    "dragged to the inbox": (LIVE, [(INBOX, 0)], (Verb.DRAG, INBOX)),
+    "a twin arrived in the inbox": (LIVE, [(HOME, 0), (INBOX, 0)], None),
+    "found after its dismissal": (DISMISSED, [(WORK, 0)], (Verb.DRAG, WORK)),
+    "put back": (DISMISSED, [(HOME, 0)], (Verb.RESTORE, None)),
+}
+
+
+@pytest.mark.parametrize("state, seen, expected", **cases(GESTURES))
+def test_gestures(state, seen, expected):
+    found = gestures([issued(state, seen)], Folders([HOME, INBOX, WORK, TRASH, ARCHIVE, ALL_MAIL]))
+    assert [(one.verb, one.to) for one in found] == ([expected] if expected else [])
+
+
+SAME_UIDS = folder(9, "Done", uidvalidity=HOME.uidvalidity, messages=1)
+NEW = folder(9, "Done", started_at=WRITTEN_AT + 1, messages=1)
+RENAMES = {
+    "its home is still there": ([HOME], NEW, False),
+    "a server that repeats UIDVALIDITY": ([HOME], SAME_UIDS, False),
+    "renamed, keeping its UIDs": ([], SAME_UIDS, True),
+    "renamed, with new UIDs": ([], NEW, True),
+    "renamed, and the name taken again": ([replace(HOME, uidvalidity=7)], SAME_UIDS, True),
+    "renamed, leaving an empty parent": ([replace(HOME, role=Role.VIRTUAL)], NEW, True),
+    "dragged to an old folder before its home was deleted": ([], WORK, False),
+    "dragged to a new folder that holds mail": ([], folder(9, "Done", started_at=WRITTEN_AT + 1, messages=2), False),
+}
+
+
+@pytest.mark.parametrize("homes, to, carried", **cases(RENAMES))
+def test_a_renamed_folder_carries_its_cards(homes, to, carried):
+    (gesture,) = gestures([issued(LIVE, [(to, 0)])], Folders([*homes, to]))
+    assert gesture.carried is carried
+
+
+CHANGED = replace(CARD, revision="2")
+# wanted, state and copies; then whether it is retired, the UIDs removed (and if a star would save each), and the new
+PLANS = {
+    "as wanted": ([CARD], LIVE, [(HOME, 0)], (False, {}, [])),
+    "only its wording differs": ([replace(CARD, tips=["new"])], LIVE, [(HOME, 0)], (False, {}, [])),
+    "written twice": ([CARD], LIVE, [(HOME, 0), (HOME, 0)], (False, {2: True}, [])),
+    "the answer to APPEND was lost": ([CARD], PENDING, [(HOME, 0)], (False, {}, [])),
+    "APPEND was lost": ([CARD], PENDING, [], (True, {}, [CARD])),
+    "out of date": ([CHANGED], LIVE, [(HOME, 0)], (True, {1: True}, [CHANGED])),
+    "not wanted": ([], LIVE, [(HOME, 0)], (True, {1: True}, [])),
+    "not wanted, but starred": ([], LIVE, [(HOME, FLAGGED)], (True, {}, [])),
+    "answered": ([], ANSWERED, [(HOME, FLAGGED), (WORK, 0)], (False, {1: False, 2: False}, [])),
+    "a standing card was dismissed": ([CARD], DISMISSED, [(TRASH, 0)], (False, {1: False}, [CARD])),
+}
+
+
+@pytest.mark.parametrize("wanted, state, seen, expected", **cases(PLANS))
+def test_plans(wanted, state, seen, expected):
+    plan = reconcile(wanted, [issued(state, seen)], can_purge=True)
+    removed = {removal.sighting.uid: removal.unless_starred for removal in plan.remove}
+    assert (bool(plan.retire), removed, plan.write) == expected
+
+
+@pytest.mark.parametrize("can_purge", [True, False])
+def test_a_card_marked_deleted_is_left_where_nothing_can_be_purged(can_purge):
+    assert bool(reconcile([], [issued(ANSWERED, [(HOME, DELETED)])], can_purge=can_purge).remove) is can_purge
