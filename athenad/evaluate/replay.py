@@ -80,7 +80,7 @@ def cross_validate(corpus: Corpus, model: Classifier, threshold: float, folds: i
 
 
 def _try(model: Classifier, lessons: list[Lesson], policy: Policy) -> list[Trial]:
-    words = Counter(dict(zip(model.tables.folders, model.tables.totals[1].tolist(), strict=True)))
+    words = Counter(dict(zip(model.tables.folders, model.tables.totals.uses.tolist(), strict=True)))
     trials = []
     for (features, folder), ranking in zip(lessons, model.rank([one.features for one in lessons]), strict=True):
         chosen = ranking[0].folder

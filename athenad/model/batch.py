@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,56 +10,83 @@ from scipy.sparse import csr_array
 from athenad.model.counts import Array
 from athenad.text.features import FIELD_SHIFT, Features, Field
 
-FIELD_WEIGHTS = np.array([1.0, 0.7, 0.5, 0.5])
+_WEIGHT_OF = {Field.TEXT: 1.0, Field.SUBJECT: 0.7, Field.SENDER: 0.5, Field.PEOPLE: 0.5}
+FIELD_WEIGHTS = np.array([_WEIGHT_OF[field] for field in Field])
+TINY = 1e-9  # added to a divisor that may be zero
+
+
+class Trails(NamedTuple):
+    """An item for each trail of each message."""
+
+    trail: Array
+    row: Array
+
+
+class _Distinct(NamedTuple):
+    vocabulary: Array
+    column: Array
+
+
+class _FieldOrder(NamedTuple):
+    entries: Array  # sorted by field, then by message
+    starts: Array  # where each field of each message begins among them
 
 
 class Batch:
-    """An *entry* is one term of one message."""
+    """An *entry* is one term of one message, and a *row* is a message's index.
+
+    `row`, `terms`, `counts`, `field`, `weights`, `column` and every argument named `values` have an item an entry.
+    """
 
     def __init__(self, messages: Sequence[Features]) -> None:
         self.messages = messages
         self.size = len(messages)
+        self.dates = np.array([message.date for message in messages], np.int64)
         lengths = [len(message.terms) for message in messages]
-        self.starts = np.cumsum([0, *lengths])
+        self.starts = np.cumsum([0, *lengths])  # each message's first entry, then the end
         self.row = np.repeat(np.arange(self.size), lengths)
         self.terms = np.concatenate([message.terms for message in messages])
         self.counts = np.concatenate([message.counts for message in messages]).astype(np.int32)
         self.field = (self.terms >> FIELD_SHIFT).astype(np.intp)
-        self.dates = np.array([message.date for message in messages], np.int64)
 
     @cached_property
     def weights(self) -> Array:
         """Log counts, each field brought to its own length, so that a long body cannot drown the subject."""
         damped = 1 + np.log(self.counts)
-        return damped / np.sqrt(self.field_sums(damped**2))[self.row, self.field] * FIELD_WEIGHTS[self.field]
-
-    @cached_property
-    def _distinct(self) -> tuple[Array, Array]:
-        return np.unique(self.terms, return_inverse=True)
+        field_lengths = np.sqrt(self.field_sums(damped**2))
+        return damped / field_lengths[self.row, self.field] * FIELD_WEIGHTS[self.field]
 
     @property
     def vocabulary(self) -> Array:
-        return self._distinct[0]
+        """The distinct terms, sorted."""
+        return self._distinct.vocabulary
 
     @property
     def column(self) -> Array:
         """Each entry's index in the vocabulary."""
-        return self._distinct[1]
+        return self._distinct.column
 
     @cached_property
-    def trails(self) -> tuple[Array, Array]:
-        """All trails, and the message that each belongs to."""
-        rows = np.repeat(np.arange(self.size), [len(message.trails) for message in self.messages])
-        return np.concatenate([message.trails for message in self.messages]), rows
+    def trails(self) -> Trails:
+        lengths = [len(message.trails) for message in self.messages]
+        return Trails(
+            trail=np.concatenate([message.trails for message in self.messages]),
+            row=np.repeat(np.arange(self.size), lengths),
+        )
 
     def sums(self, values: Array) -> Array:
-        return np.bincount(self.row, values, self.size)
+        """By message."""
+        return np.bincount(self.row, weights=values, minlength=self.size)
 
     def field_sums(self, values: Array) -> Array:
-        return np.bincount(self.row * len(Field) + self.field, values, self.size * len(Field)).reshape(self.size, -1)
+        """Messages by fields."""
+        cell = self.row * len(Field) + self.field
+        return np.bincount(cell, weights=values, minlength=self.size * len(Field)).reshape(self.size, len(Field))
 
     def unit(self, values: Array) -> Array:
-        return values / (np.sqrt(self.sums(values**2)) + 1e-9)[self.row]
+        """The values, scaled so that each message's have length 1."""
+        lengths = np.sqrt(self.sums(values**2)) + TINY
+        return values / lengths[self.row]
 
     def matrix(self, values: Array) -> csr_array:
         """Messages by vocabulary."""
@@ -66,12 +94,17 @@ class Batch:
 
     def by_field(self, values: Array, table: Array) -> Array:
         """`matrix(values) @ table` for each field apart: fields by messages by the table's columns."""
-        order, starts = self._field_order
+        entries, starts = self._field_order
         shape = (len(Field) * self.size, len(self.vocabulary))
-        split = csr_array((values[order].astype(np.float32), self.column[order], starts), shape)
-        return (split @ table).reshape(len(Field), self.size, -1)
+        stacked = csr_array((values[entries].astype(np.float32), self.column[entries], starts), shape)
+        return (stacked @ table).reshape(len(Field), self.size, -1)
 
     @cached_property
-    def _field_order(self) -> tuple[Array, Array]:
+    def _distinct(self) -> _Distinct:
+        return _Distinct(*np.unique(self.terms, return_inverse=True))
+
+    @cached_property
+    def _field_order(self) -> _FieldOrder:
         lengths = np.bincount(self.field * self.size + self.row, minlength=len(Field) * self.size)
-        return self.field.astype(np.uint8).argsort(kind="stable"), np.cumsum(np.append(0, lengths))
+        entries = self.field.astype(np.uint8).argsort(kind="stable")  # numpy sorts bytes in linear time
+        return _FieldOrder(entries, starts=np.cumsum(np.append(0, lengths)))

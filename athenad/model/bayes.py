@@ -8,13 +8,16 @@ import numpy as np
 
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
-from athenad.model.tables import WEIGHT_UNIT, Rows, Tables
-from athenad.text.features import Lesson
+from athenad.model.tables import WEIGHT_UNIT, Cells, Tables
+from athenad.text.features import Field, Lesson
 
-IMPOSSIBLE = -1e9
+IMPOSSIBLE = -1e9  # the log score of an empty folder; unlike -inf, it can be subtracted from itself
+
+# What `choose` tries.
 SMOOTHINGS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 DAMPINGS = (0.0, 0.5, 1.0)
-SUBJECT_WEIGHTS, SENDER_WEIGHTS = (0, 1, 2, 4), (1, 2, 4)
+SUBJECT_WEIGHTS = (0, 1, 2, 4)
+SENDER_WEIGHTS = (1, 2, 4)
 
 
 class Settings(NamedTuple):
@@ -25,45 +28,55 @@ class Settings(NamedTuple):
 
     @property
     def field_weights(self) -> Array:
-        return np.array([1, self.subject, self.sender, 1])
+        weights = {Field.TEXT: 1, Field.SUBJECT: self.subject, Field.SENDER: self.sender, Field.PEOPLE: 1}
+        return np.array([weights[field] for field in Field])
 
 
-LAPLACE = Settings(1.0, 0, 1, 0)
-PAPER = Settings(0.03, 2, 3, 0)
+LAPLACE = Settings(smoothing=1.0, subject=0, sender=1, damping=0)
+PAPER = Settings(smoothing=0.03, subject=2, sender=3, damping=0)
 
 
-def log_scores(tables: Tables, batch: Batch, rows: Rows, settings: Settings) -> Array:
+def log_scores(tables: Tables, batch: Batch, cells: Cells, settings: Settings) -> Array:
     """Messages by slots."""
-    return _combine(tables, _by_field(tables, batch, rows, settings), settings)
+    likelihoods = _log_likelihoods(tables, batch, cells, settings.smoothing, settings.damping)
+    return _weigh_and_add_prior(tables, likelihoods, settings)
 
 
 def choose(tables: Tables, held_out: Sequence[Lesson]) -> Settings:
     """The settings that file the most held-out mail correctly."""
     batch = Batch([lesson.features for lesson in held_out])
-    truth = np.array([tables.folders.index(lesson.folder) for lesson in held_out])
+    true_slots = tables.slots(held_out)
     right = {}
     with tables.without(held_out):
-        rows = tables.rows(batch)
+        cells = tables.cells(batch)
         for smoothing, damping in itertools.product(SMOOTHINGS, DAMPINGS):
-            parts = _by_field(tables, batch, rows, Settings(smoothing, 0, 0, damping))
+            likelihoods = _log_likelihoods(tables, batch, cells, smoothing, damping)
             for subject, sender in itertools.product(SUBJECT_WEIGHTS, SENDER_WEIGHTS):
                 settings = Settings(smoothing, subject, sender, damping)
-                right[settings] = np.sum(_combine(tables, parts, settings).argmax(1) == truth)
+                chosen = _weigh_and_add_prior(tables, likelihoods, settings).argmax(axis=1)
+                right[settings] = np.sum(chosen == true_slots)
     return max(right, key=lambda settings: right[settings])
 
 
-def _by_field(tables: Tables, batch: Batch, rows: Rows, settings: Settings) -> Array:
-    _, count, weight, _ = tables.totals
-    weight_as_count = settings.damping * count.sum() / max(weight.sum(), 1)
-    cells = (1 - settings.damping) * rows.uses + weight_as_count * WEIGHT_UNIT * rows.weight
-    totals = (1 - settings.damping) * count + weight_as_count * weight
-    known = batch.counts * (tables.vocabulary.get(batch.vocabulary) > 0)[batch.column]
-    # log(n + λ) is log λ + log(1 + n/λ), and the second part is zero wherever the table is empty.
-    seen = batch.by_field(known, rows.dense(np.log1p(cells / settings.smoothing)))
-    per_word = np.log(totals / settings.smoothing + max(len(tables.vocabulary.keys), 1))
-    return seen - batch.field_sums(known).T[:, :, None] * per_word
+def _log_likelihoods(tables: Tables, batch: Batch, cells: Cells, smoothing: float, damping: float) -> Array:
+    """Fields by messages by slots: the sum over words of log P(w|C), where P(w|C) = (n(C,w) + λ) / (n(C) + λ|V|)."""
+    # Damping trades uses for weights, which are alike for long and short messages. The total stays the same.
+    totals = tables.totals
+    uses_per_weight = damping * totals.uses.sum() / max(totals.weight.sum(), 1)
+    word_in_folder = (1 - damping) * cells.uses + uses_per_weight * WEIGHT_UNIT * cells.weight  # n(C,w)
+    all_in_folder = (1 - damping) * totals.uses + uses_per_weight * totals.weight  # n(C)
+    vocabulary_size = max(len(tables.vocabulary.keys), 1)
+
+    is_known = tables.vocabulary.messages_under(batch.vocabulary) > 0
+    known_counts = batch.counts * is_known[batch.column]
+    known_words = batch.field_sums(known_counts).T[:, :, None]
+
+    # With both sides of the fraction divided by λ, the numerator's log is zero wherever the table is empty.
+    numerators = batch.by_field(known_counts, cells.dense(np.log1p(word_in_folder / smoothing)))
+    denominator = np.log(all_in_folder / smoothing + vocabulary_size)
+    return numerators - known_words * denominator
 
 
-def _combine(tables: Tables, parts: Array, settings: Settings) -> Array:
+def _weigh_and_add_prior(tables: Tables, likelihoods: Array, settings: Settings) -> Array:
     prior = np.where(tables.sizes > 0, np.log(np.maximum(tables.sizes, 1)), IMPOSSIBLE)
-    return np.tensordot(settings.field_weights, parts, 1) + prior
+    return np.tensordot(settings.field_weights, likelihoods, axes=1) + prior

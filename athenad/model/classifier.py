@@ -68,7 +68,7 @@ class Laplace(Classifier):
     settings = bayes.LAPLACE
 
     def chances(self, batch: Batch) -> Array:
-        return blend.softmax(bayes.log_scores(self.tables, batch, self.tables.rows(batch), self.settings))
+        return blend.softmax(bayes.log_scores(self.tables, batch, self.tables.cells(batch), self.settings))
 
 
 class Paper(Laplace):

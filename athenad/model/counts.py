@@ -1,6 +1,6 @@
 """Integer counts under sorted keys. Integers make removal exact; arrays keep millions of them small."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,63 +8,100 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+class Added(NamedTuple):
+    """What one call of `Counts.add` did, for each distinct key."""
+
+    keys: Array
+    rows: Array  # valid until the table is compacted
+    amounts: list[Array]  # by column
+
+
 class Counts:
-    def __init__(self, columns: int, keep_zeros: bool = False) -> None:
+    """A row for each key. The first column counts messages, and a row without any is dropped."""
+
+    def __init__(self, *, columns: int = 1, keep_zeros: bool = False) -> None:
         self.keys: Array = np.zeros(0, np.uint64)
         self.columns: list[Array] = [np.zeros(0, np.int32) for _ in range(columns)]
         self._keep_zeros = keep_zeros  # spares a large table being copied when mail is set aside for a moment
 
-    def add(self, keys: Array, *amounts: Array) -> tuple[Array, Array, list[Array]]:
-        """Returns the distinct keys, their rows, and what was added to each column there."""
-        order = keys.argsort()
-        keys = keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=~keys[:1]))
-        keys = keys[starts]
-        sums = [np.add.reduceat(amount[order], starts, dtype=np.int32) for amount in amounts]
-        rows = self.keys.searchsorted(keys)
-        new = ~self._holds(rows, keys)
-        if new.any():
-            rows += np.cumsum(new) - new
-            self._open_rows(rows[new])
-            self.keys[rows] = keys
-        for column, added in zip(self.columns, sums, strict=True):
-            column[rows] += added
-        if not self._keep_zeros and not self.columns[0][rows].all():
-            self.compact()
-        return keys, rows, sums
+    @property
+    def messages(self) -> Array:
+        return self.columns[0]
 
-    def compact(self) -> None:
-        if not (kept := self.columns[0] != 0).all():
-            self.keys = self.keys[kept]
-            for i in range(len(self.columns)):
-                self.columns[i] = self.columns[i][kept]
-
-    def get(self, keys: Array) -> Array:
+    def messages_under(self, keys: Array) -> Array:
+        """0 for a key that is not in the table."""
         rows = self.keys.searchsorted(keys)
         held = self._holds(rows, keys)
         found = np.zeros(len(keys), np.int32)
-        found[held] = self.columns[0][rows[held]]
+        found[held] = self.messages[rows[held]]
         return found
 
+    def add(self, keys: Array, *amounts: Array) -> Added:
+        """Takes an array of amounts for each column. Keys may repeat, in any order."""
+        keys, sums = _sum_by_key(keys, amounts)
+        rows = self._rows_for(keys)
+        for column, added in zip(self.columns, sums, strict=True):
+            column[rows] += added
+        if not self._keep_zeros and not self.messages[rows].all():
+            self.compact()
+        return Added(keys, rows, sums)
+
+    def compact(self) -> None:
+        """Drops the rows without messages."""
+        kept = self.messages != 0
+        if kept.all():
+            return
+        self.keys = self.keys[kept]
+        for i in range(len(self.columns)):  # one at a time, so that the table is never in memory twice
+            self.columns[i] = self.columns[i][kept]
+
+    def _rows_for(self, keys: Array) -> Array:
+        """The row of each of the sorted, distinct keys. A new key is given one."""
+        rows = self.keys.searchsorted(keys)
+        is_new = ~self._holds(rows, keys)
+        if is_new.any():
+            rows += np.cumsum(is_new) - is_new  # each row moves down by the new rows before it
+            self._open_rows(rows[is_new])
+            self.keys[rows] = keys
+        return rows
+
     def _holds(self, rows: Array, keys: Array) -> Array:
-        return self.keys.take(rows, mode="clip") == keys if len(self.keys) else np.zeros(len(keys), bool)
+        if not len(self.keys):
+            return np.zeros(len(keys), bool)
+        return self.keys.take(rows, mode="clip") == keys
 
     def _open_rows(self, rows: Array) -> None:
-        old = np.ones(len(self.keys) + len(rows), bool)
-        old[rows] = False
+        """Inserts rows of zeros, which end up at these positions."""
+        is_old = np.ones(len(self.keys) + len(rows), bool)
+        is_old[rows] = False
 
         def widened(values: Array) -> Array:
-            wide = np.zeros(len(old), values.dtype)
-            wide[old] = values
+            wide = np.zeros(len(is_old), values.dtype)
+            wide[is_old] = values
             return wide
 
         self.keys = widened(self.keys)
-        for i in range(len(self.columns)):  # one at a time, so that the table is never in memory twice
+        for i in range(len(self.columns)):  # one at a time, as in `compact`
             self.columns[i] = widened(self.columns[i])
 
 
+def _sum_by_key(keys: Array, amounts: tuple[Array, ...]) -> tuple[Array, list[Array]]:
+    """The distinct keys in order, and each array of amounts summed under them."""
+    order = keys.argsort()
+    keys = keys[order]
+    starts_a_run = np.ones(len(keys), bool)
+    starts_a_run[1:] = keys[1:] != keys[:-1]
+    starts = np.flatnonzero(starts_a_run)
+    keys = keys[starts]
+    return keys, [np.add.reduceat(amount[order], starts, dtype=np.int32) for amount in amounts]
+
+
 def spans(starts: Array, ends: Array) -> tuple[Array, Array]:
-    """Every position in the half-open ranges, and which range each belongs to."""
+    """Every position in the half-open ranges, and which range each belongs to.
+
+    For the ranges 2..4 and 7..10, that is [2, 3, 7, 8, 9] and [0, 0, 1, 1, 1].
+    """
     lengths = ends - starts
     owner = np.repeat(np.arange(len(starts)), lengths)
-    return np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner], owner
+    starts_in_result = np.cumsum(lengths) - lengths
+    return np.arange(len(owner)) + (starts - starts_in_result)[owner], owner

@@ -1,20 +1,25 @@
 """Why a message belongs in a folder, in a user's words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model import signals
 from athenad.model.batch import Batch
 from athenad.model.bayes import PAPER
 from athenad.model.classifier import Blend, Ranking
-from athenad.model.counts import Array
+from athenad.model.signals import activity, trails
+from athenad.model.tables import Tables
 from athenad.text.features import Features, Trail
 
-LAST = 15
+LAST_MESSAGES = 15  # of a trail
+MIN_TRAIL_RARITY = 0.2  # a trail that nearly all mail shares explains nothing
 TELLING_WORDS = 6
+TELLING_RATIO = 2  # a telling word is more than this many times likelier in the folder than in any rival
+SHORTEST_ASCII_WORD = 3
+SHORTEST_OTHER_WORD = 2  # scripts without spaces are cut into pairs of characters
+LONGEST_WORD = 20
 _TRAIL_PHRASES = {
     Trail.REFERENCES: "in this conversation",
     Trail.LIST: "from this mailing list",
@@ -25,50 +30,59 @@ _TRAIL_PHRASES = {
 
 
 class Explanation(NamedTuple):
-    choices: list[tuple[str, float]]
+    choices: list[tuple[str, float]]  # a folder's name, and the certainty
     evidence: list[str]
 
 
 def explain(model: Blend, messages: Sequence[Features], folders: Sequence[int] = ()) -> list[Explanation]:
     """For each message, the three best folders and the evidence for the given one (by default, for the best)."""
     cases = zip_longest(messages, model.rank(messages), folders)
-    return [
-        _explain(model, message, ranking, folder) if ranking else Explanation([], [])
-        for message, ranking, folder in cases
-    ]
+    return [_explain(model, message, ranking, folder) for message, ranking, folder in cases]
 
 
-def _explain(model: Blend, message: Features, ranking: Ranking, folder: int) -> Explanation:
+def _explain(model: Blend, message: Features, ranking: Ranking, folder: int | None) -> Explanation:
+    if not ranking:
+        return Explanation(choices=[], evidence=[])
     tables, batch = model.tables, Batch([message])
-    folder = folder if folder in tables.folders else ranking[0].folder
-    slot, name = tables.folders.index(folder), model.names.get(folder, "")
-    evidence = []
-    steps = signals.steps(tables, batch, signals.present(tables, batch))
-    for kind, phrase in _TRAIL_PHRASES.items():
-        of_kind = np.flatnonzero((steps.kind == kind) & (steps.rarity > 0.2))
-        nearest = of_kind[np.argsort(steps.days[of_kind], kind="stable")]
-        went = steps.slot[nearest].repeat(steps.messages[nearest])[:LAST]
-        if there := int(np.sum(went == slot)):
-            which = "The last message" if len(went) == 1 else f"{there} of the last {len(went)}"
-            evidence.append(f"{which} {phrase} went to {name}.")
-    rivals = [tables.folders.index(choice.folder) for choice in ranking if choice.folder != folder]
-    if rivals and (telling := _telling_words(model, batch, slot, rivals)):
+    if folder is None or folder not in tables.slot_of:
+        folder = ranking[0].folder
+    slot, name = tables.slot_of[folder], model.names.get(folder, "")
+
+    evidence = list(_trail_evidence(tables, batch, slot, name))
+    rivals = [tables.slot_of[choice.folder] for choice in ranking if choice.folder != folder]
+    if rivals and (telling := _telling_words(tables, batch, slot, rivals)):
         evidence.append(f"Words typical of {name}: {', '.join(telling)}.")
     choices = [(model.names.get(choice.folder, ""), choice.certainty) for choice in ranking]
     return Explanation(choices, evidence or [f"Nothing in it is typical of {name}."])
 
 
-def _telling_words(model: Blend, batch: Batch, slot: int, rivals: list[int]) -> list[str]:
+def _trail_evidence(tables: Tables, batch: Batch, slot: int, name: str) -> Iterator[str]:
+    """A sentence for each of the message's trails that has led to the folder."""
+    steps = trails.steps(tables, batch, activity.present(tables, batch))
+    for kind, phrase in _TRAIL_PHRASES.items():
+        of_kind = np.flatnonzero((steps.kind == kind) & (steps.rarity > MIN_TRAIL_RARITY))
+        nearest_first = of_kind[np.argsort(steps.days[of_kind], kind="stable")]
+        went_to = steps.slot[nearest_first].repeat(steps.messages[nearest_first])[:LAST_MESSAGES]
+        if went_there := int(np.sum(went_to == slot)):
+            which = "The last message" if len(went_to) == 1 else f"{went_there} of the last {len(went_to)}"
+            yield f"{which} {phrase} went to {name}."
+
+
+def _telling_words(tables: Tables, batch: Batch, slot: int, rivals: list[int]) -> list[str]:
     """The highest P(word | chosen) / P(word | best other)."""
-    tables = model.tables
-    rows = tables.rows(batch)
-    counts = rows.dense(rows.uses)
-    chance: Array = (counts + PAPER.smoothing) / (tables.totals[1] + PAPER.smoothing * len(tables.vocabulary.keys))
-    ratio = np.where(counts[:, slot] > 0, chance[:, slot] / chance[:, rivals].max(1), 0)
-    spelled = batch.messages[0].words_by_term()
-    best = (spelled.get(int(batch.vocabulary[i]), "") for i in np.argsort(-ratio, kind="stable") if ratio[i] > 2)
-    return [word for word in best if is_readable(word)][:TELLING_WORDS]
+    cells = tables.cells(batch)
+    uses = cells.dense(cells.uses)
+    chance = (uses + PAPER.smoothing) / (tables.totals.uses + PAPER.smoothing * len(tables.vocabulary.keys))
+    ratio = np.where(uses[:, slot] > 0, chance[:, slot] / chance[:, rivals].max(axis=1), 0)
+
+    best_first = np.argsort(-ratio, kind="stable")
+    telling_terms = batch.vocabulary[best_first[ratio[best_first] > TELLING_RATIO]].tolist()
+    (message,) = batch.messages
+    spelled = message.words_by_term()
+    words = [spelled[term] for term in telling_terms if term in spelled]
+    return [word for word in words if is_readable(word)][:TELLING_WORDS]
 
 
 def is_readable(word: str) -> bool:
-    return not any(c.isdigit() for c in word) and (3 if word.isascii() else 2) <= len(word) <= 20
+    shortest = SHORTEST_ASCII_WORD if word.isascii() else SHORTEST_OTHER_WORD
+    return shortest <= len(word) <= LONGEST_WORD and not any(character.isdigit() for character in word)

@@ -1,4 +1,8 @@
-"""Everything that is learned: counts that a message can be added to and subtracted from exactly."""
+"""Everything that is learned: counts that a message can be added to and subtracted from exactly.
+
+Three things are counted of a term: the *messages* that have it, its *uses* in them, and its *weight*, the sum of
+its `Batch.weights`.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,63 +12,118 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from athenad.domain.errors import NeedsOwner
-from athenad.domain.mail import HOUR
 from athenad.model.batch import Batch
 from athenad.model.counts import Array, Counts, spans
+from athenad.model.keys import LAST_SLOT, MAX_FOLDERS, ActivityKey, TermKey, TrailKey, hours
 from athenad.text.features import Lesson
 
-SLOT_BITS, HOUR_BITS = 12, 20
-MAX_FOLDERS, LAST_HOUR = 1 << SLOT_BITS, (1 << HOUR_BITS) - 1
 WEIGHT_UNIT = 1024  # weights are summed in fixed point
 LEARN_BATCH = 3000
 
 
-class Rows(NamedTuple):
-    """The cells of the term table for a batch's vocabulary: an item for each term and folder that met."""
+class TermCounts(Counts):
+    def __init__(self) -> None:
+        super().__init__(columns=3, keep_zeros=True)
 
-    term: Array
-    slot: Array
-    docs: Array
+    @property
+    def uses(self) -> Array:
+        return self.columns[1]
+
+    @property
+    def weight(self) -> Array:
+        return self.columns[2]
+
+
+class Totals(NamedTuple):
+    """By slot. Weights are in fixed point."""
+
+    messages: Array
     uses: Array
     weight: Array
-    shape: tuple[int, int]
+    squared_weight: Array  # the squared length of the folder's centroid
+
+
+class Cells(NamedTuple):
+    """The term table for a batch's vocabulary: an item for each term and folder that met."""
+
+    term: Array  # an index into the vocabulary
+    slot: Array
+    messages: Array
+    uses: Array
+    weight: Array  # no longer in fixed point
+    term_count: int
+    slot_count: int
 
     def dense(self, values: Array) -> Array:
-        table = np.zeros(self.shape, np.float32)
+        """Vocabulary by slots, from a value for each cell."""
+        table = np.zeros((self.term_count, self.slot_count), np.float32)
         table[self.term, self.slot] = values
         return table
 
-
-def hours(dates: Array) -> Array:
-    return np.clip(dates // HOUR, 0, LAST_HOUR).astype(np.uint64)
+    def sums(self, values: Array) -> Array:
+        """By term, over all folders."""
+        return np.bincount(self.term, weights=values, minlength=self.term_count)
 
 
 class Tables:
-    """Folders are numbered by *slot* here; `folders[slot]` is the caller's id."""
+    """Folders are numbered by *slot* here; `folders[slot]` is the caller's id, and `slot_of` leads back."""
 
     def __init__(self) -> None:
         self.folders: list[int] = []
-        self.terms = Counts(3, keep_zeros=True)  # (term, slot): messages, count, weight
-        self.vocabulary = Counts(1)  # term: messages
-        self.trails = Counts(1)  # (trail, hour, slot): messages
-        self.activity = Counts(1)  # (slot, hour): messages
-        self.totals: Array = np.zeros((4, 0), np.int64)  # by slot: messages, count, weight, squared weight
+        self.slot_of: dict[int, int] = {}
+        self.terms = TermCounts()  # under a TermKey
+        self.vocabulary = Counts()  # under a term
+        self.trails = Counts()  # under a TrailKey
+        self.activity = Counts()  # under an ActivityKey
+        self.totals = Totals(*(np.zeros(0, np.int64) for _ in Totals._fields))
 
     @property
     def sizes(self) -> Array:
-        return self.totals[0]
+        """Messages by slot. A folder keeps its slot when it is emptied."""
+        return self.totals.messages
 
     @property
     def size(self) -> int:
         return int(self.sizes.sum())
 
+    @property
+    def filled_folders(self) -> int:
+        return int(np.count_nonzero(self.sizes))
+
+    def slots(self, lessons: Sequence[Lesson]) -> Array:
+        return np.array([self.slot_of[lesson.folder] for lesson in lessons], np.intp)
+
+    def rarity(self, batch: Batch) -> Array:
+        """The idf of each entry."""
+        messages = self.vocabulary.messages_under(batch.vocabulary)
+        return np.log((self.size + 1) / (messages + 0.5))[batch.column]
+
+    def cells(self, batch: Batch) -> Cells:
+        keys = self.terms.keys
+        starts = keys.searchsorted(TermKey.pack(batch.vocabulary, slot=0))
+        ends = keys.searchsorted(TermKey.pack(batch.vocabulary, slot=LAST_SLOT), side="right")
+        rows, term = spans(starts, ends)
+        return Cells(
+            term=term,
+            slot=TermKey.slot(keys[rows]).astype(np.intp),
+            messages=self.terms.messages[rows].astype(np.float32),
+            uses=self.terms.uses[rows].astype(np.float32),
+            weight=self.terms.weight[rows].astype(np.float32) / WEIGHT_UNIT,
+            term_count=len(batch.vocabulary),
+            slot_count=len(self.folders),
+        )
+
     def add(self, lessons: Sequence[Lesson], sign: int = 1) -> None:
+        """With a `sign` of -1, subtracts them."""
         for start in range(0, len(lessons), LEARN_BATCH):
             part = lessons[start : start + LEARN_BATCH]
-            self._add(Batch([lesson.features for lesson in part]), self._slots(part), sign)
+            self._open_slots({lesson.folder for lesson in part})
+            batch, slots = Batch([lesson.features for lesson in part]), self.slots(part).astype(np.uint64)
+            self._add_terms(batch, slots, sign)
+            self._add_messages(batch, slots, sign)
 
     def remove(self, lessons: Sequence[Lesson]) -> None:
-        self.add(lessons, -1)
+        self.add(lessons, sign=-1)
 
     @contextmanager
     def without(self, lessons: Sequence[Lesson]) -> Iterator[None]:
@@ -74,79 +133,85 @@ class Tables:
         finally:
             self.add(lessons)
 
-    def rarity(self, batch: Batch) -> Array:
-        """The idf of each entry."""
-        return np.log((self.size + 1) / (self.vocabulary.get(batch.vocabulary) + 0.5))[batch.column]
+    def _open_slots(self, folders: set[int]) -> None:
+        new = sorted(folder for folder in folders if folder not in self.slot_of)
+        if not new:
+            return
+        if len(self.folders) + len(new) > MAX_FOLDERS:
+            raise NeedsOwner(f"At most {MAX_FOLDERS} folders can be learned. List some in folders.exclude.")
+        self._set_folders(self.folders + new)
+        self.totals = Totals(*(np.append(total, np.zeros(len(new), np.int64)) for total in self.totals))
 
-    def rows(self, batch: Batch) -> Rows:
-        first = batch.vocabulary.astype(np.uint64) << SLOT_BITS
-        keys = self.terms.keys
-        at, term = spans(keys.searchsorted(first), keys.searchsorted(first + MAX_FOLDERS))
-        docs, count, weight = (column[at].astype(np.float32) for column in self.terms.columns)
-        slot = (keys[at] & MAX_FOLDERS - 1).astype(np.intp)
-        shape = (len(first), len(self.folders))
-        return Rows(term, slot, docs, count, weight / WEIGHT_UNIT, shape)
+    def _set_folders(self, folders: list[int]) -> None:
+        self.folders = folders
+        self.slot_of = {folder: slot for slot, folder in enumerate(folders)}
+
+    def _add_terms(self, batch: Batch, slots: Array, sign: int) -> None:
+        fixed_point = np.rint(batch.weights * WEIGHT_UNIT).astype(np.int32)
+        keys = TermKey.pack(batch.terms, slots[batch.row])
+        added = self.terms.add(keys, _one_each(keys, sign), sign * batch.counts, sign * fixed_point)
+        messages, uses, weight = added.amounts
+        self.vocabulary.add(TermKey.term(added.keys), messages)
+
+        slot = TermKey.slot(added.keys).astype(np.intp)
+        weight_after = self.terms.weight[added.rows].astype(np.int64)
+        weight_before = weight_after - weight
+        np.add.at(self.totals.uses, slot, uses.astype(np.int64))
+        np.add.at(self.totals.weight, slot, weight.astype(np.int64))
+        np.add.at(self.totals.squared_weight, slot, weight_after**2 - weight_before**2)
+
+    def _add_messages(self, batch: Batch, slots: Array, sign: int) -> None:
+        hour = hours(batch.dates)
+        trail, row = batch.trails
+        self.trails.add(TrailKey.pack(trail, hour[row], slots[row]), _one_each(trail, sign))
+        self.activity.add(ActivityKey.pack(slots, hour), _one_each(slots, sign))
+        np.add.at(self.totals.messages, slots.astype(np.intp), sign)
 
     def digest(self) -> str:
         """Equal for equal counts, whatever order the folders were met in."""
         self.terms.compact()
+        # Slots depend on that order, so the folders that have mail are renumbered in the order of their ids.
         ids = np.array(self.folders, np.uint64)
-        rank = np.zeros(len(ids), np.uint64)
-        used = np.flatnonzero(self.sizes)[np.argsort(ids[self.sizes != 0])]
-        rank[used] = np.arange(len(used))
-        digest = hashlib.sha256(ids[used].tobytes() + self.totals[:, used].tobytes())
-        for counts, shift in ((self.terms, 0), (self.trails, 0), (self.activity, 32), (self.vocabulary, None)):
-            keys = counts.keys
-            if shift is not None:
-                slots = keys >> shift & MAX_FOLDERS - 1
-                keys = keys ^ (slots ^ rank[slots]) << shift
+        filled = np.flatnonzero(self.sizes)
+        filled = filled[np.argsort(ids[filled])]
+        new_slots = np.zeros(len(ids), np.uint64)
+        new_slots[filled] = np.arange(len(filled))
+        digest = hashlib.sha256(ids[filled].tobytes() + np.array(self.totals)[:, filled].tobytes())
+
+        def include(counts: Counts, keys: Array) -> None:
             order = keys.argsort()
             for values in (keys, *counts.columns):
                 digest.update(values[order].tobytes())
+
+        include(self.terms, TermKey.renumbered(self.terms.keys, new_slots))
+        include(self.trails, TrailKey.renumbered(self.trails.keys, new_slots))
+        include(self.activity, ActivityKey.renumbered(self.activity.keys, new_slots))
+        include(self.vocabulary, self.vocabulary.keys)
         return digest.hexdigest()
 
     def arrays(self) -> dict[str, Array]:
+        """For a snapshot: a table's keys go under its name, and its columns under `name0`, `name1` and so on."""
         self.terms.compact()
-        arrays = {"folders": np.array(self.folders, np.int64), "totals": self.totals}
-        for name, counts in self._counts().items():
-            arrays |= {name: counts.keys} | {f"{name}{i}": column for i, column in enumerate(counts.columns)}
+        arrays = {"folders": np.array(self.folders, np.int64), "totals": np.array(self.totals)}
+        for name, counts in self._counts_by_name().items():
+            arrays[name] = counts.keys
+            for i, column in enumerate(counts.columns):
+                arrays[f"{name}{i}"] = column
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         tables = cls()
-        tables.folders, tables.totals = arrays["folders"].tolist(), arrays["totals"]
-        for name, counts in tables._counts().items():
-            counts.keys, counts.columns = (arrays[name], [arrays[f"{name}{i}"] for i in range(len(counts.columns))])
+        tables._set_folders(arrays["folders"].tolist())
+        tables.totals = Totals(*arrays["totals"])
+        for name, counts in tables._counts_by_name().items():
+            counts.keys = arrays[name]
+            counts.columns = [arrays[f"{name}{i}"] for i in range(len(counts.columns))]
         return tables
 
-    def _counts(self) -> dict[str, Counts]:
+    def _counts_by_name(self) -> dict[str, Counts]:
         return {"terms": self.terms, "vocabulary": self.vocabulary, "trails": self.trails, "activity": self.activity}
 
-    def _slots(self, lessons: Sequence[Lesson]) -> Array:
-        new = sorted({lesson.folder for lesson in lessons}.difference(self.folders))
-        if len(self.folders) + len(new) > MAX_FOLDERS:
-            raise NeedsOwner(f"At most {MAX_FOLDERS} folders can be learned. List some in folders.exclude.")
-        self.folders += new
-        self.totals = np.pad(self.totals, ((0, 0), (0, len(new))))
-        slot = {folder: i for i, folder in enumerate(self.folders)}
-        return np.array([slot[lesson.folder] for lesson in lessons], np.uint64)
 
-    def _add(self, batch: Batch, slots: Array, sign: int) -> None:
-        def signs(like: Array) -> Array:
-            return np.full(len(like), sign, np.int32)
-
-        hour, terms = hours(batch.dates), batch.terms.astype(np.uint64)
-        weights = np.rint(batch.weights * WEIGHT_UNIT).astype(np.int32)
-        keys, rows, (docs, count, weight) = self.terms.add(
-            terms << SLOT_BITS | slots[batch.row], signs(terms), sign * batch.counts, sign * weights
-        )
-        self.vocabulary.add(keys >> SLOT_BITS, docs)
-        trails, owner = batch.trails
-        self.trails.add(trails.astype(np.uint64) << 32 | hour[owner] << SLOT_BITS | slots[owner], signs(trails))
-        self.activity.add(slots << 32 | hour, signs(slots))
-
-        slot, now = (keys & MAX_FOLDERS - 1).astype(np.intp), self.terms.columns[2][rows].astype(np.int64)
-        np.add.at(self.totals[0], slots.astype(np.intp), sign)
-        for total, added in zip(self.totals[1:], (count, weight, now**2 - (now - weight) ** 2), strict=True):
-            np.add.at(total, slot, added.astype(np.int64))
+def _one_each(items: Array, sign: int) -> Array:
+    return np.full(len(items), sign, np.int32)

@@ -1,0 +1,26 @@
+"""What speaks for each folder, for each message. Every signal is an array of messages by slots.
+
+The shipped weights are fitted to the signals exactly as they are: after changing a constant in this package, run
+scripts/fit_default_weights.py.
+"""
+
+from collections.abc import Sequence
+
+from athenad.model.batch import Batch
+from athenad.model.counts import Array
+from athenad.model.signals import activity, names, terms, trails
+from athenad.model.tables import Tables
+
+Signals = dict[str, Array]  # by the names in default_weights.py
+
+
+def signals(tables: Tables, folder_names: Sequence[str], batch: Batch) -> Signals:
+    """`folder_names` are by slot."""
+    hour = activity.present(tables, batch)
+    name_index = names.index(tuple(folder_names))
+    return {
+        **terms.signals(tables, batch),
+        **trails.signals(tables, batch, hour),
+        **activity.signals(tables, hour, name_index.relatives),
+        **names.signals(batch, name_index),
+    }

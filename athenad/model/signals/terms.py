@@ -1,0 +1,93 @@
+"""Signals from a message's terms: how much it reads like each folder's mail."""
+
+import numpy as np
+
+from athenad.model import bayes
+from athenad.model.batch import TINY, Batch
+from athenad.model.counts import Array
+from athenad.model.tables import WEIGHT_UNIT, Cells, Tables
+from athenad.text.features import Field
+
+MAX_BAYES_DEFICIT = 1e3  # reached by empty folders
+UNSEEN_WEIGHT = 1e-4  # of a term that no learned mail has
+PULL_TO_ALL_MAIL = 100  # each folder is judged as if it held this weight of average mail as well
+VOTE_GAIN = 100  # the log of the votes is about linear below one part in this many
+MIN_TELLING_SHARE = 0.02
+TELLING_POWER = 8  # so high that the largest share dominates a sum
+TELLING_ROOT = 0.25  # brings that sum back to about the square of the share
+
+
+def signals(tables: Tables, batch: Batch) -> dict[str, Array]:
+    cells, rarity = tables.cells(batch), tables.rarity(batch)
+    cosine = _cosine(tables, batch, cells, rarity)
+    found = {
+        "bayes": _bayes(tables, batch, cells),
+        "cosine": cosine,
+        "cosine_against_best": cosine / (cosine.max(axis=1, keepdims=True) + TINY),
+        "lift": _lift(tables, batch, cells),
+    }
+    went, emphasis = _where_terms_went(cells), _emphasis(batch, rarity)
+    by_field = {
+        "votes": _votes(batch, cells, went, emphasis),
+        "telling": _most_telling(batch, cells, went),
+        "typical": _typical(tables, batch, cells, emphasis),
+    }
+    for measure, values in by_field.items():
+        for field in Field:
+            found[f"{field.name.lower()}_{measure}"] = values[field]
+    return found
+
+
+def _bayes(tables: Tables, batch: Batch, cells: Cells) -> Array:
+    """How far Naive Bayes puts the folder behind its best. Its odds grow wildly with length, so they are tamed."""
+    scores = bayes.log_scores(tables, batch, cells, bayes.PAPER)
+    length = batch.sums(batch.counts * bayes.PAPER.field_weights[batch.field])
+    deficit = (scores.max(axis=1, keepdims=True) - scores) / np.sqrt(length + 1)[:, None]
+    return -np.log1p(np.minimum(deficit, MAX_BAYES_DEFICIT))
+
+
+def _cosine(tables: Tables, batch: Batch, cells: Cells, rarity: Array) -> Array:
+    """To the folder's centroid. Centroids are stored without rarity, so the message carries it for both."""
+    products = batch.by_field(batch.unit(batch.weights * rarity**2), cells.dense(cells.weight))
+    centroid_lengths = np.sqrt(tables.totals.squared_weight) / WEIGHT_UNIT
+    return products.sum(axis=0) / (centroid_lengths + TINY)
+
+
+def _lift(tables: Tables, batch: Batch, cells: Cells) -> Array:
+    """The mean log of how much likelier the terms are in the folder than in all mail."""
+    folder_weights = tables.totals.weight
+    share_of_all_mail = (cells.sums(cells.weight) + UNSEEN_WEIGHT) / (folder_weights.sum() / WEIGHT_UNIT + 1)
+    share_of_message = batch.matrix(batch.weights / batch.sums(batch.weights)[batch.row])
+    gains = cells.dense(np.log1p(cells.weight / (PULL_TO_ALL_MAIL * share_of_all_mail[cells.term])))
+    cost_of_size = np.log1p(folder_weights / WEIGHT_UNIT / PULL_TO_ALL_MAIL)
+    return share_of_message @ gains - cost_of_size
+
+
+def _where_terms_went(cells: Cells) -> Array:
+    """For each cell, the share of the term's messages that went to the folder, as if one more had gone nowhere."""
+    messages = cells.sums(cells.messages).astype(np.float32) + 1
+    return cells.messages / messages[cells.term]
+
+
+def _emphasis(batch: Batch, rarity: Array) -> Array:
+    """Each entry's share of its field. Rare and repeated terms have the most."""
+    emphasis = (batch.weights * rarity) ** 2
+    emphasis /= batch.field_sums(emphasis)[batch.row, batch.field] + TINY
+    return emphasis
+
+
+def _votes(batch: Batch, cells: Cells, went: Array, emphasis: Array) -> Array:
+    """Each term votes for where its messages went."""
+    return np.log1p(VOTE_GAIN * batch.by_field(emphasis, cells.dense(went)))
+
+
+def _most_telling(batch: Batch, cells: Cells, went: Array) -> Array:
+    """The most one-sided term gets a say of its own. A sum of powers stands in for the slower maximum."""
+    powers = np.where(went > MIN_TELLING_SHARE, went, 0) ** TELLING_POWER
+    return batch.by_field(np.ones(len(batch.terms)), cells.dense(powers)) ** TELLING_ROOT
+
+
+def _typical(tables: Tables, batch: Batch, cells: Cells, emphasis: Array) -> Array:
+    """How much of the folder's mail has the terms, as if it held two more messages without them."""
+    share_of_folder = cells.messages / (tables.sizes[cells.slot] + 2)
+    return np.sqrt(batch.by_field(np.sqrt(emphasis), cells.dense(share_of_folder)))
