@@ -73,19 +73,23 @@ class _Grid:
     """Gathers a value for each step into kinds by messages by slots. A step counts as far as its trail is rare."""
 
     def __init__(self, found: Steps, messages: int, slots: int) -> None:
-        self._rarity = found.rarity
+        self._steps = found
+        self._messages = messages
         self._shape = (len(Trail), messages, slots)
         self._cell = np.ravel_multi_index((found.kind, found.row, found.slot), self._shape)
-        self._kind_and_row = found.kind * messages + found.row
 
     def shares(self, amounts: Array, doubt: float) -> Array:
         """Each folder's share of the amounts."""
-        over_all_folders = np.bincount(self._kind_and_row, weights=amounts) + doubt
-        parts = amounts * self._rarity / over_all_folders[self._kind_and_row]
+        parts = amounts * self._steps.rarity / (self._sums_over_folders(amounts) + doubt)
         shares = np.bincount(self._cell, weights=parts, minlength=math.prod(self._shape))
         return shares.astype(np.float32).reshape(self._shape)
 
     def highest(self, values: Array) -> Array:
         highest = np.zeros(math.prod(self._shape), np.float32)
-        np.maximum.at(highest, self._cell, (values * self._rarity).astype(np.float32))
+        np.maximum.at(highest, self._cell, (values * self._steps.rarity).astype(np.float32))
         return highest.reshape(self._shape)
+
+    def _sums_over_folders(self, amounts: Array) -> Array:
+        """For each step, the sum over all steps of its kind and its message."""
+        group = self._steps.kind * self._messages + self._steps.row
+        return np.bincount(group, weights=amounts)[group]
