@@ -1,5 +1,6 @@
 """The classifiers that the daemon and `evaluate` share: the blend, and the paper's two as baselines."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,10 +14,18 @@ from athenad.model.signals import Signals, signals
 from athenad.model.tables import Tables
 from athenad.text.features import Features, Lesson
 
-MIN_MESSAGES, MIN_FOLDERS = 20, 2
+MIN_MESSAGES = 20
+MIN_FOLDERS = 2
+CHOICES = 3
+
+BATCH_CELLS = 50_000  # messages times folders scored at once, which bounds memory
+MIN_BATCH, MAX_BATCH = 16, 1000
+
 TUNING_MESSAGES = 1500
 TUNING_STEPS = 30
-BATCH_CELLS = 50_000  # messages times folders scored at once, which bounds memory
+MIN_CHANGES_TO_TUNE, MAX_CHANGES_TO_TUNE = 40, 400
+# To end with a day, a step of a rehearsal may grow to this many times its size, and this many messages more.
+STEP_STRETCH, STEP_SLACK = 3, 20
 
 
 class Choice(NamedTuple):
@@ -24,7 +33,12 @@ class Choice(NamedTuple):
     certainty: float
 
 
-Ranking = list[Choice]  # the best three folders
+Ranking = list[Choice]  # the best folders, best first
+
+
+class Rehearsal(NamedTuple):
+    record: blend.Record | None  # None if no mail could be spared
+    rankings: list[Ranking]
 
 
 class Classifier:
@@ -34,7 +48,7 @@ class Classifier:
 
     @property
     def knows_enough(self) -> bool:
-        return self.tables.size >= MIN_MESSAGES and int(np.count_nonzero(self.tables.sizes)) >= MIN_FOLDERS
+        return self.tables.size >= MIN_MESSAGES and self.tables.filled_folders >= MIN_FOLDERS
 
     def rank(self, messages: Sequence[Features]) -> list[Ranking]:
         if not self.tables.size:
@@ -42,8 +56,8 @@ class Classifier:
         return [ranking for batch in self.batches(messages) for ranking in self._rankings(self.chances(batch))]
 
     def batches(self, messages: Sequence[Features]) -> Iterator[Batch]:
-        step = max(16, min(1000, BATCH_CELLS // len(self.tables.folders)))
-        return (Batch(messages[start : start + step]) for start in range(0, len(messages), step))
+        size = max(MIN_BATCH, min(BATCH_CELLS // len(self.tables.folders), MAX_BATCH))
+        return (Batch(messages[start : start + size]) for start in range(0, len(messages), size))
 
     def chances(self, batch: Batch) -> Array:
         """Messages by slots."""
@@ -57,11 +71,14 @@ class Classifier:
         return []
 
     def _rankings(self, chances: Array) -> list[Ranking]:
-        open_slots = np.flatnonzero(self.tables.sizes)
-        best = open_slots[np.argsort(-chances[:, open_slots], axis=1, kind="stable")[:, :3]]
-        folders = np.array(self.tables.folders)[best].tolist()
-        certainties = np.take_along_axis(chances, best, 1).tolist()
-        return [list(map(Choice, *row)) for row in zip(folders, certainties, strict=True)]
+        filled = np.flatnonzero(self.tables.sizes)
+        best_slots = filled[np.argsort(-chances[:, filled], axis=1, kind="stable")[:, :CHOICES]]
+        best_folders = np.array(self.tables.folders)[best_slots].tolist()
+        best_chances = np.take_along_axis(chances, best_slots, axis=1).tolist()
+        return [
+            list(map(Choice, folders, certainties))
+            for folders, certainties in zip(best_folders, best_chances, strict=True)
+        ]
 
 
 class Laplace(Classifier):
@@ -75,20 +92,25 @@ class Paper(Laplace):
     settings = bayes.PAPER
 
     def tune(self, newest: Sequence[Lesson]) -> list[Ranking]:
-        if held_out := newest[len(newest) - min(len(newest), self.tables.size // 5) :]:
+        a_fifth = self.tables.size // 5
+        if held_out := _last(newest, a_fifth):
             self.settings = bayes.choose(self.tables, held_out)
         return []
 
 
 class Blend(Classifier):
     weights = blend.DEFAULT_WEIGHTS
-    defaults = blend.DEFAULT_WEIGHTS
+    defaults = blend.DEFAULT_WEIGHTS  # what tuning is pulled toward
 
     def signals(self, batch: Batch) -> Signals:
         return signals(self.tables, [self.names.get(folder, "") for folder in self.tables.folders], batch)
 
+    def scores(self, found: Signals) -> Array:
+        return blend.scores(found, self.weights, is_filled=self.tables.sizes > 0)
+
     def chances(self, batch: Batch) -> Array:
-        return self._judge(self.signals(batch))[1]
+        found = self.signals(batch)
+        return self._capped_chances(found, self.scores(found))
 
     def tune(self, newest: Sequence[Lesson]) -> list[Ranking]:
         record, rankings = self.rehearse(newest)
@@ -96,39 +118,31 @@ class Blend(Classifier):
             self.weights = blend.fit(record, self.defaults)
         return rankings
 
-    def rehearse(
-        self, newest: Sequence[Lesson], steps: int = TUNING_STEPS
-    ) -> tuple[blend.Record | None, list[Ranking]]:
+    def rehearse(self, newest: Sequence[Lesson], steps: int = TUNING_STEPS) -> Rehearsal:
         """Forgets the lessons, then predicts and relearns them in order, a few at a time."""
-        unseen = list(newest[max(0, len(newest) + MIN_MESSAGES - self.tables.size) :])
-        step, records, rankings = -(-len(unseen) // steps), [], []
-        slot = {folder: i for i, folder in enumerate(self.tables.folders)}
-        self.tables.remove(unseen)
+        can_spare = self.tables.size - MIN_MESSAGES
+        forgotten = list(_last(newest, can_spare))
+        step_size = math.ceil(len(forgotten) / steps)
+        records, rankings = [], []
+        self.tables.remove(forgotten)
         try:
-            while lessons := _whole_days(unseen, step):
+            while forgotten:
+                lessons = _whole_days(forgotten, about=step_size)
                 found = self.signals(Batch([lesson.features for lesson in lessons]))
-                scored, chances = self._judge(found)
-                records.append(blend.record(found, scored, np.array([slot[one.folder] for one in lessons])))
-                rankings += self._rankings(chances)
+                scored = self.scores(found)
+                records.append(blend.record(found, scored, self.tables.slots(lessons)))
+                rankings += self._rankings(self._capped_chances(found, scored))
                 self.tables.add(lessons)
-                del unseen[: len(lessons)]
+                del forgotten[: len(lessons)]
         finally:
-            self.tables.add(unseen)
-        return blend.Record.join(records) if records else None, rankings
+            self.tables.add(forgotten)
+        return Rehearsal(blend.Record.join(records) if records else None, rankings)
 
-    def _judge(self, found: Signals) -> tuple[Array, Array]:
-        scored = blend.scores(found, self.weights, self.tables.sizes > 0)
-        ceiling = np.take_along_axis(
-            blend.familiarity(found, int(np.count_nonzero(self.tables.sizes))), scored.argmax(1)[:, None], 1
-        )
-        return scored, blend.softmax(scored) * ceiling
-
-
-def _whole_days(lessons: list[Lesson], about: int) -> list[Lesson]:
-    """Mail is rarely filed before the rest of its day arrives, so a step ends with a day if it can."""
-    days = [lesson.features.date // DAY for lesson in lessons[: 3 * about + 20]]
-    ends = (end for end in range(about, len(days)) if days[end] != days[end - 1])
-    return lessons[: next(ends, about)]
+    def _capped_chances(self, found: Signals, scored: Array) -> Array:
+        """All of a message's chances are scaled down by how unfamiliar it is to the winner."""
+        winner = scored.argmax(axis=1, keepdims=True)
+        ceiling = np.take_along_axis(blend.familiarity(found, self.tables.filled_folders), winner, axis=1)
+        return blend.softmax(scored) * ceiling
 
 
 MODELS: dict[str, type[Classifier]] = {"blend": Blend, "paper": Paper, "laplace": Laplace}
@@ -136,4 +150,19 @@ MODELS: dict[str, type[Classifier]] = {"blend": Blend, "paper": Paper, "laplace"
 
 def is_tuning_due(changes: int, size: int) -> bool:
     """`changes` counts the lessons added or removed since the last tuning."""
-    return size >= 2 * MIN_MESSAGES and changes >= min(max(40, size // 4), 400)
+    a_quarter = size // 4
+    needed = max(MIN_CHANGES_TO_TUNE, min(a_quarter, MAX_CHANGES_TO_TUNE))
+    return size >= 2 * MIN_MESSAGES and changes >= needed
+
+
+def _last(lessons: Sequence[Lesson], at_most: int) -> Sequence[Lesson]:
+    return lessons[-at_most:] if at_most > 0 else []
+
+
+def _whole_days(lessons: list[Lesson], about: int) -> list[Lesson]:
+    """The first few. Mail is rarely filed before the rest of its day arrives, so they end with a day if they can."""
+    days = [lesson.features.date // DAY for lesson in lessons[: STEP_STRETCH * about + STEP_SLACK]]
+    for end in range(about, len(days)):
+        if days[end] != days[end - 1]:
+            return lessons[:end]
+    return lessons[:about]

@@ -1,11 +1,10 @@
 """Finds mail that the model, with that mail left out, would clearly put elsewhere."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
-
-import numpy as np
 
 from athenad.model import blend
 from athenad.model.batch import Batch
@@ -16,9 +15,11 @@ from athenad.text.features import Lesson
 T = TypeVar("T")
 
 LEFT_OUT_SHARE = 0.02  # leaving a scattered few out together is far quicker than one by one, and as good
+MIN_GROUPS = 4  # so that most of a folder's mail stays in while the rest is judged
 MIN_FOLDER = 3
 SAMPLE = 1500
 PULL_TO_FILING_WEIGHTS = 100
+NO_CHANCE = 1e-12  # keeps the odds finite
 REPORT_ODDS = 10
 REPORT_CERTAINTY = 0.3
 
@@ -41,47 +42,53 @@ class Suspect(NamedTuple):
 
 def spread(learned: Sequence[T]) -> Sequence[T]:
     """The sample for `hindsight`."""
-    return learned[:: -(-len(learned) // SAMPLE) or 1]
+    stride = max(1, math.ceil(len(learned) / SAMPLE))
+    return learned[::stride]
 
 
 def hindsight(model: Blend, sample: Sequence[Lesson]) -> Array:
     """Weights for judging learned mail. Unlike new mail it has neighbours on both sides in time, and they say more."""
-    slot = {folder: i for i, folder in enumerate(model.tables.folders)}
     records = []
-    for rows, batch in _left_out(model, sample):
+    for indices, batch in _left_out(model, sample):
         found = model.signals(batch)
-        scored = blend.scores(found, model.weights, model.tables.sizes > 0)
-        records.append(blend.record(found, scored, np.array([slot[sample[i].folder] for i in rows])))
-    return blend.fit(blend.Record.join(records), model.weights, PULL_TO_FILING_WEIGHTS) if records else model.weights
+        true_slots = model.tables.slots([sample[i] for i in indices])
+        records.append(blend.record(found, model.scores(found), true_slots))
+    if not records:
+        return model.weights
+    return blend.fit(blend.Record.join(records), prior=model.weights, pull=PULL_TO_FILING_WEIGHTS)
 
 
 def suspects(model: Blend, weights: Array, lessons: Sequence[Lesson]) -> list[Suspect]:
-    """Most certain first. The lessons must be learned ones."""
-    tables, found = model.tables, []
-    slot = {folder: i for i, folder in enumerate(tables.folders)}
-    folders = np.count_nonzero(tables.sizes)
+    """Strongest first. The lessons must be learned ones."""
+    tables = model.tables
+    folders = tables.filled_folders  # counted before any mail is left out
     judge = Blend(tables, model.names)
     judge.weights = weights
-    for rows, batch in _left_out(model, lessons):
-        for i, chances in zip(rows, judge.chances(batch), strict=True):
-            own, best = slot[lessons[i].folder], int(chances.argmax())
+    found = []
+    for indices, batch in _left_out(model, lessons):
+        for i, chances in zip(indices, judge.chances(batch), strict=True):
+            own, best = tables.slot_of[lessons[i].folder], int(chances.argmax())
             if best != own and tables.sizes[own] >= MIN_FOLDER:
-                odds = chances[best] / (chances[own] + 1e-12) / folders
-                found.append(Suspect(i, tables.folders[best], float(chances[best]), float(odds)))
+                odds = chances[best] / (chances[own] + NO_CHANCE) / folders
+                found.append(Suspect(i, tables.folders[best], certainty=float(chances[best]), odds=float(odds)))
     return sorted(found, key=lambda suspect: -suspect.strength)
 
 
 def _left_out(model: Blend, lessons: Sequence[Lesson]) -> Iterator[tuple[list[int], Batch]]:
     """Indices of lessons and their batch. The model is without them until the next is asked for."""
-    for group in _groups(lessons, max(1, int(model.tables.size * LEFT_OUT_SHARE))):
+    group_size = max(1, int(model.tables.size * LEFT_OUT_SHARE))
+    for group in _groups(lessons, group_size):
         with model.tables.without([lessons[i] for i in group]):
-            rows = iter(group)
-            for batch in model.batches([lessons[i].features for i in group] if model.knows_enough else []):
-                yield list(islice(rows, batch.size)), batch
+            if not model.knows_enough:
+                continue
+            indices = iter(group)
+            for batch in model.batches([lessons[i].features for i in group]):
+                yield list(islice(indices, batch.size)), batch
 
 
 def _groups(lessons: Sequence[Lesson], size: int) -> list[list[int]]:
     """Deals each folder's mail out in date order, so that a group takes no run of neighbours."""
     order = sorted(range(len(lessons)), key=lambda i: (lessons[i].folder, lessons[i].features.date))
-    count = max(-(-len(order) // size), min(4, max(Counter(one.folder for one in lessons).values(), default=0)))
+    largest_folder = max(Counter(lesson.folder for lesson in lessons).values(), default=0)
+    count = max(math.ceil(len(lessons) / size), min(MIN_GROUPS, largest_folder))
     return [order[start::count] for start in range(count)]
