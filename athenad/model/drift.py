@@ -12,9 +12,11 @@ from athenad.text.features import Features
 
 MIN_MESSAGES = 30
 MIN_PERIOD = 15
-SAMPLE, SAMPLE_ENDS = 100, 25
+SAMPLE = 100
+SAMPLE_ENDS = 25
 SHUFFLES = 50
 SAME_SUBJECT = 0.25  # a higher cosine says no more; without the cap, one long thread would look like a period
+NOTHING_ALIKE = 1e-6  # where no two messages have anything in common, the overlap comes to 1
 # Every folder wanders. It is reported when its two periods have less than this in common, where 1 is
 # as much as two messages of one period have.
 MAX_OVERLAP = 0.38
@@ -28,32 +30,52 @@ class Drift(NamedTuple):
 def sample(count: int) -> list[int]:
     """Evenly through time, and both ends in full, so that a recent change shows in a large folder."""
     even = np.linspace(0, count - 1, min(count, SAMPLE)).astype(int).tolist()
-    return sorted({*even, *range(count)[:SAMPLE_ENDS], *range(count)[-SAMPLE_ENDS:]})
+    oldest, newest = range(count)[:SAMPLE_ENDS], range(count)[-SAMPLE_ENDS:]
+    return sorted({*oldest, *even, *newest})
 
 
 def find(messages: Sequence[Features], mailbox: Tables) -> Drift | None:
     """Takes a `sample` of one folder, oldest first. Rarity is judged by the whole mailbox."""
     if len(messages) < MIN_MESSAGES:
         return None
-    batch = Batch(messages)
+    likeness = _likeness(Batch(messages), mailbox)
+    drift = _best_split(likeness)
+    if drift.overlap > MAX_OVERLAP or _could_be_chance(drift, likeness):
+        return None
+    return drift
+
+
+def _likeness(batch: Batch, mailbox: Tables) -> Array:
+    """Messages by messages, and 0 for a message with itself."""
     vectors = batch.matrix(batch.unit(batch.weights * mailbox.rarity(batch)))
     likeness = np.minimum((vectors @ vectors.T).toarray(), SAME_SUBJECT).astype(float)
     np.fill_diagonal(likeness, 0)
-    drift = _best_split(likeness)
-    if drift.overlap > MAX_OVERLAP:
-        return None
+    return likeness
+
+
+def _could_be_chance(drift: Drift, likeness: Array) -> bool:
+    """Whether any shuffle of the dates splits as well."""
     rng = np.random.default_rng(0)
-    orders = (rng.permutation(len(messages)) for _ in range(SHUFFLES))
-    return None if any(_best_split(likeness[order][:, order]).overlap <= drift.overlap for order in orders) else drift
+    orders = (rng.permutation(len(likeness)) for _ in range(SHUFFLES))
+    return any(_best_split(likeness[order][:, order]).overlap <= drift.overlap for order in orders)
 
 
 def _best_split(likeness: Array) -> Drift:
+    """Tries every split at once. One with `early` messages before it and `late` after it cuts `likeness` in four:
+
+    early   across
+    across  late
+    """
     early = np.arange(MIN_PERIOD, len(likeness) - MIN_PERIOD + 1)
     late = len(likeness) - early
-    sums = likeness.cumsum(0).cumsum(1)
-    early_sum = sums[early - 1, early - 1]
-    across_sum = sums[early - 1, -1] - early_sum
+    sum_up_to = likeness.cumsum(axis=0).cumsum(axis=1)  # of the block from the top left corner to each cell
+    early_sum = sum_up_to[early - 1, early - 1]
+    across_sum = sum_up_to[early - 1, -1] - early_sum
+    late_sum = sum_up_to[-1, -1] - early_sum - 2 * across_sum
+
     within_early = early_sum / (early * (early - 1))
-    within_late = (sums[-1, -1] - early_sum - 2 * across_sum) / (late * (late - 1))
-    overlap = (across_sum / (early * late) + 1e-6) / (np.sqrt(np.abs(within_early * within_late)) + 1e-6)
-    return Drift(int(early[overlap.argmin()]), float(overlap.min()))
+    within_late = late_sum / (late * (late - 1))
+    within = np.sqrt(np.abs(within_early * within_late))  # rounding can leave a sum just below zero
+    across = across_sum / (early * late)
+    overlap = (across + NOTHING_ALIKE) / (within + NOTHING_ALIKE)
+    return Drift(first_after=int(early[overlap.argmin()]), overlap=float(overlap.min()))

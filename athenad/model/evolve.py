@@ -16,6 +16,7 @@ NEAR_COPY = 0.9
 # A member's likeness to itself is worth 1/11, so a digest that scores under this shares next to nothing.
 COHERENT = 0.125
 COPY_SCORE = 0.15  # any other message on the topic goes first, but a topic that is all copies still is one
+COPY_SHRINK = 1000  # what is left of the copies' own scores only keeps them in order
 
 
 class Variant(NamedTuple):
@@ -23,11 +24,12 @@ class Variant(NamedTuple):
     broad: bool  # avoid near-copies, and seed away from earlier digests
 
 
-PUBLISHED, OURS = Variant(1, False), Variant(2, True)
+PUBLISHED = Variant(aversion=1, broad=False)
+OURS = Variant(aversion=2, broad=True)
 
 
 class Digest(NamedTuple):
-    rows: list[int]
+    rows: list[int]  # best first
     score: float  # of its worst member
 
 
@@ -38,21 +40,17 @@ def next_digest(
     variant: Variant = OURS,
     set_aside: Sequence[int] = (),
 ) -> Digest | None:
-    free = np.ones(vectors.shape[0], bool)
-    free[[*set_aside, *(row for rows in earlier for row in rows)]] = False
-    if free.sum() < DIGEST_SIZE:
+    """`earlier` and `set_aside` hold rows of `vectors`. None if too few others are left."""
+    is_free = np.ones(vectors.shape[0], bool)
+    for rows in (set_aside, *earlier):
+        is_free[list(rows)] = False
+    if is_free.sum() < DIGEST_SIZE:
         return None
-    penalty = np.zeros(len(free), np.float32)
-    for rows in filter(len, earlier):
-        penalty = np.maximum(penalty, variant.aversion * (vectors @ mean(vectors, rows)))
     likeness = _Likeness(vectors)
-    seeds = [int(rng.choice(np.flatnonzero(free)))]
-    while len(seeds) < CLUSTERS:
-        nearest = np.max([likeness.to(seed) for seed in seeds], axis=0) + variant.broad * penalty
-        nearest[seeds] = np.inf
-        seeds.append(int(np.where(free, nearest, np.inf).argmin()))
-    penalty[~free] = np.inf
-    return max((_evolve(seed, likeness, penalty, variant.broad) for seed in seeds), key=lambda digest: digest.score)
+    penalty = variant.aversion * _likeness_to_earlier(vectors, earlier)
+    penalty[~is_free] = np.inf
+    seeds = _seeds(likeness, is_free, penalty, variant, rng)
+    return max((_evolve(seed, likeness, penalty, variant) for seed in seeds), key=lambda digest: digest.score)
 
 
 class _Likeness:
@@ -61,28 +59,68 @@ class _Likeness:
     def __init__(self, vectors: csr_array) -> None:
         self._vectors = vectors
         self._known: dict[int, Array] = {}
+        # Of messages that are nearly the same, the first that `to` is asked about is the original.
         self.is_copy = np.zeros(vectors.shape[0], bool)
 
     def to(self, row: int) -> Array:
         if row not in self._known:
-            vectors, own = self._vectors, np.zeros(self._vectors.shape[1], np.float32)
-            entries = slice(vectors.indptr[row], vectors.indptr[row + 1])
-            own[vectors.indices[entries]] = vectors.data[entries]
-            self._known[row] = vectors @ own
+            self._known[row] = self._vectors @ self._dense(row)
             if not self.is_copy[row]:
-                self.is_copy |= self._known[row] > NEAR_COPY
-                self.is_copy[row] = False
+                self._mark_copies_of(row)
         return self._known[row]
 
+    def _dense(self, row: int) -> Array:
+        """By hand, since scipy is slow to index one row."""
+        vectors = self._vectors
+        entries = slice(vectors.indptr[row], vectors.indptr[row + 1])
+        dense = np.zeros(vectors.shape[1], np.float32)
+        dense[vectors.indices[entries]] = vectors.data[entries]
+        return dense
 
-def _evolve(seed: int, likeness: _Likeness, penalty: Array, broad: bool) -> Digest:
+    def _mark_copies_of(self, row: int) -> None:
+        self.is_copy |= self._known[row] > NEAR_COPY
+        self.is_copy[row] = False
+
+
+def _likeness_to_earlier(vectors: csr_array, earlier: Sequence[Sequence[int]]) -> Array:
+    """Each message's, to the digest that it is most like."""
+    highest = np.zeros(vectors.shape[0], np.float32)
+    for rows in earlier:
+        if len(rows):
+            highest = np.maximum(highest, vectors @ mean(vectors, rows))
+    return highest
+
+
+def _seeds(
+    likeness: _Likeness, is_free: Array, penalty: Array, variant: Variant, rng: np.random.Generator
+) -> list[int]:
+    """One at random, then each as far as can be from those before it."""
+    seeds = [int(rng.choice(np.flatnonzero(is_free)))]
+    while len(seeds) < CLUSTERS:
+        nearness = np.max([likeness.to(seed) for seed in seeds], axis=0)
+        if variant.broad:
+            nearness = nearness + penalty
+        nearness[seeds] = np.inf
+        nearness[~is_free] = np.inf
+        seeds.append(int(nearness.argmin()))
+    return seeds
+
+
+def _evolve(seed: int, likeness: _Likeness, penalty: Array, variant: Variant) -> Digest:
+    """Replaces the cluster by the messages that score best for it, one more each round, until it settles."""
     members = [seed]
     for _ in range(MAX_ROUNDS):
         scores = np.mean([likeness.to(member) for member in members], axis=0) - penalty
-        if broad:
-            scores = np.where(likeness.is_copy, np.minimum(scores, COPY_SCORE + scores / 1000), scores)
-        size = min(len(members) + 1, DIGEST_SIZE)
-        earlier, members = members, np.argpartition(-scores, size - 1)[:size].tolist()
-        if set(members) == set(earlier):
+        if variant.broad:
+            as_a_copy = np.minimum(scores, COPY_SCORE + scores / COPY_SHRINK)
+            scores = np.where(likeness.is_copy, as_a_copy, scores)
+        previous = members
+        members = _highest(scores, count=min(len(members) + 1, DIGEST_SIZE))
+        if set(members) == set(previous):
             break
-    return Digest(sorted(members, key=lambda row: -scores[row]), float(scores[members].min()))
+    return Digest(rows=sorted(members, key=lambda row: -scores[row]), score=float(scores[members].min()))
+
+
+def _highest(scores: Array, count: int) -> list[int]:
+    """Their rows, in no order."""
+    return np.argpartition(-scores, count - 1)[:count].tolist()

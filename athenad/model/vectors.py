@@ -1,4 +1,4 @@
-"""Messages as tf-idf vectors, weighted by what is rare within one pile of mail."""
+"""Messages as tf-idf vectors, weighted by what is rare within one pile of mail; and the words that name a topic."""
 
 import re
 from collections.abc import Sequence
@@ -11,30 +11,47 @@ from athenad.model.counts import Array
 from athenad.model.explain import is_readable
 from athenad.text.features import FIELD_SHIFT, Features, Field
 
+SURROUNDINGS_FACTOR = 6  # how many of the nearest are looked at, for each row given
+CLEARLY_ALIKE = 0.2  # of the likeness that a typical row has to the rows together
+
+RARE_SHARE = 0.02  # added to both shares of a word, so that a rare one does not seem telling by accident
+CANDIDATES_A_WORD = 10
+STEM_LETTERS = 5  # words that begin with the same letters are taken for forms of one word
+WORDS_IN_A_NAME = 2
+
+_HIGHEST_TERM = np.uint32(np.iinfo(np.uint32).max)
 # They tell when or in what format a burst of mail came, not what it is about.
 _NO_NAME = re.compile(
-    r"january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber|jan|feb|mar|apr|jun|jul|aug|sept?"
-    r"|oct|nov|dec|(mon|tues|wednes|thurs|fri|satur|sun)day|(doc|ppt|xls)x?|csv|gif|html?|jpe?g|pdf|png|txt|zip"
+    r"""
+      january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber
+    | jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec
+    | (mon|tues|wednes|thurs|fri|satur|sun)day
+    | (doc|ppt|xls)x?|csv|gif|html?|jpe?g|pdf|png|txt|zip
+    """,
+    re.VERBOSE,
 )
 
 
 class Space:
     def __init__(self, pile: Sequence[Features]) -> None:
         batch = Batch(pile)
-        uses = np.bincount(batch.column, minlength=len(batch.vocabulary))
-        shared = uses > 1  # a term of one message links it to nothing
-        self._terms = np.append(batch.vocabulary[shared], np.uint32(0xFFFFFFFF))
-        self._rarity = np.append(np.log((batch.size + 1) / uses[shared]), 0)
+        messages = np.bincount(batch.column, minlength=len(batch.vocabulary))
+        is_shared = messages > 1  # a term of one message links it to nothing
+        # A last term of no weight keeps the search for any unknown term within the arrays.
+        self._terms = np.append(batch.vocabulary[is_shared], _HIGHEST_TERM)
+        self._rarity = np.append(np.log((batch.size + 1) / messages[is_shared]), 0)
         self.vectors = self._vectors(batch)
 
     def vectors_of(self, messages: Sequence[Features]) -> csr_array:
         return self._vectors(Batch(messages))
 
     def _vectors(self, batch: Batch) -> csr_array:
-        at = self._terms.searchsorted(batch.vocabulary)
-        rarity = self._rarity[at] * (self._terms[at] == batch.vocabulary)
+        columns = self._terms.searchsorted(batch.vocabulary)
+        is_known = self._terms[columns] == batch.vocabulary
+        rarity = self._rarity[columns] * is_known
         values = batch.unit(batch.weights * rarity[batch.column]).astype(np.float32)
-        vectors = csr_array((values, at[batch.column], batch.starts.copy()), (batch.size, len(self._terms)))
+        starts = batch.starts.copy()  # `eliminate_zeros` changes them in place
+        vectors = csr_array((values, columns[batch.column], starts), shape=(batch.size, len(self._terms)))
         vectors.eliminate_zeros()
         return vectors
 
@@ -46,35 +63,45 @@ def mean(vectors: csr_array, rows: Sequence[int] | Array) -> Array:
 def surroundings(vectors: csr_array, rows: Sequence[int]) -> list[int]:
     """The rows, and up to five times as many that are clearly like them."""
     likeness = vectors @ mean(vectors, rows)
-    nearest = np.argsort(-likeness, kind="stable")[: 6 * len(rows)]
-    return sorted({*rows, *nearest[likeness[nearest] > 0.2 * np.median(likeness[rows])].tolist()})
+    nearest = np.argsort(-likeness, kind="stable")[: SURROUNDINGS_FACTOR * len(rows)]
+    alike = nearest[likeness[nearest] > CLEARLY_ALIKE * np.median(likeness[rows])]
+    return sorted({*rows, *alike.tolist()})
 
 
 def telling_words(these: Sequence[Features], others: Sequence[Features], count: int) -> list[str]:
     """Words that many of `these` share and few `others` have. A word of their subjects counts double."""
-    spelled = {key: word for message in these for key, word in message.words_by_term().items() if is_readable(word)}
+    spelled = {term: word for message in these for term, word in message.words_by_term().items() if is_readable(word)}
     if not spelled:
         return []
-    text = np.array(sorted(spelled), np.uint32)
-    in_subject = text | int(Field.SUBJECT << FIELD_SHIFT)
+    terms = np.array(sorted(spelled), np.uint32)
+    here, elsewhere = _share_having(terms, these), _share_having(terms, others)
+    in_subjects = _share_having(_as_subject_terms(terms), these)
+    worth = (here + in_subjects) * np.log((here + RARE_SHARE) / (elsewhere + RARE_SHARE))
 
-    def shares(messages: Sequence[Features], wanted: Array) -> Array:
-        terms = np.sort(np.concatenate([text[:0], *(message.terms for message in messages)]))
-        return (terms.searchsorted(wanted, "right") - terms.searchsorted(wanted)) / max(len(messages), 1)
+    best_by_stem: dict[str, str] = {}
+    for i in np.argsort(-worth, kind="stable")[: CANDIDATES_A_WORD * count]:
+        if worth[i] > 0:
+            word = spelled[int(terms[i])]
+            best_by_stem.setdefault(word[:STEM_LETTERS], word)
+    return list(best_by_stem.values())[:count]
 
-    here, elsewhere = shares(these, text), shares(others, text)
-    worth = (here + shares(these, in_subject)) * np.log((here + 0.02) / (elsewhere + 0.02))
-    chosen: list[str] = []
-    for i in np.argsort(-worth, kind="stable")[: 10 * count]:
-        word = spelled[int(text[i])]
-        if worth[i] > 0 and not any(word[:5] == other[:5] for other in chosen):
-            chosen.append(word)
-    return chosen[:count]
+
+def _as_subject_terms(text_terms: Array) -> Array:
+    return text_terms | int(Field.SUBJECT << FIELD_SHIFT)
+
+
+def _share_having(terms: Array, messages: Sequence[Features]) -> Array:
+    """For each term, the share of the messages that have it."""
+    if not messages:
+        return np.zeros(len(terms))
+    present = np.sort(np.concatenate([message.terms for message in messages]))
+    return (present.searchsorted(terms, side="right") - present.searchsorted(terms)) / len(messages)
 
 
 def topic_name(words: Sequence[str], subjects: Sequence[str]) -> str:
     """Only letters and a space, so it is a safe folder name on any server. Its words are in the subjects' order."""
-    pair = [word for word in words if not _NO_NAME.fullmatch(word)][:2]
+    chosen = [word for word in words if not _NO_NAME.fullmatch(word)][:WORDS_IN_A_NAME]
     text = "\n".join(subjects).casefold()
-    pair = max(pair, pair[::-1], key=lambda order: text.count(" ".join(order)))
-    return " ".join(word.capitalize() for word in pair) or "Topic"
+    if text.count(" ".join(reversed(chosen))) > text.count(" ".join(chosen)):
+        chosen.reverse()
+    return " ".join(word.capitalize() for word in chosen) or "Topic"
