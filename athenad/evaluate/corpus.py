@@ -1,23 +1,22 @@
 """Filed mail to experiment on: a Maildir, a tree of mbox or .eml files, or the synced account."""
 
-import mailbox
-import re
+import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from athenad.domain.errors import AthenaError, Unreadable
-from athenad.domain.folders import INBOX, Role
+from athenad.domain.errors import Unreadable
+from athenad.domain.folders import Role
 from athenad.domain.mail import START_BYTES, Mail
 from athenad.domain.roles import RoleRules, assign_roles
-from athenad.imap.names import Naming
-from athenad.text.features import Lesson, extract_all
+from athenad.evaluate.files import raw_messages as raw_messages
+from athenad.text.features import Features, Lesson, extract_all
 from athenad.text.parse import parse
 
-_THUNDERBIRD_DELETED = re.compile(rb"^X-Mozilla-Status: *[0-9a-f]{3}[89a-f]\s*$", re.I | re.M)
+PARSED_AT_ONCE = 1000  # only their features are kept, which bounds memory
 
 
 @dataclass
@@ -33,28 +32,18 @@ class Corpus:
         return folders
 
 
+class _Filed(NamedTuple):
+    path: str
+    identity: int
+    features: Features
+
+
 def from_path(root: Path) -> Corpus:
     return from_mail(read(root))
 
 
-def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
-    corpus, ids = Corpus({}, []), dict[str, int]()
-    dated: list[tuple[int, int, Lesson]] = []
-    remaining = iter(found)
-    while part := list(islice(remaining, 1000)):
-        usable = [(path, mail, mail.date) for path, mail in part if mail and mail.date and not mail.claims_to_be_card]
-        for (path, mail, date), features in zip(usable, extract_all([one[1:] for one in usable]), strict=True):
-            dated.append((date, mail.identity, Lesson(features, ids.setdefault(path, len(ids) + 1))))
-        corpus.left_out["unreadable or without a date"] += len(part) - len(usable)
-    roles = assign_roles(dict.fromkeys(ids, ()), RoleRules())
-    corpus.names = {number: path for path, number in ids.items() if roles[path] is Role.CLASS}
-    # Ties are broken by identity: the order on disk would give the folder away.
-    corpus.lessons = [one for _, _, one in sorted(dated, key=lambda row: row[:2]) if one.folder in corpus.names]
-    corpus.left_out += Counter({"in folders that are not learned": len(dated) - len(corpus.lessons)})  # drops the zeros
-    return corpus
-
-
 def read(root: Path) -> Iterator[tuple[str, Mail | None]]:
+    """Every message with its folder's path; None for one that cannot be parsed."""
     for path, raw in raw_messages(root):
         try:
             yield path, parse(raw[:START_BYTES])
@@ -62,43 +51,40 @@ def read(root: Path) -> Iterator[tuple[str, Mail | None]]:
             yield path, None
 
 
-def raw_messages(root: Path) -> Iterator[tuple[str, bytes]]:
-    """Every message under `root`, with its folder's path."""
-    if not root.exists():
-        raise AthenaError(f"{root} does not exist. Give a Maildir, or a folder of mbox or .eml files.")
-    for file in sorted(root.rglob("*")) if root.is_dir() else [root]:
-        if not file.is_file():
-            continue
-        levels = file.relative_to(root).parts or (file.name,)
-        try:
-            if file.parent.name in ("cur", "new") and (file.parent.parent / "cur").is_dir():
-                if "T" not in file.name.partition(":2,")[2]:
-                    yield _maildir_path(levels[:-2]), file.read_bytes()
-            elif file.suffix.lower() == ".eml":
-                yield _path(levels[:-1]), file.read_bytes().removeprefix(b"\xef\xbb\xbf")
-            elif _is_mbox(file):
-                with closing(mailbox.mbox(file, create=False)) as box:
-                    kept = (
-                        raw
-                        for raw in map(box.get_bytes, box.iterkeys())
-                        if not _THUNDERBIRD_DELETED.search(raw, 0, 500)
-                    )
-                    yield from ((_path(levels[:-1] if file.name == "mbox" else levels), raw) for raw in kept)
-        except OSError as error:
-            raise AthenaError(f"Cannot read {file}: {error.strerror}.") from None
+def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
+    filed: list[_Filed] = []
+    messages_found = 0
+    remaining = iter(found)
+    while part := list(islice(remaining, PARSED_AT_ONCE)):
+        filed += _usable(part)
+        messages_found += len(part)
+
+    ids = _ids_of_learned_folders(message.path for message in filed)
+    # Ties are broken by identity: the order on disk would give the folder away.
+    filed.sort(key=lambda message: (message.features.date, message.identity))
+    lessons = [Lesson(message.features, ids[message.path]) for message in filed if message.path in ids]
+    left_out = {
+        "unreadable or without a date": messages_found - len(filed),
+        "in folders that are not learned": len(filed) - len(lessons),
+    }
+    return Corpus(
+        names={folder: path for path, folder in ids.items()},
+        lessons=lessons,
+        left_out=Counter({reason: messages for reason, messages in left_out.items() if messages}),
+    )
 
 
-def _is_mbox(file: Path) -> bool:
-    with file.open("rb") as content:
-        return content.read(5) == b"From "
+def _usable(found: list[tuple[str, Mail | None]]) -> list[_Filed]:
+    usable = [(path, mail, mail.date) for path, mail in found if mail and mail.date and not mail.claims_to_be_card]
+    extracted = extract_all([(mail, date) for _, mail, date in usable])
+    return [
+        _Filed(sys.intern(path), mail.identity, features)  # one string a folder, not one a message
+        for (path, mail, _), features in zip(usable, extracted, strict=True)
+    ]
 
 
-def _path(levels: Iterable[str]) -> str:
-    path = "/".join(re.sub(r"\.(sbd|mbox|mbx)$", "", level) for level in levels)
-    return Naming().path(path.encode(errors="replace")) or INBOX
-
-
-def _maildir_path(levels: tuple[str, ...]) -> str:
-    if levels and levels[-1].startswith("."):  # Maildir++
-        return _path(levels[-1][1:].removeprefix("INBOX.").split("."))
-    return _path(levels)
+def _ids_of_learned_folders(paths: Iterable[str]) -> dict[str, int]:
+    """Folders are numbered as they are met. On disk they have no flags, so their roles come from their names."""
+    flags_by_path: dict[str, Collection[str]] = dict.fromkeys(paths, ())
+    roles = assign_roles(flags_by_path, RoleRules())
+    return {path: folder for folder, path in enumerate(flags_by_path, start=1) if roles[path] is Role.CLASS}
