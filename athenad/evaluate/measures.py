@@ -1,23 +1,79 @@
-"""Trials to figures."""
+"""Trials to figures. The keys of these records are those of `evaluate --json`."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from statistics import fmean, geometric_mean
-from typing import Any
+from typing import TypedDict
 
 from athenad.evaluate.replay import Trial
 
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)
+CONFUSIONS = 10
+CERTAINTY_BINS = 10
 PERIODS = 12
+
+Table = dict[str, dict[str, float]]  # an experiment's figures, by row and column
+
+
+class Filing(TypedDict):
+    filed_share: float  # moved unasked
+    filed_precision: float  # of those, right
+
+
+class Headline(Filing):
+    messages: int
+    top1: float
+    top3: float
+
+
+class OfFolder(Headline):
+    folder: str
+
+
+class Confusion(TypedDict):
+    folder: str
+    taken_for: str
+    messages: int
+
+
+class AtThreshold(Filing):
+    threshold: float
+
+
+class AtCertainty(Headline):
+    certainty: float
+
+
+_Start = TypedDict("_Start", {"from": str})  # a keyword cannot be a field of a class
+
+
+class OfPeriod(_Start, Headline):
+    pass
+
+
+class Figures(Headline):
+    size_bias: float
+    folders: list[OfFolder]
+    confusions: list[Confusion]
+    thresholds: list[AtThreshold]
+    calibration: list[AtCertainty]
+    over_time: list[OfPeriod]
 
 
 def share(outcomes: Iterable[float]) -> float:
     """0 when there are none."""
-    return fmean(list(outcomes) or [0])
+    listed = list(outcomes)
+    return fmean(listed) if listed else 0.0
 
 
-def headline(trials: Sequence[Trial]) -> dict[str, Any]:
+def means(runs: Mapping[str, Sequence[Mapping[str, float]]]) -> Table:
+    """Takes each row's figures from every run of an experiment."""
+    return {row: {column: fmean(run[column] for run in own) for column in own[0]} for row, own in runs.items()}
+
+
+def headline(trials: Sequence[Trial]) -> Headline:
     return {
         "messages": len(trials),
         "top1": share(trial.right for trial in trials),
@@ -27,36 +83,61 @@ def headline(trials: Sequence[Trial]) -> dict[str, Any]:
     }
 
 
-def summarise(trials: Sequence[Trial], names: Mapping[int, str]) -> dict[str, Any]:
-    by_folder: dict[int, list[Trial]] = {}
-    bins: dict[int, list[Trial]] = {}
-    for trial in trials:
-        by_folder.setdefault(trial.folder, []).append(trial)
-        bins.setdefault(min(9, int(trial.ranking[0].certainty * 10)), []).append(trial)
-    confused = Counter((trial.folder, trial.ranking[0].folder) for trial in trials if not trial.right)
-    step = -(-len(trials) // PERIODS)
-    return headline(trials) | {
-        "size_bias": geometric_mean([trial.size_ratio for trial in trials if trial.size_ratio] or [1]),
-        "folders": [
-            {"folder": names[folder], **headline(own)}
-            for folder, own in sorted(by_folder.items(), key=lambda item: -len(item[1]))
-        ],
-        "confusions": [
-            {"folder": names[right], "taken_for": names[chosen], "messages": count}
-            for (right, chosen), count in confused.most_common(10)
-        ],
+def summarise(trials: Sequence[Trial], names: Mapping[int, str]) -> Figures:
+    """The trials are in date order."""
+    return {
+        **headline(trials),
+        "size_bias": _size_bias(trials),
+        "folders": _by_folder(trials, names),
+        "confusions": _confusions(trials, names),
         "thresholds": [_at_threshold(trials, threshold) for threshold in THRESHOLDS],
-        "calibration": [
-            {"certainty": share(trial.ranking[0].certainty for trial in own), **headline(own)}
-            for _, own in sorted(bins.items())
-        ],
-        "over_time": [
-            {"from": f"{datetime.fromtimestamp(trials[i].date, UTC):%Y-%m-%d}", **headline(trials[i : i + step])}
-            for i in range(0, len(trials), step)
-        ],
+        "calibration": _by_certainty(trials),
+        "over_time": _by_period(trials),
     }
 
 
-def _at_threshold(trials: Sequence[Trial], threshold: float) -> dict[str, float]:
-    moved = [trial.right for trial in trials if trial.ranking[0].certainty >= threshold]
-    return {"threshold": threshold, "filed_share": len(moved) / len(trials), "filed_precision": share(moved)}
+def _size_bias(trials: Sequence[Trial]) -> float:
+    """Above 1 if errors favour large folders."""
+    ratios = [trial.size_ratio for trial in trials if trial.size_ratio]
+    return geometric_mean(ratios) if ratios else 1.0
+
+
+def _by_folder(trials: Sequence[Trial], names: Mapping[int, str]) -> list[OfFolder]:
+    """Largest first."""
+    by_folder = defaultdict(list)
+    for trial in trials:
+        by_folder[trial.folder].append(trial)
+    rows: list[OfFolder] = [{"folder": names[folder], **headline(own)} for folder, own in by_folder.items()]
+    return sorted(rows, key=lambda row: -row["messages"])
+
+
+def _confusions(trials: Sequence[Trial], names: Mapping[int, str]) -> list[Confusion]:
+    errors = Counter((trial.folder, trial.first_choice.folder) for trial in trials if not trial.right)
+    return [
+        {"folder": names[right], "taken_for": names[chosen], "messages": messages}
+        for (right, chosen), messages in errors.most_common(CONFUSIONS)
+    ]
+
+
+def _at_threshold(trials: Sequence[Trial], threshold: float) -> AtThreshold:
+    moved = [trial for trial in trials if trial.first_choice.certainty >= threshold]
+    return {
+        "threshold": threshold,
+        "filed_share": len(moved) / len(trials),
+        "filed_precision": share(trial.right for trial in moved),
+    }
+
+
+def _by_certainty(trials: Sequence[Trial]) -> list[AtCertainty]:
+    bins: list[list[Trial]] = [[] for _ in range(CERTAINTY_BINS)]
+    for trial in trials:
+        index = int(trial.first_choice.certainty * CERTAINTY_BINS)
+        bins[min(index, CERTAINTY_BINS - 1)].append(trial)  # the last bin includes 1
+    return [{"certainty": share(trial.first_choice.certainty for trial in own), **headline(own)} for own in bins if own]
+
+
+def _by_period(trials: Sequence[Trial]) -> list[OfPeriod]:
+    """Periods have equally many messages, not days."""
+    size = math.ceil(len(trials) / PERIODS)
+    periods = (trials[start : start + size] for start in range(0, len(trials), size))
+    return [{"from": f"{datetime.fromtimestamp(own[0].date, UTC):%Y-%m-%d}", **headline(own)} for own in periods]

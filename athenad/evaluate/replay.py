@@ -8,7 +8,7 @@ from typing import NamedTuple
 from athenad.domain.errors import AthenaError
 from athenad.domain.mail import DAY
 from athenad.evaluate.corpus import Corpus
-from athenad.model.classifier import TUNING_MESSAGES, Classifier, Ranking, is_tuning_due
+from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, Ranking, is_tuning_due
 from athenad.model.policy import Policy, Suggested
 from athenad.text.features import Lesson
 
@@ -17,14 +17,36 @@ WARM_UP = 100
 
 class Trial(NamedTuple):
     date: int
-    folder: int
+    folder: int  # the right one
     ranking: Ranking
     moved: bool
     size_ratio: float | None  # on an error: words in the chosen folder over words in the right one
 
     @property
+    def first_choice(self) -> Choice:
+        return self.ranking[0]
+
+    @property
     def right(self) -> bool:
-        return self.ranking[0].folder == self.folder
+        return self.first_choice.folder == self.folder
+
+
+class _Owner:
+    """Files by hand what was not moved, and corrects a share of the wrong moves."""
+
+    def __init__(self, corrects: float) -> None:
+        self._corrects = corrects
+        self._rng = random.Random(0)
+        self.history: list[Suggested] = []
+
+    def review(self, lesson: Lesson, trial: Trial, now: int) -> Lesson:
+        """Returns the message with the folder that it ends up in."""
+        if not trial.moved:
+            return lesson
+        choice = trial.first_choice
+        corrected = not trial.right and self._rng.random() < self._corrects
+        self.history.append(Suggested(now, choice.folder, choice.certainty, corrected))
+        return lesson if corrected else Lesson(lesson.features, choice.folder)
 
 
 def replay(corpus: Corpus, model: Classifier, threshold: float, corrects: float = 1.0) -> list[Trial]:
@@ -34,27 +56,21 @@ def replay(corpus: Corpus, model: Classifier, threshold: float, corrects: float 
     put and are learned there, as the daemon would learn them once they had been read.
     """
     model.names = corpus.names
-    owner, changes = random.Random(0), 0
+    owner = _Owner(corrects)
     trials: list[Trial] = []
     learned: list[Lesson] = []
-    history: list[Suggested] = []
-    for day, of_day in groupby(corpus.lessons, lambda lesson: lesson.features.date // DAY):
-        lessons = list(of_day)
-        if is_tuning_due(changes, len(learned)):
+    learned_when_tuned = 0
+    for day, of_day in groupby(corpus.lessons, key=lambda lesson: lesson.features.date // DAY):
+        lessons, now = list(of_day), day * DAY
+        if is_tuning_due(changes=len(learned) - learned_when_tuned, size=len(learned)):
             model.tune(learned[-TUNING_MESSAGES:])
-            changes = 0
+            learned_when_tuned = len(learned)
         if len(learned) >= WARM_UP:
-            today = _try(model, lessons, Policy(threshold, history, day * DAY))
+            today = _predict(model, lessons, Policy(threshold, owner.history, now))
             trials += today
-            for i, trial in enumerate(today):
-                if trial.moved:
-                    corrected = not trial.right and owner.random() < corrects
-                    history.append(Suggested(day * DAY, *trial.ranking[0], corrected))
-                    if not corrected:
-                        lessons[i] = Lesson(lessons[i].features, trial.ranking[0].folder)
+            lessons = [owner.review(lesson, trial, now) for lesson, trial in zip(lessons, today, strict=True)]
         model.tables.add(lessons)
         learned += lessons
-        changes += len(lessons)
     if not trials:
         raise AthenaError(
             f"Too little to replay: {len(learned)} filed messages with a date. Scoring starts on the day "
@@ -64,6 +80,7 @@ def replay(corpus: Corpus, model: Classifier, threshold: float, corrects: float 
 
 
 def cross_validate(corpus: Corpus, model: Classifier, threshold: float, folds: int) -> list[Trial]:
+    """Leaves `model` as it was tuned for the last fold, so that its settings can be reported."""
     if len(corpus.lessons) < 2 * folds:
         raise AthenaError(f"Too little for {folds} folds: {len(corpus.lessons)} filed messages with a date.")
     shuffled = random.Random(0).sample(corpus.lessons, len(corpus.lessons))
@@ -71,19 +88,32 @@ def cross_validate(corpus: Corpus, model: Classifier, threshold: float, folds: i
     trials = []
     for fold in range(folds):
         held_out = shuffled[fold::folds]
+        known = [lesson for i, lesson in enumerate(shuffled) if i % folds != fold]
         fresh = type(model)(model.tables, corpus.names)  # nothing tuned on another fold carries over
         with model.tables.without(held_out):
-            fresh.tune([lesson for i, lesson in enumerate(shuffled) if i % folds != fold][-TUNING_MESSAGES:])
-            trials += _try(fresh, held_out, Policy(threshold, [], 0))
+            fresh.tune(known[-TUNING_MESSAGES:])
+            trials += _predict(fresh, held_out, Policy(threshold, history=[], now=0))
     vars(model).update(vars(fresh))
     return sorted(trials, key=lambda trial: trial.date)
 
 
-def _try(model: Classifier, lessons: list[Lesson], policy: Policy) -> list[Trial]:
+def _predict(model: Classifier, lessons: list[Lesson], policy: Policy) -> list[Trial]:
     words = Counter(dict(zip(model.tables.folders, model.tables.totals.uses.tolist(), strict=True)))
-    trials = []
-    for (features, folder), ranking in zip(lessons, model.rank([one.features for one in lessons]), strict=True):
-        chosen = ranking[0].folder
-        ratio = words[chosen] / words[folder] if chosen != folder and words[folder] and words[chosen] else None
-        trials.append(Trial(features.date, folder, ranking, model.knows_enough and policy.is_sure(ranking), ratio))
-    return trials
+    rankings = model.rank([lesson.features for lesson in lessons])
+    may_move = model.knows_enough
+    return [
+        Trial(
+            date=lesson.features.date,
+            folder=lesson.folder,
+            ranking=ranking,
+            moved=may_move and policy.is_sure(ranking),
+            size_ratio=_size_ratio(words, chosen=ranking[0].folder, right=lesson.folder),
+        )
+        for lesson, ranking in zip(lessons, rankings, strict=True)
+    ]
+
+
+def _size_ratio(words: Counter[int], chosen: int, right: int) -> float | None:
+    if chosen == right or not words[chosen] or not words[right]:
+        return None
+    return words[chosen] / words[right]
