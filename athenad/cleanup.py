@@ -24,7 +24,7 @@ def clean_up(cycle: Cycle) -> list[str]:
     writer = CardWriter(server, store)
     cycle.finish_moves()
     for _ in range(2):  # on Gmail the first round only gets cards as far as Trash
-        folders = store.places.folders()
+        folders = store.folders.all()
         issued = store.cards.issued(folders)
         plan = dispatch.rescue(cycle.view())
         plan.card_states = {card.token: CardState.ANSWERED for card in issued}
@@ -34,14 +34,14 @@ def clean_up(cycle: Cycle) -> list[str]:
         writer.remove([Removal(card.token, seen, False) for card in issued for seen in card.sightings])
         cycle.finish_moves()
 
-    folders, tagged = store.places.folders(), defaultdict(list)
-    for place in store.places.tagged_outside(0):
+    folders, tagged = store.folders.all(), defaultdict(list)
+    for place in store.places.tagged():
         tagged[place.folder].append((place, ""))
     for number, changes in tagged.items():
         retag(server, store, folders.by_id[number], changes)
     store.verdicts.mark_untagged()
 
-    made_uncategorized = store.journal.count(0, [Reason.UNSURE])
+    made_uncategorized = store.journal.count([Reason.UNSURE], since=0)
     ours = [
         folder
         for folder in folders
@@ -56,7 +56,7 @@ def clean_up(cycle: Cycle) -> list[str]:
         elif folder.role is Role.VIRTUAL:
             with suppress(Refused):  # most servers drop such a parent with its last child
                 remove_parent(server, folder.path)
-        elif store.places.holds_mail(folder.id) or not remove_if_empty(server, folder, f"{ROOT} removing "):
+        elif not store.places.is_empty(folder) or not remove_if_empty(server, folder, f"{ROOT} removing "):
             staying.append(folder.path)
     return sorted(folder.path for folder in ours if folder.path in staying)
 

@@ -8,6 +8,7 @@ from athenad.domain import reconcile
 from athenad.domain.folders import Role
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
+from athenad.domain.warnings import Topic
 from athenad.execute import folders
 from athenad.execute.cards import CardWriter
 from athenad.execute.moves import Mover
@@ -51,9 +52,9 @@ class Cycle:
         self._homes: set[str] = set()
         self._unfinished = True
         self.sync.distrust_flags()
-        store.notes.set("inbox_is_root", server.naming.prefix.upper().startswith("INBOX") or None)
-        store.notes.warn("connection", None)
-        store.notes.warn("uidplus", None if server.can("UIDPLUS") else NO_UIDPLUS)
+        store.bag.set("inbox_is_root", server.naming.prefix.upper().startswith("INBOX") or None)
+        store.warnings.clear(Topic.NOT_CONNECTED)
+        store.warnings.show_while(not server.can("UIDPLUS"), Topic.NO_UIDPLUS, NO_UIDPLUS)
 
     def view(self) -> View:
         return View(self.store, self.learner.model, self.config, self._clock())
@@ -86,10 +87,10 @@ class Cycle:
         self.saw_changes, complete = self.sync.run(self._clock())
         self.saw_changes |= complete and self._mover.recover(self.sync.unread)
         self.saw_changes |= self.learner.update(self._clock(), complete)
-        if complete and self.store.notes.get("weights") is None:
+        if complete and self.store.bag.get("weights") is None:
             self.learner.tune_if_due(self.config.threshold)
         if complete:
-            self.store.notes.warn("too_little", None if self.learner.model.knows_enough else status.TOO_LITTLE)
+            self.store.warnings.show_while(not self.learner.model.knows_enough, Topic.TOO_LITTLE, status.TOO_LITTLE)
         return complete
 
     def read_everything(self) -> None:
@@ -119,7 +120,7 @@ class Cycle:
         plan = self._commit(
             dispatch.answer(view, [g for g in gestures if dispatch.can_be_answered(g, complete, self.sync.unread)])
         )
-        if plan.confirmed or "loss_accepted" in plan.notes:
+        if plan.confirmed or "loss_accepted" in plan.bag:
             self.learner.update(view.now, complete)
         plan += self._commit(route.plan(self.view(), only_new))
         return plan
@@ -142,15 +143,14 @@ class Cycle:
         return acted or (complete and folders.tidy(self.server, self.store, self._homes, view.now))
 
     def _maintain(self) -> bool:
-        now, notes = self._clock(), self.store.notes
+        now, notes = self._clock(), self.store.bag
         if self.learner.tune_if_due(self.config.threshold) or self._commit(maintain.plan(self.view())).more:
             return True
         self.learner.save()
         if now - notes.get("tidied_at", 0) > DAY:
-            self.store.messages.forget_missing(now - FORGET_SECONDS)
-            self.store.cards.forget_removed(now - FORGET_SECONDS)
+            self.store.forget(now - FORGET_SECONDS)
             if notes.get("tidied_at"):
-                self.store.places.retry_unreadable()
+                self.store.retry_unreadable()
             notes.set("tidied_at", now)
         notes.set("last_run", now)
         return False

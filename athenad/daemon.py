@@ -18,6 +18,7 @@ from athenad.config.schema import Config
 from athenad.cycle import Cycle
 from athenad.domain.errors import Disconnected, Refused
 from athenad.domain.folders import INBOX
+from athenad.domain.warnings import Cause, Topic
 from athenad.imap.login import BadCertificate
 from athenad.imap.server import Server
 from athenad.learn import Learner
@@ -70,7 +71,7 @@ class Daemon:
                 raise
             delay = max(self._backoff * random.uniform(0.8, 1.2), getattr(error, "retry_after", None) or 0)
             self._backoff = min(2 * self._backoff, MAX_BACKOFF_SECONDS)
-            self._store.notes.update({"warning:connection": f"Not connected. {error}"})
+            self._store.warnings.show(Cause(Topic.NOT_CONNECTED), f"Not connected. {error}", logged=False)
             log.warning("%s Trying again in %.0f s.", error, delay)
             self._systemd.notify("STATUS=Reconnecting")
             self._sleep(delay)
@@ -87,7 +88,7 @@ class Daemon:
             if cycle.saw_changes or not announced:
                 active_at = time.monotonic()
                 self._ask_when_mail_may_move()
-            if not announced and self._store.notes.get("first_sync_done"):
+            if not announced and self._store.bag.get("first_sync_done"):
                 announced = True
                 log.info("Watching %s in %s mode.", self._config.account.user, self._config.mode)
                 self._systemd.notify("STATUS=Watching for mail")
@@ -101,7 +102,7 @@ class Daemon:
         until = time.monotonic() + (ACTIVE_SURVEY_SECONDS if active else QUIET_POLL_SECONDS)
         seconds = ACTIVE_POLL_SECONDS if active else QUIET_POLL_SECONDS
         while True:
-            inbox = self._store.places.folders().by_path.get(INBOX)
+            inbox = self._store.folders.all().by_path.get(INBOX)
             if inbox and cycle.server.can("IDLE") and cycle.server.idle(inbox.status, seconds, self._wake):
                 return
             if self._is_woken(0 if inbox and cycle.server.can("IDLE") else seconds):

@@ -8,11 +8,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from athenad.domain.folders import Folders, Role
-from athenad.domain.training import Copy, History, is_mass_disappearance, standing
+from athenad.domain.training import Copy, Filing, History, is_mass_disappearance, standing
 from athenad.model import blend
 from athenad.model.classifier import TUNING_MESSAGES, Blend, is_tuning_due
 from athenad.model.tables import LEARN_BATCH, Tables
-from athenad.store.lessons import Pair
 from athenad.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -26,8 +25,8 @@ class Learner:
     def __init__(self, store: Store, use_snapshot: bool = True) -> None:
         self._store = store
         self._unsaved = 0
-        self.model = Blend(names=_names(store.places.folders()))
-        tuned = store.notes.get("weights", {})
+        self.model = Blend(names=_names(store.folders.all()))
+        tuned = store.bag.get("weights", {})
         if tuned.keys() == set(blend.NAMES):
             self.model.weights = np.array([tuned[name] for name in blend.NAMES])
         with store.db.snapshot():
@@ -36,22 +35,22 @@ class Learner:
 
     def update(self, now: float, complete: bool) -> bool:
         """Returns whether the model changed. Until a sync is `complete`, missing mail may only be on its way."""
-        store, folders = self._store, self._store.places.folders()
+        store, folders = self._store, self._store.folders.all()
         self.model.names = _names(folders)
         due = store.lessons.due(now)
         trust_absence = complete and not self._surprised(folders)
-        before = store.notes.get("lessons_changed", 0)
+        before = store.bag.get("lessons_changed", 0)
         for start in range(0, len(due), LEARN_BATCH):
             self._update(due[start : start + LEARN_BATCH], folders, now, trust_absence)
-        return bool(store.notes.get("lessons_changed", 0) != before)
+        return bool(store.bag.get("lessons_changed", 0) != before)
 
     def tune_if_due(self, threshold: float) -> bool:
-        notes = self._store.notes
+        notes = self._store.bag
         changed = notes.get("lessons_changed", 0)
         tables = self.model.tables
         if not is_tuning_due(changed - notes.get("tuned_at_change", -tables.size), tables.size):
             return False
-        newest = self._store.lessons.with_features(self._store.lessons.newest(TUNING_MESSAGES))
+        newest = self._store.lessons.with_features(self._store.lessons.newest(limit=TUNING_MESSAGES))
         rankings = self.model.tune(newest)
         tried = [
             (r[0].folder == one.folder, r[0].certainty) for r, one in zip(rankings[::-1], newest[::-1], strict=False)
@@ -98,11 +97,11 @@ class Learner:
             return False
         self.model.tables = tables
         for pairs, sign in ((remove, -1), (add, 1)):
-            self._apply([(ids[identity], folder) for identity, folder in pairs], sign)
+            self._apply([Filing(ids[identity], folder) for identity, folder in pairs], sign)
         return True
 
     def _surprised(self, folders: Folders) -> bool:
-        notes, tables = self._store.notes, self.model.tables
+        notes, tables = self._store.bag, self.model.tables
         vanished = {} if notes.get("loss_accepted") else self._store.lessons.vanished()
         empty = [folder.id for folder in folders if not folder.status.messages]
         surprised = is_mass_disappearance(vanished, tables.size, empty)
@@ -118,23 +117,24 @@ class Learner:
         messages = [message for message in messages if places[message] or trust_absence]
         if not messages:
             return
-        wanted, changed = set[Pair](), {}
-        for message, (guess, suggested) in store.lessons.history(messages).items():
+        wanted, changed = set[Filing](), {}
+        for message, (guess, suggested) in store.lessons.histories(messages).items():
             copies = [Copy(folders.by_id[place.folder], place.flags) for place in places[message]]
             result = standing(copies, History(guess, suggested if folders.get(suggested) else None), now)
-            wanted.update((message, folder) for folder in result.lessons)
+            wanted.update(Filing(message, folder) for folder in result.lessons)
             if result.guess != guess or result.outcome:
                 changed[message] = result
         had = store.lessons.of(messages)
         add, remove = sorted(wanted - had), sorted(had - wanted)
         with store.db.transaction():
-            store.lessons.record(changed, add, remove)
+            store.lessons.change(add=add, remove=remove)
+            store.lessons.record(changed)
             store.lessons.settle(messages, now)
-            store.notes.set("lessons_changed", store.notes.get("lessons_changed", 0) + len(add) + len(remove))
+            store.bag.set("lessons_changed", store.bag.get("lessons_changed", 0) + len(add) + len(remove))
         self._apply(remove, -1)
         self._apply(add, 1)
 
-    def _apply(self, pairs: Sequence[Pair], sign: int) -> None:
+    def _apply(self, pairs: Sequence[Filing], sign: int) -> None:
         for start in range(0, len(pairs), LEARN_BATCH):
             self.model.tables.add(self._store.lessons.with_features(pairs[start : start + LEARN_BATCH]), sign)
         self._unsaved += len(pairs)
@@ -144,6 +144,6 @@ def _names(folders: Folders) -> dict[int, str]:
     return {folder.id: folder.path for folder in folders.having(Role.CLASS)}
 
 
-def _differences(now: Iterable[Pair], saved: np.ndarray) -> tuple[list[Pair], list[Pair]]:
+def _differences(now: Iterable[tuple[int, int]], saved: np.ndarray) -> tuple[list[tuple[int, int]], ...]:
     current, earlier = set(now), set(zip(*saved.reshape(-1, 2).T.tolist(), strict=True))
     return sorted(current - earlier), sorted(earlier - current)

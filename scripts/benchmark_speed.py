@@ -110,7 +110,7 @@ def digest_seconds(athena, sizes):
         view = cycle.view()
         for size in sizes:
             pile = Pile(view, view.folders.by_path["Folder0"])
-            pile.messages = [message for message, _ in view.store.lessons.newest(size)]
+            pile.messages = [message for message, _ in view.store.lessons.newest(limit=size)]
             started = time.monotonic()
             discover.next_topic(pile, Project(pile.source.id), ())
             yield len(pile.messages), time.monotonic() - started

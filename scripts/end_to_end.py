@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from athenad.evaluate.corpus import raw_messages
+from athenad.evaluate.files import raw_messages
 from athenad.text.parse import parse
 from tests.support import servers
 from tests.support.athena import Athena, wait_for

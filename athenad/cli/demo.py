@@ -22,7 +22,7 @@ from athenad.domain.cards import Action, Kind
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.mail import START_BYTES
 from athenad.domain.plan import Progress
-from athenad.evaluate.corpus import raw_messages
+from athenad.evaluate.files import raw_messages
 from athenad.learn import Learner
 from athenad.model.explain import explain
 from athenad.text.parse import parse
@@ -89,8 +89,8 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
     journal, inbox = stage.store.journal, view.folders.by_path["INBOX"]
 
     def settled() -> bool:
-        seen = stage.store.places.folders().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
-        return seen and stage.store.notes.get("last_run") > delivered_at and not journal.open(Progress.PLANNED)
+        seen = stage.store.folders.all().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
+        return seen and stage.store.bag.get("last_run") > delivered_at and not journal.open(Progress.PLANNED)
 
     delivered_at = time.time()
     stage.until(lambda: not arrived or settled())

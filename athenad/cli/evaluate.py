@@ -80,9 +80,9 @@ def evaluate(
 
 def _account(settings: Config) -> corpus.Corpus:
     with state.shared(settings) as store, store.db.snapshot():
-        if not store.notes.get("first_sync_done"):
+        if not store.bag.get("first_sync_done"):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
-        names = {folder.id: folder.path for folder in store.places.folders().having(Role.CLASS)}
+        names = {folder.id: folder.path for folder in store.folders.all().having(Role.CLASS)}
         return corpus.Corpus(names, store.lessons.with_features([p for p in store.lessons.newest() if p[1] in names]))
 
 

@@ -24,7 +24,7 @@ def history(
 ) -> None:
     """List the moves that athenad made, newest first."""
     with state.shared(configured(config)) as store:
-        entries = store.journal.latest(limit)
+        entries = store.journal.latest(limit=limit)
         headings = store.messages.headings(entry.message for entry in entries)
     rows = [
         {

@@ -50,7 +50,7 @@ def connected(config: Config, store: Store) -> Iterator[Cycle]:
 def learned(config: Config) -> Iterator[View]:
     """The account as it was last synced, with its model. Works while the daemon runs."""
     with state.shared(config) as store:
-        if not store.notes.get("first_sync_done"):
+        if not store.bag.get("first_sync_done"):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or wait for the daemon.")
         yield View(store, Learner(store).model, config, time.time())
 
@@ -65,7 +65,7 @@ def carry_out(plan: Plan, config: Config, store: Store) -> int:
     """Journals the moves, and has the daemon send them, or sends them if none runs. Returns how many were made."""
     with store.db.transaction():
         store.commit(plan, time.time())
-        entries = [entry.id for entry in store.journal.latest(len(plan.moves))]
+        entries = [entry.id for entry in store.journal.latest(limit=len(plan.moves))]
     try:
         with state.locked(config.state), connected(config, store) as cycle:
             cycle.finish_moves()

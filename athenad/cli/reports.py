@@ -12,7 +12,7 @@ from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import START_BYTES
 from athenad.model import explain as explanations
-from athenad.model.policy import MEMORY_SECONDS, Policy, Suggested
+from athenad.model.policy import MEMORY_SECONDS, Policy
 from athenad.text.features import Features, extract
 from athenad.text.parse import parse
 from athenad.workflows import maintain, status
@@ -34,7 +34,7 @@ def explain(
         # A message that has been learned would be its own evidence.
         view.model.tables.remove(view.store.lessons.with_features(sorted(view.store.lessons.of([number]))))
         ((choices, evidence),) = explanations.explain(view.model, [features])
-        history = [Suggested(*row) for row in view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)]
+        history = view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)
         policy = Policy(view.config.threshold, history, view.now)
         sure = view.model.knows_enough and policy.is_sure(view.model.rank([features])[0])
     if as_json:

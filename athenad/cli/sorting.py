@@ -14,8 +14,10 @@ from athenad.cli.output import print_json
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import SORTABLE, Folder, Role
+from athenad.domain.mail import Marks
 from athenad.evaluate import corpus
 from athenad.model.classifier import Blend
+from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.features import extract_all
@@ -88,11 +90,11 @@ def _source(view: View, typed: str | None) -> Folder:
 def _load(store: Store, path: Path) -> Folder:
     mails = [mail for _, mail in corpus.read(path) if mail and not mail.claims_to_be_card]
     extracted = zip(mails, extract_all([(mail, mail.date or 0) for mail in mails]), strict=True)
-    store.places.add_folder("Mail", Role.ARCHIVE, 0, 0, 0)
-    (folder,) = store.places.folders()
+    store.folders.add("Mail", Role.ARCHIVE, uidvalidity=0, first_arrival=0, started_at=None)
+    (folder,) = store.folders.all()
     with store.db.transaction():
-        ids = store.messages.add({mail.identity: (mail, features, "") for mail, features in extracted}, 0)
-        store.places.add(folder.id, (Found(message, 0, "", message) for message in ids.values()))
+        ids = store.messages.add((Reading(mail, features) for mail, features in extracted), now=0)
+        store.places.add(folder.id, (Found(uid=message, marks=Marks(), message=message) for message in ids.values()))
     if not ids:
         raise AthenaError(f"Found no mail in {path}. Give a Maildir, or a tree of mbox or .eml files.")
     return folder

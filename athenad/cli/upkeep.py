@@ -45,11 +45,9 @@ def rebuild(
             print(f"The store was damaged. What could be read is saved, and the old file is kept as {kept}.")
         with closing(Store(settings.state)) as store:
             if moved:
-                store.notes.set("account", None)
-                for folder in store.places.folders():
-                    store.places.distrust(folder.id)
+                store.leave_server()
             store.claim(settings.account.user, settings.account.host)
-            store.notes.update({"weights": None, "tuned_at_change": None})
+            store.bag.update({"weights": None, "tuned_at_change": None})
             store.lessons.touch_all()
             learner = Learner(store, use_snapshot=False)
             learner.update(time.time(), complete=False)

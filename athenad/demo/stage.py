@@ -66,7 +66,7 @@ class Stage:
         command = [sys.executable, "-m", "athenad", "run", "-c", str(self.config_path)]
         self.daemon = self._stack.enter_context(subprocess.Popen(command, stderr=log))
         self._stack.callback(self.daemon.terminate)
-        self.until(lambda: self.store.notes.get("last_run"))
+        self.until(lambda: self.store.bag.get("last_run"))
 
     def until(self, condition: Callable[[], T]) -> T:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -78,13 +78,13 @@ class Stage:
 
     def cards(self) -> list[Card]:
         with self.store.db.snapshot():
-            issued = self.store.cards.issued(self.store.places.folders())
+            issued = self.store.cards.issued(self.store.folders.all())
         return [one.card for one in issued if one.state is CardState.LIVE and one.sightings]
 
     def star(self, card: Card) -> None:
         """As a mail client would."""
         with self.store.db.snapshot():
-            issued = self.store.cards.issued(self.store.places.folders())
+            issued = self.store.cards.issued(self.store.folders.all())
         uid = next(one.sightings[0].uid for one in issued if one.card == card and one.sightings)
         self.owner.select_folder(card.home)
         self.owner.add_flags([uid], [FLAGGED])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from athenad.domain.cards import CardState
 from athenad.domain.mail import Place
+from athenad.domain.notes import Note
 
 
 class Reason(StrEnum):
@@ -43,6 +44,8 @@ class Entry(NamedTuple):
     """A move in the journal."""
 
     id: int
+    reason: Reason
+    progress: Progress
     at: float
     message: int
     source: int
@@ -50,8 +53,6 @@ class Entry(NamedTuple):
     source_path: str
     target: int | None  # None until the folder exists
     target_path: str
-    reason: Reason
-    progress: Progress
     certainty: float | None
     batch: int | None
     undoes: int | None
@@ -71,6 +72,18 @@ class Verdict(NamedTuple):
     basis: str  # the state of the model and settings that it was reached in
 
 
+class Retag(NamedTuple):
+    place: Place
+    tag: str  # the one keyword of ours that it should have, or none if this is empty
+
+
+class Dismissal(NamedTuple):
+    """What a dismissed card was about. The dismissal is forgotten with it."""
+
+    message: int | None = None
+    folder: int | None = None
+
+
 @dataclass
 class Plan:
     moves: list[Move] = field(default_factory=list)
@@ -81,7 +94,8 @@ class Plan:
     checked: list[int] = field(default_factory=list)  # messages just checked for being misfiled
     dismissals: dict[str, bool] = field(default_factory=dict)  # by card key; False takes one back
     card_states: dict[str, CardState] = field(default_factory=dict)  # by token
-    notes: dict[str, Any] = field(default_factory=dict)  # the workflows' own state; None deletes
+    notes: dict[Note[Any], Any] = field(default_factory=dict)  # None clears one
+    bag: dict[str, Any] = field(default_factory=dict)
     more: bool = False  # work was left for the next pass, so that new mail need not wait
 
     def __bool__(self) -> bool:

@@ -27,6 +27,15 @@ class Guess(NamedTuple):
     read_at: float | None
 
 
+class Suggested(NamedTuple):
+    """An earlier suggestion that was sure."""
+
+    at: float
+    folder: int
+    certainty: float
+    corrected: bool
+
+
 class History(NamedTuple):
     """What we did about a message, and the owner has not answered."""
 

@@ -12,7 +12,7 @@ from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Role
 from athenad.domain.mail import START_BYTES, Mail
 from athenad.domain.roles import RoleRules, assign_roles
-from athenad.evaluate.files import raw_messages as raw_messages
+from athenad.evaluate.files import raw_messages
 from athenad.text.features import Features, Lesson, extract_all
 from athenad.text.parse import parse
 

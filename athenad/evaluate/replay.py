@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from athenad.domain.errors import AthenaError
 from athenad.domain.mail import DAY
+from athenad.domain.training import Suggested
 from athenad.evaluate.corpus import Corpus
 from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, Ranking, is_tuning_due
-from athenad.model.policy import Policy, Suggested
+from athenad.model.policy import Policy
 from athenad.text.features import Lesson
 
 WARM_UP = 100

@@ -11,9 +11,11 @@ from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import FIXED_VIEWS, Folder, Role
 from athenad.domain.mail import DELETED, FLAGGED, HOUR
 from athenad.domain.reconcile import CardPlan, Removal
+from athenad.domain.warnings import Cause, Topic
 from athenad.execute.folders import create_with_parents
 from athenad.imap import changes
 from athenad.imap.server import Server
+from athenad.store.cards import NewCard
 from athenad.store.store import Store
 from athenad.text.parse import message_id, parse
 
@@ -75,14 +77,14 @@ class CardWriter:
 
     def discard(self, folder: Folder, uids: list[int]) -> None:
         """On Gmail an expunge only drops a label, so a card goes to Trash, where the next pass purges it."""
-        bins = self._store.places.folders().having(Role.TRASH) if self._server.quirks.purges_only_in_trash else []
+        bins = self._store.folders.all().having(Role.TRASH) if self._server.quirks.purges_only_in_trash else []
         if bins and folder.role is not Role.TRASH:
             changes.move(self._server, uids, min(bins, key=lambda trash: len(trash.path)).path)
         else:
             changes.purge(self._server, uids)
 
     def _provide(self, homes: set[str], now: float) -> None:
-        folders = self._store.places.folders()
+        folders = self._store.folders.all()
         existing = set(folders.by_path)
         usable = {folder.path for folder in folders if folder.role is not Role.VIRTUAL}
         for path in sorted((set(FIXED_VIEWS) - existing) | (homes - usable)):
@@ -103,7 +105,7 @@ class CardWriter:
             render(card, token, originals.get(card.message), now) for card, token in zip(cards, tokens, strict=True)
         ]
         with store.db.durable_transaction():
-            store.cards.add(zip(tokens, cards, (parse(content).identity for content in contents), strict=True), now)
+            store.cards.add(map(NewCard, tokens, cards, (parse(content).identity for content in contents)), now)
         dates = [originals[card.message].heading.date if card.message in originals else int(now) for card in cards]
         refusals = changes.append(self._server, list(map(changes.NewMessage, (c.home for c in cards), dates, contents)))
         with store.db.transaction():
@@ -112,12 +114,12 @@ class CardWriter:
                 if refusal:
                     self._back_off(card.home, refusal, now)
             if not any(refusals) and max(self._retry_at.values(), default=0) <= now:
-                store.notes.warn("cards", None)
+                store.warnings.clear(Topic.CARDS_REFUSED)
         return not all(refusals)
 
     def _originals(self, messages: Collection[int]) -> dict[int, Original]:
         """The store holds no text, so each excerpt is fetched."""
-        store, folders = self._store, self._store.places.folders()
+        store, folders = self._store, self._store.folders.all()
         headings = store.messages.headings(messages)
         originals = {message: Original(heading, "") for message, heading in headings.items()}
         by_folder: defaultdict[int, dict[int, int]] = defaultdict(dict)
@@ -136,8 +138,8 @@ class CardWriter:
 
     def _back_off(self, home: str, refusal: Refused, now: float) -> None:
         if max(self._retry_at.values(), default=0) <= now:
-            self._store.notes.warn(
-                "cards",
+            self._store.warnings.show(
+                Cause(Topic.CARDS_REFUSED),
                 f"The server refused to store cards: {refusal} Your mail is not affected. "
                 "If the mailbox is over its quota, free some space.",
             )

@@ -23,8 +23,8 @@ def create_with_parents(server: Server, path: str, existing: Collection[str]) ->
 
 
 def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bool:
-    folders = store.places.folders()
-    finished = store.notes.under("remove_folder")
+    folders = store.folders.all()
+    finished = store.bag.under("remove_folder")
     parents = {folder.path.rpartition("/")[0] for folder in folders}
     idle = [
         folder
@@ -32,16 +32,16 @@ def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bo
         if (is_ours_to_remove(folder.path) or folder.path in finished)
         and folder.path not in parents
         and not any(is_under(home, folder.path) for home in homes)
-        and not store.places.holds_mail(folder.id)
+        and store.places.is_empty(folder)
     ]
-    earlier = store.notes.get("empty_since", {})
+    earlier = store.bag.get("empty_since", {})
     since = {folder.path: earlier.get(folder.path, now) for folder in idle}
     due = [path for path in since if path in finished or path.startswith(ASIDE) or now - since[path] > EMPTY_SECONDS]
     removed = [path for path in due if remove_if_empty(server, folders.by_path[path])]
-    store.notes.set("empty_since", {path: at for path, at in since.items() if path not in due} or None)
+    store.bag.set("empty_since", {path: at for path, at in since.items() if path not in due} or None)
     for path, asked_at in finished.items():
         if path in due or now - asked_at > DAY:
-            store.notes.set(f"remove_folder:{path}", None)
+            store.bag.set(f"remove_folder:{path}", None)
     return bool(removed)
 
 

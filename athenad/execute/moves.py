@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 
 from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import NEVER_A_TARGET, Folder, Folders, Role
-from athenad.domain.mail import DELETED
+from athenad.domain.mail import DELETED, Marks
 from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
 from athenad.domain.recovery import Fate, examine, original_of
+from athenad.domain.warnings import Cause, Topic
 from athenad.execute.folders import create_with_parents
 from athenad.imap import changes
 from athenad.imap.replies import Fetched
@@ -31,7 +32,7 @@ class Mover:
 
     def run(self, now: float, may_move_unasked: bool) -> bool:
         """Returns whether it did anything."""
-        journal, folders = self._store.journal, self._store.places.folders()
+        journal, folders = self._store.journal, self._store.folders.all()
         planned = [
             e._replace(target_path=folders.by_id[e.target].path) if e.target in folders.by_id else e
             for e in journal.open(Progress.PLANNED)
@@ -44,15 +45,16 @@ class Mover:
         groups: defaultdict[tuple[int, int | None, str], list[Entry]] = defaultdict(list)
         for entry in due[:MOVES_PER_PASS]:
             groups[entry.source, entry.target, entry.target_path].append(entry)
-        for path in self._store.notes.under("warning:move").keys() - {entry.target_path for entry in planned}:
-            self._store.notes.warn(f"move:{path}", None)
+        self._store.warnings.clear(
+            Topic.MOVE_REFUSED, keeping={Cause(Topic.MOVE_REFUSED, path=e.target_path) for e in planned}
+        )
         for (source, target, path), entries in groups.items():
             try:
                 self._move(entries, folders.by_id.get(source), folders.get(target) or folders.by_path.get(path))
             except Refused as refusal:
                 self._retry_at[path] = now + RETRY_SECONDS
-                self._store.notes.warn(
-                    f"move:{path}",
+                self._store.warnings.show(
+                    Cause(Topic.MOVE_REFUSED, path=path),
                     f"The server refused a move to {path}: {refusal} The mail stays where it is, and the move "
                     "will be tried again. If the mailbox is over its quota, free some space.",
                 )
@@ -62,10 +64,10 @@ class Mover:
         """Looks before retrying. Only valid after a complete sync."""
         store = self._store
         entries = [e for e in store.journal.open(Progress.SENT) if not {e.source_path, e.target_path} & set(unread)]
-        folders, places = store.places.folders(), store.places.of(entry.message for entry in entries)
+        folders, places = store.folders.all(), store.places.of(entry.message for entry in entries)
         half_made: defaultdict[int, list[Entry]] = defaultdict(list)
         for entry in entries:
-            last_seen_in = store.messages.last_folder(entry.message)
+            last_seen_in = store.travels.last_folder(entry.message)
             fate, original, copy = examine(
                 entry, places[entry.message], folders, last_seen_in=last_seen_in, can_move=self._server.can("MOVE")
             )
@@ -86,14 +88,14 @@ class Mover:
             self._purge_originals(source.id, list(self._verified(entries, source)))
         except Refused as refusal:
             warning = f"Copied mail is still in {source.path} too: {refusal} Removing it will be tried again."
-            self._store.notes.warn(f"originals:{source.id}", warning)
+            self._store.warnings.show(Cause(Topic.ORIGINALS_LEFT, source.id), warning)
             return
-        self._store.notes.warn(f"originals:{source.id}", None)
+        self._store.warnings.clear(Topic.ORIGINALS_LEFT)
         for entry in entries:
             self._finish([entry], folders.by_id[entry.target or 0])
 
     def _move(self, entries: list[Entry], source: Folder | None, target: Folder | None) -> None:
-        store, folders, path = self._store, self._store.places.folders(), entries[0].target_path
+        store, folders, path = self._store, self._store.folders.all(), entries[0].target_path
         if source and (target is None or target.role is Role.VIRTUAL) and entries[0].reason in MAY_CREATE_FOLDER:
             self._create(path, folders)
             return  # the next sync finds it
@@ -134,7 +136,7 @@ class Mover:
                 store.places.remove(source.id, [entry.uid for entry in done])
             if uidvalidity == target.uidvalidity:
                 store.places.add(
-                    target.id, [Found(copies[e.uid], fresh[e.uid].marks.flags, "", e.message) for e in done]
+                    target.id, [Found(copies[e.uid], Marks(fresh[e.uid].marks.flags), e.message) for e in done]
                 )
             self._finish(done, target)
 
@@ -151,20 +153,20 @@ class Mover:
         ]
         starts = server.starts(doubtful)
         if any(uid in starts and _identity(starts[uid]) != meant[uid].identity for uid in doubtful):
-            store.places.start_over(source.id, uidvalidity)
+            store.folders.start_over(source.id, uidvalidity=uidvalidity, first_arrival=0)
             return {}
         for uid in set(doubtful) - starts.keys():
             del fresh[uid]
         with store.db.transaction():
-            store.places.set_flags(source.id, {uid: one.marks for uid, one in fresh.items() if one.marks.flags})
+            store.places.set_marks(source.id, {uid: one.marks for uid, one in fresh.items() if one.marks.flags})
             if unseen := meant.keys() - fresh.keys():  # gone, or not given: the next sync tells which
                 store.places.remove(source.id, unseen)
-                store.places.set_status(source.id, source.status._replace(messages=-1, modseq=0))
+                store.folders.distrust_contents(source)
         return {uid: one for uid, one in fresh.items() if not one.marks.flags & DELETED}
 
     def _purge_originals(self, folder: int, uids: list[int]) -> None:
         changes.purge(self._server, uids)
-        self._store.places.set_flags(folder, dict.fromkeys(uids, (DELETED, "")))
+        self._store.places.set_marks(folder, dict.fromkeys(uids, Marks(DELETED)))
 
     def _finish(self, entries: list[Entry], target: Folder) -> None:
         store = self._store
@@ -172,7 +174,7 @@ class Mover:
             store.journal.mark([entry.id for entry in entries], Progress.DONE)
             store.journal.mark([entry.undoes for entry in entries if entry.undoes], Progress.UNDONE)
             for entry in entries:
-                store.messages.moved_by_us(entry.message, target, entry.reason)
+                store.travels.moved_by_us(entry.message, target, entry.reason)
         for entry in entries:
             if not entry.batch:
                 log.info("Move %d (%s): %s → %s", entry.id, entry.reason, entry.source_path, target.path)

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from athenad.domain import tags
 from athenad.domain.errors import Refused
 from athenad.domain.folders import INBOX, Folder, Role
-from athenad.domain.mail import Place
+from athenad.domain.mail import Marks, Place
+from athenad.domain.plan import Retag
+from athenad.domain.warnings import Topic
 from athenad.imap.changes import add_keyword, remove_keyword
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -20,16 +22,16 @@ class Tagger:
         self._refused: set[int] = set()
 
     def run(self) -> bool:
-        store, folders = self._store, self._store.places.folders()
+        store, folders = self._store, self._store.folders.all()
         inbox = folders.by_path[INBOX]
         wanted = defaultdict(list, {inbox.id: [w for w in store.verdicts.tags_to_set(inbox.id) if w[0].tag != w[1]]})
-        for place in store.places.tagged_outside(inbox.id):
+        for place in store.places.tagged(outside=inbox.id):
             # On Gmail a keyword belongs to the message, under all its labels.
             shared = self._server.quirks.folders_are_labels and any(
                 p.folder == inbox.id for p in store.places.of([place.message])[place.message]
             )
             if place.message and not shared and folders.by_id[place.folder].role is not Role.ATHENA:
-                wanted[place.folder].append((place, ""))
+                wanted[place.folder].append(Retag(place, ""))
         due = {folder: changes for folder, changes in wanted.items() if changes and folder not in self._refused}
         for folder, changes in due.items():
             try:
@@ -39,7 +41,7 @@ class Tagger:
                 kept = False
                 self._refused.add(folder)
             if folder == inbox.id:
-                store.notes.warn("keywords", None if kept else NO_KEYWORDS)
+                store.warnings.show_while(not kept, Topic.NO_KEYWORDS, NO_KEYWORDS)
         store.verdicts.mark_tagged()
         return bool(due)
 
@@ -56,10 +58,10 @@ def retag(server: Server, store: Store, folder: Folder, changes: Sequence[tuple[
             steps[True, tag].append(place.uid)
         for old in set(place.tag.split()) - {tag}:
             steps[False, old].append(place.uid)
-        flags[place.uid] = (place.flags, tag)
+        flags[place.uid] = Marks(place.flags, tag)
     for (present, tag), uids in sorted(steps.items()):
         if present and not opened.takes_keywords:
             raise Refused(NO_KEYWORDS)
         (add_keyword if present else remove_keyword)(server, uids, tag)
     with store.db.transaction():
-        store.places.set_flags(folder.id, flags)
+        store.places.set_marks(folder.id, flags)

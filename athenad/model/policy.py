@@ -2,23 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from athenad.domain.mail import DAY
+from athenad.domain.training import Suggested
 from athenad.model.classifier import Ranking
 
 MEMORY_SECONDS = 60 * DAY
 MEMORY_SUGGESTIONS = 20
 FORGIVEN = 1.0  # one correction is an accident
-
-
-class Suggested(NamedTuple):
-    """An earlier suggestion that was sure."""
-
-    at: float
-    folder: int
-    certainty: float
-    corrected: bool
 
 
 class Policy:

@@ -1,57 +1,73 @@
 """The cards that we wrote. A message is a card only if it is here."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
+from typing import NamedTuple
 
-from athenad.domain.cards import Card, CardState, Issued, Kind, Sighting
+from pydantic import TypeAdapter
+
+from athenad.domain.cards import Card, CardState, Issued, Sighting
 from athenad.domain.folders import Folder, Folders
-from athenad.store.database import IN, Database
+from athenad.store.database import IN, Writable
 
-_STORED = [part.name for part in fields(Card) if part.compare]
+_CARD = TypeAdapter(Card)
+_STORED_FIELDS = {part.name for part in fields(Card) if part.compare}  # the rest is only wording
 
 
-class Cards:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+class NewCard(NamedTuple):
+    token: str
+    card: Card
+    identity: int  # of the message that it will be
 
-    def add(self, cards: Iterable[tuple[str, Card, int]], now: float) -> None:
-        """Takes each card with its token and the identity of the message that it will be."""
+
+class CardTable(Writable):
+    """It has no reader, since workflows only say which cards should exist."""
+
+    def add(self, cards: Iterable[NewCard], now: float) -> None:
         self._db.each(
             "INSERT INTO cards (token, card, state, written_at, changed_at, identity) VALUES (?,?,'pending',?,?,?)",
             (
-                (token, json.dumps({name: getattr(card, name) for name in _STORED}), now, now, identity)
+                (token, _CARD.dump_json(card, include=_STORED_FIELDS).decode(), now, now, identity)
                 for token, card, identity in cards
             ),
         )
 
     def recognise(self, token: str, identity: int, folder: Folder) -> bool:
-        """The token is not enough: the content must be the card's own, or it is someone's mail.
-
-        Some servers rewrite what they are given, so the first copy read back at home sets the standard.
-        """
-        self._db.rows(
-            """UPDATE cards SET identity = ?1, home_uidvalidity = iif(json_extract(card, '$.home') = ?3, ?4, 0),
-            state = replace(state, 'pending', 'live')
-            WHERE token = ?2 AND home_uidvalidity IS NULL AND (identity = ?1 OR json_extract(card, '$.home') = ?3)""",
-            *(identity, token, folder.path, folder.uidvalidity),
+        """The token is not enough: the content must be the card's own, or it is someone's mail."""
+        rows = self._read.rows("SELECT card, identity, home_uidvalidity FROM cards WHERE token = ?", token)
+        if not rows:
+            return False
+        ((stored, expected_identity, home_uidvalidity),) = rows
+        if home_uidvalidity is not None:  # it has been read back before
+            return bool(identity == expected_identity)
+        # Some servers rewrite what they are given, so the first copy read back at home sets the standard.
+        is_at_home = folder.path == _CARD.validate_json(stored).home
+        if not is_at_home and identity != expected_identity:
+            return False
+        self._db.run(
+            """UPDATE cards SET identity = ?, home_uidvalidity = ifnull(?, 0),
+            state = iif(state = 'pending', 'live', state) WHERE token = ?""",
+            identity,
+            folder.uidvalidity if is_at_home else None,
+            token,
         )
-        return bool(self._db.value("SELECT 1 FROM cards WHERE token = ? AND identity = ?", token, identity))
+        return True
 
     def issued(self, folders: Folders) -> list[Issued]:
         """Those that are, or should be, on the server."""
-        seen: dict[str, list[Sighting]] = {}
+        sightings: defaultdict[str, list[Sighting]] = defaultdict(list)
         sql = "SELECT card, folder, uid, flags FROM places INDEXED BY places_by_card WHERE card IS NOT NULL"
-        for token, folder, uid, flags in self._db.rows(sql):
-            seen.setdefault(token, []).append(Sighting(folders.by_id[folder], uid, flags))
-        rows = self._db.rows(
+        for token, folder, uid, flags in self._read.rows(sql):
+            sightings[token].append(Sighting(folders.by_id[folder], uid, flags))
+        rows = self._read.rows(
             f"""SELECT token, card, state, written_at, nullif(home_uidvalidity, 0) FROM cards
             WHERE state IN ('pending', 'live') OR token {IN} ORDER BY written_at""",
-            list(seen),
+            list(sightings),
         )
         return [
-            Issued(token, _card(card), CardState(state), at, home, seen.get(token, []))
-            for token, card, state, at, home in rows
+            Issued(token, _CARD.validate_json(card), CardState(state), written_at, home_uidvalidity, sightings[token])
+            for token, card, state, written_at, home_uidvalidity in rows
         ]
 
     def set_states(self, states: Mapping[str, CardState], now: float) -> None:
@@ -61,16 +77,11 @@ class Cards:
     def lost_since(self, since: float) -> int:
         """Cards that the server accepted and never showed again."""
         sql = "SELECT count(*) FROM cards WHERE state = 'dismissed' AND home_uidvalidity IS NULL AND changed_at > ?"
-        return int(self._db.value(sql, since))
+        return int(self._read.value(sql, since))
 
     def forget_removed(self, before: float) -> None:
-        self._db.rows(
+        self._db.run(
             """DELETE FROM cards WHERE state NOT IN ('pending', 'live') AND changed_at < ?
             AND token NOT IN (SELECT card FROM places WHERE card IS NOT NULL)""",
             before,
         )
-
-
-def _card(text: str) -> Card:
-    stored = json.loads(text)
-    return Card(**stored | {"kind": Kind(stored["kind"])})

@@ -1,57 +1,88 @@
-"""The SQLite connection, its migrations and its failures."""
+"""The SQLite connection, its upgrades and its failures."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from athenad.domain.errors import AthenaError, NeedsOwner
-from athenad.store.schema import APPLICATION_ID, MIGRATIONS
+from athenad.store import formats
 
 IN = "IN (SELECT value FROM json_each(?))"  # takes a list of any length as one parameter
+NO_LIMIT = -1  # as SQLite spells it
+BUSY_SECONDS = 30
+
+_PRIMARY_CODE = 0xFF  # the rest of an error's code only refines it
+_SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "wal_autocheckpoint = 8000", "cache_size = -8000")
 
 
 class Damaged(NeedsOwner):
     pass
 
 
+class Reader:
+    """Asks the database, and refuses to do anything else. Parameters go either by position or by name."""
+
+    def __init__(self, run: Callable[..., list[Any]]) -> None:
+        self.__run = run
+
+    def rows(self, sql: str, /, *parameters: Any, **named: Any) -> list[Any]:
+        if not sql.startswith("SELECT"):
+            raise TypeError("a reader can only SELECT")
+        return self.__run(sql, *parameters, **named)
+
+    def column(self, sql: str, /, *parameters: Any, **named: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters, **named)]
+
+    def value(self, sql: str, /, *parameters: Any, **named: Any) -> Any:
+        return next(iter(self.column(sql, *parameters, **named)), None)
+
+    def revision(self) -> object:
+        """Changes with every write, by this process or another."""
+        return self.rows("SELECT total_changes(), data_version FROM pragma_data_version")
+
+
 class Database:
     def __init__(self, path: Path) -> None:
+        """Opens it in whatever format it has."""
         self.path = path
-        try:
-            if not path.exists():
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                path.parent.chmod(0o700)
-                os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))  # its -wal and -shm copy this mode
-        except OSError as error:
-            raise NeedsOwner(f"Cannot use {path.parent}: {error.strerror}. Check state_dir.") from None
+        self.read = Reader(self.run)
+        _create_privately(path)
         with self._explained():
-            self.connection = sqlite3.connect(path, timeout=30, isolation_level=None)
+            self.connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
         try:
-            self._migrate()
+            self._refuse_what_is_not_ours()
+            for setting in _SETTINGS:
+                self.run(f"PRAGMA {setting}")
         except AthenaError:
-            self.connection.close()
+            self.close()
             raise
 
-    def rows(self, sql: str, *parameters: Any) -> list[Any]:
-        encoded = [json.dumps(list(p)) if isinstance(p, list | tuple | set | frozenset) else p for p in parameters]
+    def close(self) -> None:
+        self.connection.close()
+
+    @property
+    def format(self) -> int:
+        """0 while it is empty."""
+        return int(self.read.value("SELECT user_version FROM pragma_user_version"))
+
+    def upgrade(self, to: int = formats.CURRENT) -> None:
+        while self.format < to:
+            with self.durable_transaction():
+                if (reached := self.format) < to:  # another process may just have done it
+                    formats.UPGRADES[reached](self.connection)
+                    self.run(f"PRAGMA application_id = {formats.APPLICATION_ID}")
+                    self.run(f"PRAGMA user_version = {reached + 1}")
+
+    def run(self, sql: str, /, *parameters: Any, **named: Any) -> list[Any]:
         with self._explained():
-            return self.connection.execute(sql, encoded).fetchall()
+            by_name = {name: _bound(value) for name, value in named.items()}
+            return self.connection.execute(sql, by_name or [_bound(value) for value in parameters]).fetchall()
 
-    def column(self, sql: str, *parameters: Any) -> list[Any]:
-        return [row[0] for row in self.rows(sql, *parameters)]
-
-    def value(self, sql: str, *parameters: Any) -> Any:
-        return next(iter(self.column(sql, *parameters)), None)
-
-    def version(self) -> tuple[int, int]:
-        """Changes with every write, by this process or another."""
-        return self.connection.total_changes, self.value("PRAGMA data_version")
-
-    def each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+    def each(self, sql: str, rows: Iterable[Sequence[Any] | Mapping[str, Any]]) -> None:
         with self._explained():
             self.connection.executemany(sql, rows)
 
@@ -61,19 +92,19 @@ class Database:
         if self.connection.in_transaction:
             yield
             return
-        self.rows("BEGIN IMMEDIATE")
+        self.run("BEGIN IMMEDIATE")
         with self._explained(), self.connection:
             yield
 
     @contextmanager
     def durable_transaction(self) -> Iterator[None]:
         """On disk, with all before it, when the block ends: the record of a command must outlast a power cut."""
-        self.rows("PRAGMA synchronous = FULL")
+        self.run("PRAGMA synchronous = FULL")
         try:
             with self.transaction():
                 yield
         finally:
-            self.rows("PRAGMA synchronous = NORMAL")
+            self.run("PRAGMA synchronous = NORMAL")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -81,7 +112,7 @@ class Database:
         if self.connection.in_transaction:
             yield
             return
-        self.rows("BEGIN")
+        self.run("BEGIN")
         try:
             yield
         finally:
@@ -91,32 +122,22 @@ class Database:
         with self._explained():
             self.connection.backup(other.connection)
 
-    def _migrate(self) -> None:
-        version = self.value("PRAGMA user_version")
-        if version > len(MIGRATIONS):
+    def _refuse_what_is_not_ours(self) -> None:
+        if self.format > formats.CURRENT:
             raise NeedsOwner(
-                f"{self.path} was written by a newer athenad (format {version}; this one reads up to "
-                f"{len(MIGRATIONS)}). It is untouched: upgrade athenad."
+                f"{self.path} was written by a newer athenad (format {self.format}; this one reads up to "
+                f"{formats.CURRENT}). It is untouched: upgrade athenad."
             )
-        if self.value("PRAGMA application_id") != APPLICATION_ID and self.value("SELECT count(*) FROM sqlite_master"):
+        is_foreign = "SELECT 1 FROM sqlite_master, pragma_application_id WHERE application_id != ?"
+        if self.read.value(is_foreign, formats.APPLICATION_ID):
             raise NeedsOwner(f"{self.path} is not athenad's store. Choose another state_dir.")
-        self.rows("PRAGMA journal_mode = WAL")
-        self.rows("PRAGMA synchronous = NORMAL")
-        self.rows("PRAGMA wal_autocheckpoint = 8000")
-        self.rows("PRAGMA cache_size = -8000")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            with self._explained():
-                self.connection.executescript(
-                    f"BEGIN IMMEDIATE; {script} PRAGMA application_id = {APPLICATION_ID};"
-                    f"PRAGMA user_version = {number}; COMMIT;"
-                )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise Damaged(f"{self.path} is damaged ({error}). Your mail is safe. Run `athenad rebuild`.") from None
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
@@ -129,3 +150,31 @@ class Database:
             if code == sqlite3.SQLITE_BUSY:
                 raise AthenaError(f"Another program has kept {self.path} locked. Close it and try again.") from None
             raise
+
+
+class Table:
+    """Each part of the store is a class that only reads, and a subclass that also writes."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+
+
+class Writable(Table):
+    def __init__(self, db: Database) -> None:
+        super().__init__(db.read)
+        self._db = db
+
+
+def _bound(value: Any) -> Any:
+    """A collection goes in as JSON, for `IN`."""
+    return json.dumps(list(value)) if isinstance(value, list | tuple | Set) else value
+
+
+def _create_privately(path: Path) -> None:
+    try:
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.chmod(0o700)
+            os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))  # its -wal and -shm copy this mode
+    except OSError as error:
+        raise NeedsOwner(f"Cannot use {path.parent}: {error.strerror}. Check state_dir.") from None

@@ -5,34 +5,17 @@ from typing import Any
 
 from athenad.domain.folders import Folder, Folders
 from athenad.domain.plan import Entry, Move, Progress, Reason
-from athenad.store.database import IN, Database
+from athenad.store.database import IN, NO_LIMIT, Table, Writable
 
-OPEN = "progress IN ('planned', 'sent')"
-_ENTRY = """id, at, message, source, uid, source_path, nullif(target, 0), target_path, reason, progress, certainty,
+OPEN = "progress IN ('planned', 'sent')"  # spelled as in the partial index, which SQLite would not use otherwise
+
+# In the table, 0 stands for no target, batch or undone entry.
+_ENTRY = """id, reason, progress, at, message, source, uid, source_path, nullif(target, 0), target_path, certainty,
     nullif(batch, 0), nullif(undoes, 0), source_uidvalidity, target_uidvalidity, target_uidnext"""
 
 
-class Journal:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._last_batch = 0
-
-    def add(self, moves: Iterable[Move], folders: Folders, now: float) -> None:
-        """A later wish for a message replaces an earlier one that has not been sent."""
-        for place, to, *details in moves:
-            self._db.rows(
-                f"""UPDATE journal SET progress = 'dropped'
-                WHERE {OPEN} AND message = ? AND source = ? AND uid = ? AND progress = 'planned'""",
-                *(place.message, place.folder, place.uid),
-            )
-            source = folders.by_id[place.folder]
-            target = folders.by_path[to].id if to in folders.by_path else 0
-            self._db.rows(
-                """INSERT INTO journal (at, message, source, uid, source_path, source_uidvalidity, target,
-                target_path, progress, reason, certainty, batch, undoes)
-                VALUES (?,?,?,?,?,?,?,?,'planned',?,?,ifnull(?,0),ifnull(?,0))""",
-                *(now, place.message, source.id, place.uid, source.path, source.uidvalidity, target, to, *details),
-            )
+class JournalReader(Table):
+    _last_batch = 0
 
     def open(self, progress: Progress) -> list[Entry]:
         """Single moves come before those of a batch, so that new mail never waits for one."""
@@ -41,22 +24,58 @@ class Journal:
     def get(self, entries: Sequence[int]) -> list[Entry]:
         return self._entries(f"WHERE id {IN} ORDER BY id", entries)
 
-    def latest(self, limit: int = -1, since: float = 0, reasons: Sequence[Reason] = tuple(Reason)) -> list[Entry]:
+    def latest(
+        self, *, limit: int = NO_LIMIT, since: float = 0, reasons: Sequence[Reason] = tuple(Reason)
+    ) -> list[Entry]:
+        """Newest first."""
         sql = f"WHERE at >= ? AND reason {IN} AND progress != 'dropped' ORDER BY id DESC LIMIT ?"
         return self._entries(sql, since, reasons, limit)
 
     def of_batch(self, batch: int) -> list[Entry]:
         return self._entries("WHERE batch = ? AND batch != 0 ORDER BY id", batch)
 
-    def next_batch(self) -> int:
+    def count(self, reasons: Sequence[Reason], *, since: float = 0) -> int:
+        sql = f"SELECT count(*) FROM journal WHERE at >= ? AND reason {IN} AND progress != 'dropped'"
+        return int(self._read.value(sql, since, reasons))
+
+    def unused_batch(self) -> int:
         """Never the same twice, even before the first is committed."""
-        stored = self._db.value("SELECT max(batch) FROM journal WHERE batch != 0") or 0
+        stored = self._read.value("SELECT max(batch) FROM journal WHERE batch != 0") or 0
         self._last_batch = max(self._last_batch, stored) + 1
         return self._last_batch
 
-    def count(self, since: float, reasons: Sequence[Reason]) -> int:
-        sql = f"SELECT count(*) FROM journal WHERE at >= ? AND reason {IN} AND progress != 'dropped'"
-        return int(self._db.value(sql, since, reasons))
+    def _entries(self, clause: str, *parameters: Any) -> list[Entry]:
+        rows = self._read.rows(f"SELECT {_ENTRY} FROM journal {clause}", *parameters)
+        return [Entry(number, Reason(reason), Progress(progress), *rest) for number, reason, progress, *rest in rows]
+
+
+class Journal(JournalReader, Writable):
+    def add(self, moves: Iterable[Move], folders: Folders, now: float) -> None:
+        """A later wish for a message replaces an earlier one that has not been sent."""
+        for move in moves:
+            source, target = folders.by_id[move.place.folder], folders.by_path.get(move.to)
+            origin = {"message": move.place.message, "source": source.id, "uid": move.place.uid}
+            self._db.run(
+                f"""UPDATE journal SET progress = 'dropped'
+                WHERE {OPEN} AND message = :message AND source = :source AND uid = :uid AND progress = 'planned'""",
+                **origin,
+            )
+            self._db.run(
+                """INSERT INTO journal (at, message, source, uid, source_path, source_uidvalidity,
+                    target, target_path, progress, reason, certainty, batch, undoes)
+                VALUES (:at, :message, :source, :uid, :source_path, :source_uidvalidity,
+                    :target, :target_path, 'planned', :reason, :certainty, :batch, :undoes)""",
+                **origin,
+                at=now,
+                source_path=source.path,
+                source_uidvalidity=source.uidvalidity,
+                target=target.id if target else 0,
+                target_path=move.to,
+                reason=move.reason,
+                certainty=move.certainty,
+                batch=move.batch or 0,
+                undoes=move.undoes or 0,
+            )
 
     def mark_sent(self, entries: Iterable[Entry], source: Folder, target: Folder) -> None:
         """The target's UIDNEXT tells our copy from one that was there before."""
@@ -69,12 +88,13 @@ class Journal:
             ),
         )
 
+    def mark_done(self, entries: Sequence[Entry]) -> None:
+        self.mark([entry.id for entry in entries], Progress.DONE)
+        self.mark([entry.undoes for entry in entries if entry.undoes], Progress.UNDONE)
+
     def cancel(self, entries: Sequence[int]) -> None:
-        self._db.rows(f"UPDATE journal SET progress = 'dropped' WHERE progress = 'planned' AND id {IN}", entries)
+        """Those that have been sent are beyond that."""
+        self._db.run(f"UPDATE journal SET progress = 'dropped' WHERE progress = 'planned' AND id {IN}", entries)
 
     def mark(self, entries: Sequence[int], progress: Progress) -> None:
-        self._db.rows(f"UPDATE journal SET progress = ? WHERE id {IN}", progress, entries)
-
-    def _entries(self, clause: str, *parameters: Any) -> list[Entry]:
-        rows = self._db.rows(f"SELECT {_ENTRY} FROM journal {clause}", *parameters)
-        return [Entry._make((*row[:8], Reason(row[8]), Progress(row[9]), *row[10:])) for row in rows]
+        self._db.run(f"UPDATE journal SET progress = ? WHERE id {IN}", progress, entries)

@@ -1,116 +1,137 @@
-"""What each message is trained as, and which of our guesses still await the user's word."""
+"""What each message is trained as, and which of our guesses still await the owner's word."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from athenad.domain.mail import SEEN
-from athenad.domain.training import CONSENT_SECONDS, Guess, History, Outcome, Standing
-from athenad.store.database import IN, Database
+from athenad.domain.notes import Owner
+from athenad.domain.training import CONSENT_SECONDS, Filing, Guess, History, Outcome, Standing
+from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.store.journal import OPEN
-from athenad.store.messages import Messages
+from athenad.store.messages import MessageReader
+from athenad.store.notes import NoteTable
 from athenad.store.places import PRESENT
 from athenad.text.features import Lesson
 
-Pair = tuple[int, int]  # (message, folder)
+
+class Answered(NamedTuple):
+    """How many sure suggestions the owner has answered either way."""
+
+    confirmed: int
+    corrected: int
 
 
-class Lessons:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def by_identity(self) -> list[Pair]:
+class LessonReader(Table):
+    def by_identity(self) -> list[tuple[int, int]]:
         """(identity, folder) for every lesson."""
-        return self._db.rows("SELECT identity, folder FROM lessons JOIN messages ON id = message")
+        return self._read.rows("SELECT identity, folder FROM lessons JOIN messages ON id = message")
 
-    def with_features(self, pairs: Sequence[Pair], spelled: bool = False) -> list[Lesson]:
-        features = Messages(self._db).features((message for message, _ in pairs), spelled)
-        return [Lesson(features[message], folder) for message, folder in pairs]
+    def with_features(self, filings: Sequence[Filing], *, spelled: bool = False) -> list[Lesson]:
+        features = MessageReader(self._read).features((filing.message for filing in filings), spelled=spelled)
+        return [Lesson(features[message], folder) for message, folder in filings]
 
-    def in_folder(self, folder: int) -> list[Pair]:
-        return self._db.rows("SELECT message, folder FROM lessons WHERE folder = ? ORDER BY message", folder)
+    def learned_from(self, messages: Collection[int]) -> list[Lesson]:
+        """What to take out of the model to judge these messages, which would otherwise be their own evidence."""
+        return self.with_features(sorted(self.of(messages)))
+
+    def of(self, messages: Collection[int]) -> set[Filing]:
+        return set(self._filings(f"WHERE message {IN}", list(messages)))
+
+    def in_folder(self, folder: int) -> list[Filing]:
+        return self._filings("WHERE folder = ? ORDER BY message", folder)
+
+    def newest(self, *, limit: int = NO_LIMIT) -> list[Filing]:
+        """Oldest of them first."""
+        return self._filings("JOIN messages ON id = message ORDER BY date DESC, identity DESC LIMIT ?", limit)[::-1]
+
+    def unchecked(self, *, since: float, limit: int) -> list[Filing]:
+        """For being misfiled."""
+        clause = "JOIN messages ON id = message WHERE checked_at < ? ORDER BY checked_at, date DESC LIMIT ?"
+        return self._filings(clause, since, limit)
 
     def sizes(self) -> dict[int, int]:
-        return dict(self._db.rows("SELECT folder, count(*) FROM lessons GROUP BY folder"))
-
-    def of(self, messages: Collection[int]) -> set[Pair]:
-        return set(self._db.rows(f"SELECT message, folder FROM lessons WHERE message {IN}", list(messages)))
-
-    def newest(self, limit: int = -1) -> list[Pair]:
-        """Oldest of them first."""
-        sql = "SELECT message, folder FROM lessons JOIN messages ON id = message"
-        return self._db.rows(f"{sql} ORDER BY date DESC, identity DESC LIMIT ?", limit)[::-1]
-
-    def unchecked(self, before: float, limit: int) -> list[Pair]:
-        return self._db.rows(
-            """SELECT message, folder FROM lessons JOIN messages ON id = message
-            WHERE checked_at < ? ORDER BY checked_at, date DESC LIMIT ?""",
-            *(before, limit),
-        )
-
-    def mark_checked(self, messages: Sequence[int], at: float) -> None:
-        self._db.rows(f"UPDATE lessons SET checked_at = ? WHERE message {IN}", at, messages)
+        return dict(self._read.rows("SELECT folder, count(*) FROM lessons GROUP BY folder"))
 
     def due(self, now: float) -> list[int]:
         """Messages to look at again. One that is being moved waits: who moved it is not settled."""
-        return self._db.column(
+        return self._read.column(
             f"""SELECT message FROM touched UNION SELECT id FROM messages WHERE guess_read_at <= ?
             EXCEPT SELECT message FROM journal WHERE {OPEN}""",
             now - CONSENT_SECONDS,
         )
 
-    def touch_all(self) -> None:
-        self._db.rows("INSERT OR IGNORE INTO touched SELECT id FROM messages")
-
     def vanished(self) -> dict[int, int]:
         """By folder: lessons whose message is nowhere, not even marked \\Deleted."""
-        rows = self._db.rows(
+        rows = self._read.rows(
             """SELECT l.folder, count(*) FROM touched t CROSS JOIN lessons l USING (message)
             WHERE NOT EXISTS (SELECT 1 FROM places p WHERE p.message = l.message) GROUP BY l.folder"""
         )
         return dict(rows)
 
-    def history(self, messages: Sequence[int]) -> dict[int, History]:
-        """For each message that can be learned: our guess, and any sure suggestion that is still unanswered."""
-        rows = self._db.rows(
+    def histories(self, messages: Sequence[int]) -> dict[int, History]:
+        """Only of those that can be learned."""
+        rows = self._read.rows(
             f"""SELECT id, guess, guess_read_at, CASE WHEN v.sure AND v.outcome IS NULL THEN v.folder END
             FROM messages m LEFT JOIN verdicts v ON v.message = id WHERE id {IN} AND NOT inert""",
             messages,
         )
-        return {m: History(Guess(guess, read_at) if guess else None, sure) for m, guess, read_at, sure in rows}
+        return {
+            message: History(Guess(guess, read_at) if guess else None, suggested)
+            for message, guess, read_at, suggested in rows
+        }
 
-    def record(self, standings: dict[int, Standing], add: Iterable[Pair], remove: Iterable[Pair]) -> None:
-        self._db.each("DELETE FROM lessons WHERE message = ? AND folder = ?", remove)
-        self._db.each("INSERT INTO lessons (message, folder) VALUES (?, ?)", add)
-        self._db.each(
-            "UPDATE messages SET guess = ?, guess_read_at = ? WHERE id = ?",
-            ((*(one.guess or (None, None)), message) for message, one in standings.items()),
-        )
-        outcomes = [(one.outcome, message) for message, one in standings.items() if one.outcome]
-        self._db.each("UPDATE verdicts SET outcome = ? WHERE message = ?", outcomes)
-        # Silent consent is no verdict on the suggestion, then or later.
-        silent = [message for message, one in standings.items() if not one.guess and not one.outcome]
-        self._db.rows(f"UPDATE verdicts SET outcome = 'silent' WHERE outcome IS NULL AND message {IN}", silent)
-
-    def settle(self, messages: Sequence[int], now: float) -> None:
-        self._db.rows(f"DELETE FROM touched WHERE message {IN}", messages)
-        self._db.rows(
-            f"""UPDATE messages SET missing_since = CASE WHEN missing_since IS NULL THEN ? END WHERE id {IN}
-            AND (missing_since IS NULL) != EXISTS (SELECT 1 FROM places WHERE message = id)""",
-            *(now, messages),
-        )
-
-    def confirm(self, messages: Sequence[int]) -> None:
-        self._db.rows(f"UPDATE messages SET guess = NULL, guess_read_at = NULL WHERE id {IN}", messages)
-        self._db.rows(f"INSERT OR IGNORE INTO touched SELECT id FROM messages WHERE id {IN}", messages)
-
-    def outcomes(self) -> tuple[int, int]:
-        """How many sure suggestions the user confirmed, and how many they corrected."""
-        counts = dict(self._db.rows("SELECT outcome, count(*) FROM verdicts WHERE sure GROUP BY outcome"))
-        return counts.get(Outcome.RIGHT, 0), counts.get(Outcome.WRONG, 0)
+    def answered(self) -> Answered:
+        counts = dict(self._read.rows("SELECT outcome, count(*) FROM verdicts WHERE sure GROUP BY outcome"))
+        return Answered(confirmed=counts.get(Outcome.RIGHT, 0), corrected=counts.get(Outcome.WRONG, 0))
 
     def unread_guesses(self) -> dict[int, int]:
-        rows = self._db.rows(
+        """By folder."""
+        rows = self._read.rows(
             f"""SELECT p.folder, count(*) FROM verdicts v CROSS JOIN messages m ON m.id = v.message
             CROSS JOIN places p ON p.message = m.id
             WHERE v.sure AND p.folder = m.guess AND {PRESENT} AND NOT p.flags & {SEEN} GROUP BY p.folder"""
         )
         return dict(rows)
+
+    def _filings(self, clause: str, *parameters: object) -> list[Filing]:
+        return [Filing(*row) for row in self._read.rows(f"SELECT message, folder FROM lessons {clause}", *parameters)]
+
+
+class LessonTable(LessonReader, Writable):
+    def change(self, *, add: Iterable[Filing], remove: Iterable[Filing]) -> None:
+        self._db.each("DELETE FROM lessons WHERE message = ? AND folder = ?", remove)
+        self._db.each("INSERT INTO lessons (message, folder) VALUES (?, ?)", add)
+
+    def record(self, standings: Mapping[int, Standing]) -> None:
+        """Takes the messages whose guess has changed, or whose suggestion has been answered."""
+        for message, (_, guess, outcome) in standings.items():
+            folder, read_at = guess or (None, None)
+            self._db.run("UPDATE messages SET guess = ?, guess_read_at = ? WHERE id = ?", folder, read_at, message)
+            if outcome:
+                self._db.run("UPDATE verdicts SET outcome = ? WHERE message = ?", outcome, message)
+            elif guess is None:  # silent consent is no verdict on the suggestion, then or later
+                self._db.run("UPDATE verdicts SET outcome = 'silent' WHERE outcome IS NULL AND message = ?", message)
+
+    def settle(self, messages: Sequence[int], now: float) -> None:
+        """Their lessons are up to date. For those that are nowhere, the time until they are forgotten starts."""
+        is_somewhere = "EXISTS (SELECT 1 FROM places WHERE message = id)"
+        self._db.run(f"DELETE FROM touched WHERE message {IN}", messages)
+        self._db.run(
+            f"UPDATE messages SET missing_since = NULL WHERE id {IN} AND missing_since NOT NULL AND {is_somewhere}",
+            messages,
+        )
+        missing = self._read.column(
+            f"SELECT id FROM messages WHERE id {IN} AND missing_since IS NULL AND NOT {is_somewhere}", messages
+        )
+        self._db.run(f"UPDATE messages SET missing_since = ? WHERE id {IN}", now, missing)
+        NoteTable(self._db).drop(Owner.MESSAGE, missing)
+
+    def confirm(self, messages: Sequence[int]) -> None:
+        self._db.run(f"UPDATE messages SET guess = NULL, guess_read_at = NULL WHERE id {IN}", messages)
+        self._db.run(f"INSERT OR IGNORE INTO touched SELECT id FROM messages WHERE id {IN}", messages)
+
+    def mark_checked(self, messages: Sequence[int], at: float) -> None:
+        self._db.run(f"UPDATE lessons SET checked_at = ? WHERE message {IN}", at, messages)
+
+    def touch_all(self) -> None:
+        self._db.run("INSERT OR IGNORE INTO touched SELECT id FROM messages")

@@ -1,47 +1,52 @@
-"""Small named values, and the cards that were dismissed for good."""
+"""The notes that domain/notes.py describes, as JSON that is checked against their types."""
 
-import json
-import logging
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
-from athenad.store.database import Database
+from pydantic import TypeAdapter
 
-log = logging.getLogger(__name__)
+from athenad.domain.notes import K, Note, Notes, Owner, T
+from athenad.store.database import IN, Table, Writable
 
 
-class Notes:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+class NoteReader(Table):
+    def get(self, note: Note[T]) -> T | None:
+        stored = self._read.value("SELECT value FROM owned_notes WHERE kind = ? AND key = ?", note.kind, note.key)
+        return None if stored is None else _adapter(note).validate_json(stored)
 
-    def get(self, key: str, default: Any = None) -> Any:
-        value = self._db.value("SELECT value FROM notes WHERE key = ?", key)
-        return default if value is None else json.loads(value)
+    def all(self, notes: Notes[K, T]) -> dict[K, T]:
+        rows = self._read.rows("SELECT key, value FROM owned_notes WHERE kind = ? ORDER BY key", notes.kind)
+        return {key: _adapter(notes).validate_json(stored) for key, stored in rows}
 
-    def under(self, prefix: str) -> dict[str, Any]:
-        """The notes named `prefix:rest`, by the rest."""
-        rows = self._db.rows("SELECT key, value FROM notes WHERE key > ? AND key < ?", f"{prefix}:", f"{prefix};")
-        return {key[len(prefix) + 1 :]: json.loads(value) for key, value in rows}
 
-    def update(self, notes: Mapping[str, Any]) -> None:
+class NoteTable(NoteReader, Writable):
+    def set(self, note: Note[T], value: T | None) -> None:
+        """None clears it. An idle daemon does not touch the disk, so the same value is not written again."""
+        if self.get(note) != value:
+            self.update({note: value})
+
+    def update(self, values: Mapping[Note[Any], Any]) -> None:
+        cleared = [(note.kind, note.key) for note, value in values.items() if value is None]
+        written = [
+            (note.kind, note.key, note.owner, _adapter(note).dump_json(value, warnings="error").decode())
+            for note, value in values.items()
+            if value is not None
+        ]
         with self._db.transaction():
-            self._db.each("DELETE FROM notes WHERE key = ?", [(k,) for k, value in notes.items() if value is None])
-            rows = [(key, json.dumps(value)) for key, value in notes.items() if value is not None]
-            self._db.each("INSERT OR REPLACE INTO notes VALUES (?, ?)", rows)
+            self._db.each("DELETE FROM owned_notes WHERE kind = ? AND key = ?", cleared)
+            self._db.each("INSERT OR REPLACE INTO owned_notes (kind, key, owner, value) VALUES (?,?,?,?)", written)
 
-    def set(self, key: str, value: Any) -> None:
-        if self.get(key) != value:
-            self.update({key: value})
+    def drop(self, owner: Owner, ids: list[int]) -> None:
+        self._db.run(f"DELETE FROM owned_notes WHERE owner = ? AND key {IN}", owner, ids)
 
-    def warn(self, topic: str, text: str | None) -> None:
-        """Shows a warning on the status card until it is set to None, and logs it once."""
-        if text and text != self.get(f"warning:{topic}"):
-            log.warning("%s", text)
-        self.set(f"warning:{topic}", text)
+    def drop_orphans(self) -> None:
+        for owner, table in ((Owner.FOLDER, "folders"), (Owner.FOLDER_HISTORY, "folders"), (Owner.MESSAGE, "messages")):
+            self._db.run(f"DELETE FROM owned_notes WHERE owner = ? AND key NOT IN (SELECT id FROM {table})", owner)
 
-    def dismissed(self) -> frozenset[str]:
-        return frozenset(self._db.column("SELECT key FROM dismissals"))
 
-    def dismiss(self, keys: Mapping[str, bool]) -> None:
-        self._db.each("INSERT OR IGNORE INTO dismissals VALUES (?)", [(key,) for key in keys if keys[key]])
-        self._db.each("DELETE FROM dismissals WHERE key = ?", [(key,) for key in keys if not keys[key]])
+def _adapter(declared: Note[T] | Notes[Any, T]) -> TypeAdapter[T]:
+    return _adapter_of_type(declared.type)  # type: ignore[arg-type]  # mypy does not take a class for hashable
+
+
+_adapter_of_type = cache(TypeAdapter)

@@ -1,140 +1,81 @@
-"""The server as it was last seen: its folders, and what sits at each UID."""
+"""What sits at each UID, as it was last seen."""
 
-import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from athenad.domain.folders import Folder, Folders, Role, Status
-from athenad.domain.mail import DELETED, Place
-from athenad.store.database import IN, Database
+from athenad.domain.folders import Folder, Role
+from athenad.domain.mail import DELETED, Marks, Place
+from athenad.store.database import IN, NO_LIMIT, Table, Writable
 
 PLACE = "p.folder, p.uid, p.message, p.flags, p.tag"
 PRESENT = f"(p.flags & {DELETED} = 0)"
 
 
 class Found(NamedTuple):
+    """A message, a card or a problem; or none of them, if it was only skimmed over."""
+
     uid: int
-    flags: int
-    tag: str
+    marks: Marks
     message: int | None = None
-    card: str | None = None
+    card: str | None = None  # its token
     problem: str | None = None
 
 
-class Places:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._folders: tuple[object, Folders] = (None, Folders([]))
+class Anchor(NamedTuple):
+    """A UID and the Message-ID that it should have, to notice a folder that was made anew."""
 
-    def folders(self) -> Folders:
-        """Read again only after a write, since an idle daemon asks at every poll."""
-        if (version := self._db.version()) != self._folders[0]:
-            self._folders = (version, self._read_folders())
-        return self._folders[1]
+    uid: int
+    message_id: str
 
-    def _read_folders(self) -> Folders:
-        rows = self._db.rows(
-            """SELECT id, path, role, status, uidvalidity, first_arrival, nullif(started_at, 0)
-            FROM folders WHERE NOT gone"""
-        )
-        return Folders(
-            Folder(number, path, Role(role), Status(*json.loads(status)), *rest)
-            for number, path, role, status, *rest in rows
-        )
 
-    def add_folder(self, path: str, role: Role, uidvalidity: int, first_arrival: int, started_at: float) -> None:
-        """A folder that was gone for a while gets its old id back, and with it its history."""
-        self._db.rows(
-            """INSERT OR REPLACE INTO folders (id, path, role, uidvalidity, first_arrival, started_at)
-            VALUES ((SELECT max(id) FROM folders WHERE gone AND path = ?1), ?1, ?2, ?3, ?4, ?5)""",
-            *(path, role, uidvalidity, first_arrival, started_at),
-        )
+class Problem(NamedTuple):
+    folder: int
+    uid: int
+    text: str
 
-    def rename_folder(self, folder: int, path: str) -> None:
-        self._db.rows("UPDATE folders SET path = ? WHERE id = ?", path, folder)
 
-    def change_role(self, folder: int, role: Role, uidnext: int) -> None:
-        """What it holds now was there before it had this role, and what was skimmed over may now matter."""
-        self._db.rows(
-            "UPDATE folders SET role = ?, first_arrival = ?, status = '[]' WHERE id = ?", role, uidnext, folder
-        )
-        self._db.rows("DELETE FROM places WHERE folder = ? AND message IS NULL AND card IS NULL", folder)
-        self._db.rows("INSERT OR IGNORE INTO touched SELECT message FROM places WHERE folder = ? AND message", folder)
-
-    def remove_folder(self, folder: int) -> None:
-        self._db.rows("DELETE FROM places WHERE folder = ?", folder)
-        self._db.rows("UPDATE folders SET gone = 1 WHERE id = ?", folder)
-
-    def start_over(self, folder: int, uidvalidity: int, first_arrival: int = 0) -> None:
-        """Its UIDs no longer mean what they did."""
-        with self._db.transaction():
-            self._db.rows("DELETE FROM places WHERE folder = ?", folder)
-            self._db.rows(
-                "UPDATE folders SET uidvalidity = ?, first_arrival = ?, status = '[]' WHERE id = ?",
-                *(uidvalidity, first_arrival, folder),
-            )
-
-    def distrust(self, folder: int) -> None:
-        """Makes the next sync match its messages again, as after a new UIDVALIDITY."""
-        self._db.rows("UPDATE folders SET uidvalidity = -1, status = '[]' WHERE id = ?", folder)
-
-    def set_status(self, folder: int, status: Status) -> None:
-        self._db.rows("UPDATE folders SET status = ? WHERE id = ?", status, folder)
-
-    def flags_in(self, folder: int, uids: Collection[int] | None = None) -> dict[int, tuple[int, str]]:
+class PlaceReader(Table):
+    def marks_in(self, folder: int, uids: Collection[int] | None = None) -> dict[int, Marks]:
+        """By UID: of these, or of all."""
         sql = "SELECT uid, flags, tag FROM places WHERE folder = ?"
-        rows = self._db.rows(sql, folder) if uids is None else self._db.rows(f"{sql} AND uid {IN}", folder, list(uids))
-        return {uid: (flags, tag) for uid, flags, tag in rows}
+        rows = self._read.rows(sql, folder) if uids is None else self._read.rows(f"{sql} AND uid {IN}", folder, uids)
+        return {uid: Marks(flags, tag) for uid, flags, tag in rows}
 
     def size(self, folder: int) -> int:
-        return int(self._db.value("SELECT count(*) FROM places WHERE folder = ?", folder))
+        return int(self._read.value("SELECT count(*) FROM places WHERE folder = ?", folder))
 
-    def holds_mail(self, folder: int) -> bool:
-        """Anything, as of its status, but cards of ours that are marked as deleted."""
-        sql = f"""SELECT json_extract(status, '$[2]') IS NOT (SELECT count(*) FROM places p WHERE folder = id
-            AND card IS NOT NULL AND NOT {PRESENT}) FROM folders WHERE id = ?"""
-        return bool(self._db.value(sql, folder))
+    def is_empty(self, folder: Folder) -> bool:
+        """As of its status, and but for cards of ours that are marked as deleted."""
+        sql = f"SELECT count(*) FROM places p WHERE folder = ? AND card IS NOT NULL AND NOT {PRESENT}"
+        has_been_read = folder.status.uidvalidity != 0
+        return has_been_read and folder.status.messages == self._read.value(sql, folder.id)
 
     def count(self) -> int:
         """Cards aside."""
-        return int(self._db.value("SELECT count(*) FROM places WHERE card IS NULL"))
+        return int(self._read.value("SELECT count(*) FROM places WHERE card IS NULL"))
 
     def messages_at(self, folder: int, uids: Collection[int]) -> set[int]:
-        return set(self._db.column(f"SELECT message FROM places WHERE folder = ? AND uid {IN}", folder, list(uids)))
+        return set(self._read.column(f"SELECT message FROM places WHERE folder = ? AND uid {IN}", folder, uids))
 
-    def anchor(self, folder: int) -> tuple[int, str]:
-        """A UID and the Message-ID that it should have, to notice a folder that was made anew."""
-        rows = self._db.rows(
+    def anchor(self, folder: int) -> Anchor | None:
+        rows = self._read.rows(
             """SELECT uid, message_id FROM places p JOIN messages m ON m.id = p.message
             WHERE folder = ? AND message_id != '' ORDER BY uid LIMIT 1""",
             folder,
         )
-        return rows[0] if rows else (0, "")
-
-    def add(self, folder: int, found: Iterable[Found]) -> None:
-        self._db.each(
-            "INSERT OR REPLACE INTO places (folder, uid, flags, tag, message, card, problem) VALUES (?,?,?,?,?,?,?)",
-            ((folder, *one) for one in found),
-        )
-
-    def set_flags(self, folder: int, flags: dict[int, tuple[int, str]]) -> None:
-        rows = ((*value, folder, uid) for uid, value in flags.items())
-        self._db.each("UPDATE places SET flags = ?, tag = ? WHERE folder = ? AND uid = ?", rows)
-
-    def remove(self, folder: int, uids: Collection[int]) -> None:
-        self._db.rows(f"DELETE FROM places WHERE folder = ? AND uid {IN}", folder, list(uids))
+        return Anchor(*rows[0]) if rows else None
 
     def of(self, messages: Iterable[int]) -> dict[int, list[Place]]:
         """Where each message is. One that is marked \\Deleted there is gone."""
         places: dict[int, list[Place]] = {message: [] for message in messages}
-        for row in self._db.rows(f"SELECT {PLACE} FROM places p WHERE message {IN} AND {PRESENT}", list(places)):
-            places[row[2]].append(Place(*row))
+        for place in self._places(f"WHERE message {IN} AND {PRESENT}", list(places)):
+            places[place.message].append(place)
         return places
 
-    def mail_in(self, folders: Sequence[Folder], limit: int = -1) -> list[Place]:
+    def mail_in(self, folders: Sequence[Folder], *, limit: int = NO_LIMIT) -> list[Place]:
         """Newest first. In All Mail, only what has no label counts."""
-        rows = self._db.rows(
-            f"""SELECT {PLACE} FROM places p JOIN messages m ON m.id = p.message
+        return self._places(
+            f"""JOIN messages m ON m.id = p.message
             WHERE p.folder {IN} AND {PRESENT} AND NOT m.inert AND (p.folder NOT {IN} OR NOT EXISTS
                 (SELECT 1 FROM places q WHERE q.message = p.message AND q.folder != p.folder))
             ORDER BY m.date DESC, m.identity LIMIT ?""",
@@ -142,24 +83,33 @@ class Places:
             [folder.id for folder in folders if folder.role is Role.ALL_MAIL],
             limit,
         )
-        return [Place(*row) for row in rows]
 
-    def tagged_outside(self, folder: int) -> list[Place]:
-        sql = f"SELECT {PLACE} FROM places p INDEXED BY places_tagged WHERE tag != '' AND folder != ?"
-        return [Place(*row) for row in self._db.rows(sql, folder)]
-
-    def unreadable(self) -> list[tuple[int, int, str]]:
-        return self._db.rows(
-            "SELECT folder, uid, problem FROM places INDEXED BY places_unreadable WHERE problem IS NOT NULL"
-        )
+    def tagged(self, *, outside: int | None = None) -> list[Place]:
+        """Whatever has a keyword of ours. Its `message` is None where it was skimmed over or could not be read."""
+        return self._places("INDEXED BY places_tagged WHERE tag != '' AND folder IS NOT ?", outside)
 
     def look_alikes(self, folder: int) -> list[Place]:
         """What claims to be a card, but is not one that we know."""
-        sql = f"SELECT {PLACE} FROM places p JOIN messages m ON m.id = message WHERE folder = ? AND inert"
-        return [Place(*row) for row in self._db.rows(sql, folder)]
+        return self._places("JOIN messages m ON m.id = message WHERE folder = ? AND inert", folder)
 
-    def retry_unreadable(self) -> None:
-        with self._db.transaction():
-            for folder, uid, _ in self.unreadable():
-                self.remove(folder, [uid])
-                self.set_status(folder, Status())
+    def problems(self) -> list[Problem]:
+        sql = "SELECT folder, uid, problem FROM places INDEXED BY places_unreadable WHERE problem IS NOT NULL"
+        return [Problem(*row) for row in self._read.rows(sql)]
+
+    def _places(self, clause: str, *parameters: object) -> list[Place]:
+        return [Place(*row) for row in self._read.rows(f"SELECT {PLACE} FROM places p {clause}", *parameters)]
+
+
+class PlaceTable(PlaceReader, Writable):
+    def add(self, folder: int, found: Iterable[Found]) -> None:
+        self._db.each(
+            "INSERT OR REPLACE INTO places (folder, uid, flags, tag, message, card, problem) VALUES (?,?,?,?,?,?,?)",
+            ((folder, one.uid, one.marks.flags, one.marks.tag, one.message, one.card, one.problem) for one in found),
+        )
+
+    def set_marks(self, folder: int, by_uid: Mapping[int, Marks]) -> None:
+        rows = ((marks.flags, marks.tag, folder, uid) for uid, marks in by_uid.items())
+        self._db.each("UPDATE places SET flags = ?, tag = ? WHERE folder = ? AND uid = ?", rows)
+
+    def remove(self, folder: int, uids: Collection[int]) -> None:
+        self._db.run(f"DELETE FROM places WHERE folder = ? AND uid {IN}", folder, uids)

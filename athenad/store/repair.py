@@ -5,9 +5,13 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from athenad.store.database import Damaged
+from athenad.store import formats
+from athenad.store.database import Damaged, Database
 from athenad.store.store import FILE_NAME, Store
 
+MAX_REPORTED = 5
+
+# Rows that a sound store does not have.
 _RULES = {
     "places in a folder that is not known": "places WHERE folder NOT IN (SELECT id FROM folders WHERE NOT gone)",
     "places of a message without features": "places WHERE message NOT IN "
@@ -20,8 +24,8 @@ _RULES = {
 
 
 def problems(store: Store) -> list[str]:
-    found = [line for line in store.db.column("PRAGMA integrity_check(5)") if line != "ok"]
-    counts = {what: store.db.value(f"SELECT count(*) FROM {rows}") for what, rows in _RULES.items()}
+    found = [line for (line,) in store.db.run(f"PRAGMA integrity_check({MAX_REPORTED})") if line != "ok"]
+    counts = {what: store.db.read.value(f"SELECT count(*) FROM {rows}") for what, rows in _RULES.items()}
     return found + [f"{count} {what}" for what, count in counts.items() if count]
 
 
@@ -30,33 +34,48 @@ def repair(directory: Path) -> Path | None:
     with suppress(Damaged), closing(Store(directory)) as store:
         if not problems(store):
             return None
-    spare = f"{FILE_NAME}.new"
-    for leftover in directory.glob(f"{spare}*"):
+    damaged, spare = directory / FILE_NAME, directory / f"{FILE_NAME}.new"
+    for leftover in directory.glob(f"{spare.name}*"):
         leftover.unlink()
-    with closing(Store(directory, spare)) as new, closing(sqlite3.connect(directory / FILE_NAME)) as old:
-        for table in new.db.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"):
+    with closing(sqlite3.connect(damaged)) as old, closing(Database(spare)) as new:
+        new.upgrade(to=_format_of(old))  # the damage may have stopped its upgrade
+        for table in new.read.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"):
             _copy_readable_rows(table, old, new)
-        for rows in _RULES.values():
-            new.db.rows(f"DELETE FROM {rows}")
-        new.db.rows("UPDATE folders SET status = '[]'")  # the next sync fetches whatever was lost
-        # Ids that were lost must not be given to other messages: the journal and cards still name them.
-        for table in ("messages", "folders"):
-            new.db.rows("DELETE FROM sqlite_sequence WHERE name = ?", table)
-            new.db.rows("INSERT INTO sqlite_sequence VALUES (?, ?)", table, int(time.time()))
+        new.upgrade()
+        _make_consistent(new)
     kept = directory / f"{FILE_NAME}.damaged-{int(time.time())}"
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
-            (directory / (FILE_NAME + suffix)).rename(f"{kept}{suffix}")
-    (directory / spare).rename(directory / FILE_NAME)
+            Path(f"{damaged}{suffix}").rename(f"{kept}{suffix}")
+    spare.rename(damaged)
     return kept
 
 
-def _copy_readable_rows(table: str, old: sqlite3.Connection, new: Store) -> None:
+def _format_of(damaged: sqlite3.Connection) -> int:
+    with suppress(sqlite3.DatabaseError):
+        (number,) = damaged.execute("PRAGMA user_version").fetchone()
+        if 0 < number < formats.CURRENT:
+            return number
+    return formats.CURRENT
+
+
+def _copy_readable_rows(table: str, old: sqlite3.Connection, new: Database) -> None:
     """Reads from both ends, since a bad page stops a scan."""
-    columns = new.db.rows(f"PRAGMA table_info({table})")
-    key = next(column[1] for column in columns if column[5] == 1)
-    insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})"
+    columns = new.read.column("SELECT name FROM pragma_table_info(?)", table)
+    key = new.read.value("SELECT name FROM pragma_table_info(?) WHERE pk = 1", table)
+    insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' for _ in columns)})"
     for direction in ("ASC", "DESC"):
-        with new.db.transaction(), suppress(sqlite3.DatabaseError):
+        with new.transaction(), suppress(sqlite3.DatabaseError):
             for row in old.execute(f"SELECT * FROM {table} ORDER BY {key} {direction}"):
-                new.db.rows(insert, *row)
+                new.run(insert, *row)
+
+
+def _make_consistent(db: Database) -> None:
+    for rows in _RULES.values():
+        db.run(f"DELETE FROM {rows}")
+    db.run("UPDATE folders SET status = '[]'")  # the next sync fetches whatever was lost
+    # Ids that were lost must not be given out again, since the journal and cards still name them. The time is
+    # higher than any id, and higher at each repair.
+    for table in ("messages", "folders"):
+        db.run("DELETE FROM sqlite_sequence WHERE name = ?", table)
+        db.run("INSERT INTO sqlite_sequence VALUES (?, ?)", table, int(time.time()))

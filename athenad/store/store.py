@@ -1,52 +1,111 @@
 """One account's state."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from athenad.domain.errors import NeedsOwner
-from athenad.domain.plan import Plan
-from athenad.store.cards import Cards
+from athenad.domain.errors import AthenaError, NeedsOwner
+from athenad.domain.folders import Status
+from athenad.domain.notes import Note
+from athenad.domain.plan import Dismissal, Plan
+from athenad.store.bag import Bag
+from athenad.store.cards import CardTable
 from athenad.store.database import Database
+from athenad.store.dismissals import DismissalTable
+from athenad.store.folders import FolderTable
 from athenad.store.journal import Journal
-from athenad.store.lessons import Lessons
-from athenad.store.messages import Messages
-from athenad.store.notes import Notes
-from athenad.store.places import Places
-from athenad.store.verdicts import Verdicts
+from athenad.store.lessons import LessonTable
+from athenad.store.messages import MessageTable
+from athenad.store.notes import NoteTable
+from athenad.store.places import PlaceTable
+from athenad.store.read_only import ReadOnlyStore
+from athenad.store.travels import TravelTable
+from athenad.store.verdicts import VerdictTable
+from athenad.store.warnings import WarningTable
 
 FILE_NAME = "athenad.sqlite3"
 
 
+@dataclass(frozen=True)
+class Login:
+    user: str
+    host: str
+
+
+ACCOUNT = Note("account", Login)
+
+
 class Store:
-    def __init__(self, directory: Path, file_name: str = FILE_NAME) -> None:
+    def __init__(self, directory: Path) -> None:
+        """Makes it if it is missing, and upgrades it if it is old."""
         self.directory = directory
-        self.db = db = Database(directory / file_name)
-        self.notes, self.places, self.messages, self.lessons = (Notes(db), Places(db), Messages(db), Lessons(db))
-        self.verdicts, self.journal, self.cards = Verdicts(db), Journal(db), Cards(db)
+        self.db = db = Database(directory / FILE_NAME)
+        try:
+            db.upgrade()
+        except AthenaError:
+            db.close()
+            raise
+        self.bag = Bag(db)
+        self.cards = CardTable(db)
+        self.dismissals = DismissalTable(db)
+        self.folders = FolderTable(db)
+        self.journal = Journal(db)
+        self.lessons = LessonTable(db)
+        self.messages = MessageTable(db)
+        self.notes = NoteTable(db)
+        self.places = PlaceTable(db)
+        self.travels = TravelTable(db)
+        self.verdicts = VerdictTable(db)
+        self.warnings = WarningTable(db)
+        self.read_only = ReadOnlyStore(db.read, self.folders.cache)
 
     def close(self) -> None:
-        self.db.connection.close()
+        self.db.close()
 
     def claim(self, user: str, host: str) -> None:
         """Ties the store to an account, as soon as it holds anything of it."""
-        account, owner = [user.casefold(), host.casefold()], self.notes.get("account")
-        if owner not in (None, account) and self.places.folders().by_id:
+        login, earlier = Login(user.casefold(), host.casefold()), self.notes.get(ACCOUNT)
+        if earlier and earlier != login and self.folders.all().by_id:
             raise NeedsOwner(
-                f"{self.directory} holds the state of {owner[0]} at {owner[1]}, not of {user} at {host}. For "
+                f"{self.directory} holds the state of {earlier.user} at {earlier.host}, not of {user} at {host}. For "
                 "another account, set another state_dir. If the same mail has moved, run `athenad rebuild --moved`."
             )
-        self.notes.set("account", account)
+        self.notes.set(ACCOUNT, login)
+
+    def leave_server(self) -> None:
+        """The same mail is now elsewhere, so no UID means anything and another login may claim the store."""
+        with self.db.transaction():
+            self.notes.set(ACCOUNT, None)
+            for folder in self.folders.all():
+                self.folders.distrust_uids(folder.id)
 
     def commit(self, plan: Plan, now: float) -> None:
         """A gesture is consumed and its moves are journalled together, or not at all."""
         if not plan:
             return
         with self.db.durable_transaction() if plan.card_states else self.db.transaction():
-            self.journal.add(plan.moves, self.places.folders(), now)
+            self.journal.add(plan.moves, self.folders.all(), now)
             self.journal.cancel(plan.cancelled)
             self.lessons.mark_checked(plan.checked, now)
             self.verdicts.save(plan.verdicts, now)
             self.lessons.confirm(plan.confirmed)
-            self.messages.hold(plan.held)
-            self.notes.dismiss(plan.dismissals)
+            self.travels.hold(plan.held)
+            self.dismissals.update({key: Dismissal() if on else None for key, on in plan.dismissals.items()})
             self.cards.set_states(plan.card_states, now)
             self.notes.update(plan.notes)
+            self.bag.update(plan.bag)
+
+    def forget(self, gone_before: float) -> None:
+        """Messages, folders and cards that have been gone that long, with all that belonged to them."""
+        with self.db.transaction():
+            self.messages.forget_missing(gone_before)
+            self.folders.forget_gone(gone_before)
+            self.cards.forget_removed(gone_before)
+            self.notes.drop_orphans()
+            self.dismissals.drop_orphans()
+
+    def retry_unreadable(self) -> None:
+        """Makes the next sync take them for new."""
+        with self.db.transaction():
+            for problem in self.places.problems():
+                self.places.remove(problem.folder, [problem.uid])
+                self.folders.set_status(problem.folder, Status())

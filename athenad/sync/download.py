@@ -8,6 +8,7 @@ from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, DELETED, Mail, Marks
 from athenad.imap.replies import Fetched
 from athenad.imap.server import LARGEST_BATCH, Server
+from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.features import extract_all
@@ -29,7 +30,7 @@ class Downloader:
             yield self._place(labelled)
             uids = sorted(set(uids) - {found.uid for found in labelled}, reverse=True)
         note = f"disconnected:{self._folder.id}"
-        suspects, strikes = self._store.notes.get(note, [[], 0])
+        suspects, strikes = self._store.bag.get(note, [[], 0])
         suspects = [uid for uid in uids if uid in suspects]
         # Some servers hang up on a damaged message. After that, its batch is fetched one at a time.
         for part in [*([uid] for uid in suspects), [uid for uid in uids if uid not in suspects]]:
@@ -44,14 +45,14 @@ class Downloader:
             except Disconnected:
                 alone = len(part) == 1 and part[0] in suspects
                 left = suspects[suspects.index(part[0]) :] if alone else part[done : done + LARGEST_BATCH]
-                self._store.notes.set(note, [left, strikes + 1 if alone and part == suspects[:1] else 0])
+                self._store.bag.set(note, [left, strikes + 1 if alone and part == suspects[:1] else 0])
                 raise
-        self._store.notes.set(note, None)
+        self._store.bag.set(note, None)
 
     def _known_to_gmail(self, uids: Sequence[int]) -> list[Found]:
         fetched = self._server.server_ids(uids)
-        known = self._store.messages.by_gmail_id([one.server_id for one in fetched.values() if one.server_id])
-        return [Found(f.uid, *f.marks, known[f.server_id]) for f in fetched.values() if f.server_id in known]
+        known = self._store.messages.by_server_id([one.server_id for one in fetched.values() if one.server_id])
+        return [Found(f.uid, f.marks, known[f.server_id]) for f in fetched.values() if f.server_id in known]
 
     def _save(self, batch: Sequence[int], fetched: dict[int, Fetched]) -> list[Found]:
         found: list[Found] = []
@@ -66,13 +67,13 @@ class Downloader:
                     mail, problem = None, one_line(str(error))
                 if mail is None:
                     log.warning("Skipped UID %d in %s: %s", uid, self._folder.path, problem)
-                    found.append(Found(uid, *one.marks, problem=problem))
+                    found.append(Found(uid, one.marks, problem=problem))
                 elif mail.token and self._store.cards.recognise(mail.token, mail.identity, self._folder):
-                    found.append(Found(uid, *one.marks, card=mail.token))
+                    found.append(Found(uid, one.marks, card=mail.token))
                 else:
                     mails.append((one, mail, mail.identity))
             ids = self._remember(mails)
-            return self._place(found + [Found(one.uid, *one.marks, ids[key]) for one, _, key in mails])
+            return self._place(found + [Found(one.uid, one.marks, ids[key]) for one, _, key in mails])
 
     def _remember(self, mails: list[tuple[Fetched, Mail, int]]) -> dict[int, int]:
         messages = self._store.messages
@@ -85,9 +86,9 @@ class Downloader:
             if identity in ids:
                 returned[ids[identity]] = features
             else:
-                new[identity] = (mail, features, one.server_id or "")
+                new[identity] = Reading(mail, features, one.server_id)
         messages.set_features(returned)
-        return ids | messages.add(new, self._now)
+        return ids | messages.add(new.values(), self._now)
 
     def _date(self, fetched: Fetched, mail: Mail) -> int:
         """The sender's clock may say anything."""
@@ -95,11 +96,13 @@ class Downloader:
         return mail.date if mail.date and 0 < mail.date < arrived + DAY else arrived
 
     def _place(self, found: list[Found]) -> list[Found]:
-        present = [(one.uid, one.message) for one in found if one.message and not one.flags & DELETED]
+        present = [(one.uid, one.message) for one in found if one.message and not one.marks.flags & DELETED]
         first = self._folder.first_arrival
         with self._store.db.transaction():
             self._store.places.add(self._folder.id, found)
-            self._store.messages.turned_up(
-                self._folder, [m for uid, m in present if uid >= first], [m for uid, m in present if uid < first]
+            self._store.travels.turned_up(
+                self._folder,
+                arrivals=[m for uid, m in present if uid >= first],
+                older=[m for uid, m in present if uid < first],
             )
         return found

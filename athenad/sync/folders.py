@@ -35,7 +35,7 @@ def follow(listing: dict[str, Listing], server: Server, store: Store, config: Co
     """Returns whether anything changed."""
     roles = roles_of(listing, server, config)
     status = {path: listed.status or Status() for path, listed in listing.items()}
-    known = store.places.folders()
+    known = store.folders.all()
     if {folder.path: folder.role for folder in known} == roles:
         return False
     gone = [folder for folder in known if folder.path not in listing]
@@ -53,24 +53,30 @@ def follow(listing: dict[str, Listing], server: Server, store: Store, config: Co
     first_run = not known.by_id
     with store.db.transaction():
         for folder in set(gone) - set(renamed.values()):
-            store.places.remove_folder(folder.id)
+            store.folders.remove(folder.id, now)
         for path, role in roles.items():
             uidvalidity, uidnext, messages, *_ = status[path]
             if (was := continued.get(path)) is None:
                 started_at = 0 if first_run and messages else now
-                store.places.add_folder(path, role, uidvalidity, uidnext if first_run else 0, started_at)
+                store.folders.add(
+                    path,
+                    role,
+                    uidvalidity=uidvalidity,
+                    first_arrival=uidnext if first_run else 0,
+                    started_at=started_at,
+                )
                 continue
             if was.path != path:
-                store.places.rename_folder(was.id, path)
+                store.folders.rename(was.id, path)
             if was.role is not role:
-                store.places.change_role(was.id, role, 0 if was.role is Role.VIRTUAL else uidnext)
+                store.folders.change_role(was.id, role, first_arrival=0 if was.role is Role.VIRTUAL else uidnext)
     return True
 
 
 def _is_same(folder: Folder, path: str, status: Status, server: Server, store: Store) -> bool:
     """UIDVALIDITY alone will not do, since some servers repeat it."""
     if status.uidvalidity == folder.uidvalidity and status.uidnext >= folder.status.uidnext:
-        uid, expected = store.places.anchor(folder.id)
+        uid, expected = store.places.anchor(folder.id) or (0, "")
         with suppress(Refused):
             server.open(path)
             found = server.message_ids([uid] if uid else [])

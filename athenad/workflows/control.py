@@ -11,43 +11,43 @@ from athenad.workflows.view import View, action_card, count
 
 
 def why_paused(view: View) -> str | None:
-    if missing := view.store.notes.get("disappeared"):
+    if missing := view.store.bag.get("disappeared"):
         return (
             f"{count(missing)} disappeared from your folders at once. If you deleted them, resume, and they "
             "are forgotten. If not, check your mailbox: filing goes on by itself when they are back."
         )
-    return view.store.notes.get("paused")
+    return view.store.bag.get("paused")
 
 
 def pause() -> Plan:
-    return Plan(notes={"paused": "You paused it."})
+    return Plan(bag={"paused": "You paused it."})
 
 
 def resume(store: Store, now: float) -> Plan:
     """The user has seen the surprise, so what was waiting may now be moved or forgotten."""
-    allowance = {"at": now, "waiting": store.messages.count_waiting()}
-    accepted = True if store.notes.get("disappeared") else None
-    return Plan(notes={"paused": None, "disappeared": None, "loss_accepted": accepted, "resumed": allowance})
+    allowance = {"at": now, "waiting": store.travels.count_waiting()}
+    accepted = True if store.bag.get("disappeared") else None
+    return Plan(bag={"paused": None, "disappeared": None, "loss_accepted": accepted, "resumed": allowance})
 
 
 def brake(view: View, plan: Plan) -> Plan:
     """Too many unasked moves are more likely an accident, such as an import, than new mail."""
     since, allowed = view.now - HOUR, view.config.max_moves_per_hour
-    resumed = view.store.notes.get("resumed")
+    resumed = view.store.bag.get("resumed")
     if resumed and resumed["at"] > since:
         since, allowed = resumed["at"], allowed + resumed["waiting"]
-    total = view.store.journal.count(since, UNASKED) + len(plan.moves)
+    total = view.store.journal.count(UNASKED, since=since) + len(plan.moves)
     if total <= allowed:
         return plan
     why = f"It would have moved {count(total)} within an hour, more than max_moves_per_hour. Resume if that is right."
-    return Plan(notes={"paused": why}, more=True)
+    return Plan(bag={"paused": why}, more=True)
 
 
 def undo(store: Store, entries: Sequence[Entry]) -> Plan:
     """Moves back what is still where the entries put it. What the user has moved since, stays."""
-    folders, plan = store.places.folders(), Plan()
+    folders, plan = store.folders.all(), Plan()
     places = store.places.of(entry.message for entry in entries)
-    batch = store.journal.next_batch() if len(entries) > 1 else None
+    batch = store.journal.unused_batch() if len(entries) > 1 else None
     taken: set[Place] = set()
     for entry in sorted(entries, reverse=True):
         if entry.progress is Progress.PLANNED:
@@ -70,7 +70,7 @@ def undo(store: Store, entries: Sequence[Entry]) -> Plan:
 
 def unasked_since(store: Store, since: float) -> list[Entry]:
     """But for mail that the user has confirmed or moved since, even if it was back to the same folder."""
-    theirs = store.messages.moved_by_user().keys() | store.verdicts.confirmed()
+    theirs = store.travels.moved_by_owner().keys() | store.verdicts.confirmed()
     return [entry for entry in store.journal.latest(since=since, reasons=UNASKED) if entry.message not in theirs]
 
 

@@ -59,7 +59,7 @@ def unused(name: str, taken: Collection[str]) -> str:
 
 def default_path(view: View, source: Folder, name: str) -> str:
     # Where every folder is INBOX.something, "under INBOX" is the top level.
-    at_top = source.role is Role.ALL_MAIL or (source.path == INBOX and view.store.notes.get("inbox_is_root"))
+    at_top = source.role is Role.ALL_MAIL or (source.path == INBOX and view.store.bag.get("inbox_is_root"))
     return name if at_top else f"{source.path}/{name}"
 
 
@@ -167,7 +167,7 @@ def _can_be_home(view: View, project: Project, folder: Folder) -> bool:
         return False  # a merge
     if folder.role is Role.ATHENA:
         return folder.path.startswith(f"{TOPICS}/")
-    return folder.role is Role.CLASS and not view.store.places.mail_in([folder], 1)
+    return folder.role is Role.CLASS and not view.store.places.mail_in([folder], limit=1)
 
 
 def _rehome(view: View, project: Project, target: Target, folder: Folder) -> None:

@@ -56,7 +56,7 @@ def rescue(view: View) -> Plan:
 def wanted_cards(view: View, heartbeat: float) -> list[Card]:
     """The most useful first, since a long list is written over several passes."""
     cards = chain(status.cards(view, heartbeat), view.result_cards(), control.cards(view))
-    if view.store.notes.get("first_sync_done"):
+    if view.store.bag.get("first_sync_done"):
         cards = chain(
             cards,
             sorting.cards(view),
@@ -96,8 +96,8 @@ def with_evidence(view: View, cards: list[Card]) -> list[Card]:
 
 def _answer_action(view: View, card: Card, starred: bool) -> Plan:
     if card.action == Action.RESULT:
-        current = view.store.notes.get(card.key)
-        return Plan(notes={card.key: None}) if current and str(current["at"]) == card.revision else Plan()
+        current = view.store.bag.get(card.key)
+        return Plan(bag={card.key: None}) if current and str(current["at"]) == card.revision else Plan()
     if not starred or card.action == Action.GUIDE:
         return Plan(dismissals={card.key: True}) if card.action in _NOT_STANDING else Plan()
     if card.action == Action.PAUSE:
@@ -130,5 +130,5 @@ def _strays(view: View) -> list[Place]:
 def _rescue(view: View, place: Place) -> Move:
     if meant := suggest.stands_for(view, view.folders.by_id[place.folder]):
         return Move(place, meant.path, Reason.APPROVED)
-    last = view.folders.by_id.get(view.store.messages.last_folder(place.message))
+    last = view.folders.get(view.store.travels.last_folder(place.message))
     return Move(place, last.path if last and last.role not in NEVER_A_TARGET else INBOX, Reason.RESCUED)

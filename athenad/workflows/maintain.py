@@ -10,11 +10,11 @@ from athenad.domain.cards import Action, Card, Gesture, Kind, Section, Verb
 from athenad.domain.folders import ACTIONS, MISFILED, Folder, Role
 from athenad.domain.mail import DAY, HOUR, Place
 from athenad.domain.plan import Plan, Reason
+from athenad.domain.training import Filing
 from athenad.model import drift, misfiles
 from athenad.model.counts import Array
 from athenad.model.explain import explain
 from athenad.model.vectors import telling_words
-from athenad.store.lessons import Pair
 from athenad.workflows.suggest import destination
 from athenad.workflows.view import View, action_card, count
 
@@ -29,11 +29,7 @@ Report = dict[str, Any]
 
 def plan(view: View) -> Plan:
     """One slice of whatever is due."""
-    if (
-        not view.store.notes.get("first_sync_done")
-        or not view.model.knows_enough
-        or view.store.notes.get("disappeared")
-    ):
+    if not view.store.bag.get("first_sync_done") or not view.model.knows_enough or view.store.bag.get("disappeared"):
         return Plan()
     return _refit(view) or _requested_check(view) or _scheduled_check(view) or _drift_check(view)
 
@@ -45,7 +41,7 @@ def misfile_weights(view: View) -> Array:
     return misfiles.hindsight(view.model, lessons.with_features(misfiles.spread(lessons.newest())))
 
 
-def find_misfiled(view: View, weights: Array, pairs: Sequence[Pair]) -> list[Report]:
+def find_misfiled(view: View, weights: Array, pairs: Sequence[Filing]) -> list[Report]:
     """Most certain first."""
     settled = {m for m, places in view.store.places.of(m for m, _ in pairs).items() if _class_count(view, places) == 1}
     pairs = [pair for pair in pairs if pair[0] in settled and f"misfiled:{pair[0]}" not in view.dismissed]
@@ -86,7 +82,7 @@ def find_drift(view: View, folder: Folder) -> Report | None:
 
 
 def cards(view: View) -> Iterator[Card]:
-    reports = sorted(view.store.notes.under("misfiled").values(), key=lambda report: -report["strength"])
+    reports = sorted(view.store.bag.under("misfiled").values(), key=lambda report: -report["strength"])
     places = view.store.places.of(report["message"] for report in reports)
     current = [
         r
@@ -109,7 +105,7 @@ def cards(view: View) -> Iterator[Card]:
             star=f"move the message to {path}",
             sections=sections,
         )
-    for number, report in view.store.notes.under("drift").items():
+    for number, report in view.store.bag.under("drift").items():
         if folder := view.class_at(view.path(int(number))):
             yield _drift_card(folder, report)
     large = [folder for folder in view.folders.having(Role.CLASS) if folder.status.messages > misfiles.MIN_FOLDER]
@@ -130,7 +126,7 @@ def answer(view: View, gesture: Gesture) -> Plan:
     if to is None and gesture.verb is not Verb.DISMISS:
         return Plan()
     # Once the user has spoken about a message, it is never reported again.
-    plan = Plan(dismissals={card.key: True}, notes={card.key: None})
+    plan = Plan(dismissals={card.key: True}, bag={card.key: None})
     if to:
         there = [place for place in view.store.places.of([card.message])[card.message] if place.folder == card.ref]
         plan += view.moves(there, to, Reason.APPROVED)
@@ -138,7 +134,7 @@ def answer(view: View, gesture: Gesture) -> Plan:
 
 
 def request_check(card: Card) -> Plan:
-    return Plan(notes={f"check:{card.ref}": {"done": 0, "found": 0}})
+    return Plan(bag={f"check:{card.ref}": {"done": 0, "found": 0}})
 
 
 def _class_count(view: View, places: list[Place]) -> int:
@@ -148,29 +144,29 @@ def _class_count(view: View, places: list[Place]) -> int:
 
 def _kept_weights(view: View) -> list[float] | None:
     """They hold as long as the filing weights that they were fitted from."""
-    fitted_from, weights = view.store.notes.get("misfile_weights", [None, None])
+    fitted_from, weights = view.store.bag.get("misfile_weights", [None, None])
     return list(weights) if fitted_from == view.model.weights.tolist() else None
 
 
 def _refit(view: View) -> Plan:
     if _kept_weights(view):
         return Plan()
-    return Plan(notes={"misfile_weights": [view.model.weights.tolist(), misfile_weights(view).tolist()]}, more=True)
+    return Plan(bag={"misfile_weights": [view.model.weights.tolist(), misfile_weights(view).tolist()]}, more=True)
 
 
-def _check(view: View, pairs: Sequence[Pair]) -> Plan:
-    earlier = view.store.notes.under("misfiled")
+def _check(view: View, pairs: Sequence[Filing]) -> Plan:
+    earlier = view.store.bag.under("misfiled")
     notes: dict[str, Any] = {f"misfiled:{message}": None for message, _ in pairs if str(message) in earlier}
     notes |= {f"misfiled:{report['message']}": report for report in find_misfiled(view, misfile_weights(view), pairs)}
-    return Plan(notes=notes, checked=[message for message, _ in pairs], more=True)
+    return Plan(bag=notes, checked=[message for message, _ in pairs], more=True)
 
 
 def _requested_check(view: View) -> Plan:
-    for number, progress in view.store.notes.under("check").items():
+    for number, progress in view.store.bag.under("check").items():
         pairs = view.store.lessons.in_folder(int(number))[progress["done"] :][:CHECKS_PER_PASS]
         plan = _check(view, pairs)
-        done, found = progress["done"] + len(pairs), progress["found"] + sum(map(bool, plan.notes.values()))
-        plan.notes[f"check:{number}"] = {"done": done, "found": found} if pairs else None
+        done, found = progress["done"] + len(pairs), progress["found"] + sum(map(bool, plan.bag.values()))
+        plan.bag[f"check:{number}"] = {"done": done, "found": found} if pairs else None
         if not pairs and (path := view.path(int(number))):
             where = "Each has a card in Athena/Misfiled." if found else "Nothing needs your attention."
             subject = f"{path}: {count(found)} may be misfiled" if found else f"{path}: nothing looks misfiled"
@@ -180,25 +176,25 @@ def _requested_check(view: View) -> Plan:
 
 
 def _scheduled_check(view: View) -> Plan:
-    started, done = view.store.notes.get("misfile_run", [0, 0])
+    started, done = view.store.bag.get("misfile_run", [0, 0])
     if view.now - started > HOUR:
         started, done = view.now, 0
     if done >= CHECKS_PER_HOUR:
         return Plan()
-    pairs = view.store.lessons.unchecked(view.now - RECHECK_SECONDS, CHECKS_PER_PASS)
+    pairs = view.store.lessons.unchecked(since=view.now - RECHECK_SECONDS, limit=CHECKS_PER_PASS)
     plan = _check(view, pairs)
-    plan.notes["misfile_run"] = [started, done + len(pairs) if pairs else CHECKS_PER_HOUR]
+    plan.bag["misfile_run"] = [started, done + len(pairs) if pairs else CHECKS_PER_HOUR]
     return plan
 
 
 def _drift_check(view: View) -> Plan:
-    checked = view.store.notes.get("drift_checked", {})
+    checked = view.store.bag.get("drift_checked", {})
     large = [folder for folder in view.folders.having(Role.CLASS) if folder.status.messages >= drift.MIN_MESSAGES]
     due = [f for f in large if view.now - checked.get(str(f.id), 0) > RECHECK_SECONDS][:DRIFT_FOLDERS_PER_PASS]
     if not due:
         return Plan()
     notes: dict[str, Any] = {f"drift:{folder.id}": find_drift(view, folder) for folder in due}
-    return Plan(notes=notes | {"drift_checked": checked | {str(folder.id): view.now for folder in due}}, more=True)
+    return Plan(bag=notes | {"drift_checked": checked | {str(folder.id): view.now for folder in due}}, more=True)
 
 
 def _drift_card(folder: Folder, report: Report) -> Card:

@@ -63,7 +63,7 @@ class Project:
         return cls(**stored | parts)
 
     def saved(self) -> Plan:
-        return Plan(notes={f"project:{self.source}": asdict(self)})
+        return Plan(bag={f"project:{self.source}": asdict(self)})
 
     def named(self, name: str) -> Target | None:
         return next((target for target in self.targets if target.name == name), None)
@@ -102,7 +102,7 @@ class Project:
 
 
 def projects(view: View) -> dict[int, Project]:
-    stored = view.store.notes.under("project").values()
+    stored = view.store.bag.under("project").values()
     return {one["source"]: Project.load(one) for one in stored if one["source"] in view.folders.by_id}
 
 
@@ -143,14 +143,14 @@ class Pile:
         cut = partition.cut(checked(project))
         fits = zip(rest, sorting.target.tolist(), sorting.margin.tolist(), strict=True)
         present = set(self.messages)
-        taken_from = self.view.store.messages.moved_by_user()  # what the user took out of a target stays out
+        taken_from = self.view.store.travels.moved_by_owner()  # what the user took out of a target stays out
         guessed = {m: targets[i] for m, i, margin in fits if margin >= cut and i < len(targets)}
         guessed = {m: target for m, target in guessed.items() if self.view.path(taken_from.get(m, 0)) != target.path}
         return guessed | {m: target for target in project.targets for m in target.members if m in present}
 
     def _examples(self, target: Target) -> list[Features]:
         folder = self.view.folders.by_id.get(target.folder)
-        filed = self.view.store.places.mail_in([folder], 200) if folder and folder.role is Role.CLASS else []
+        filed = self.view.store.places.mail_in([folder], limit=200) if folder and folder.role is Role.CLASS else []
         return list(self.view.store.messages.features([*target.members, *(place.message for place in filed)]).values())
 
 

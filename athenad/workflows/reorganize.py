@@ -25,7 +25,7 @@ def new_folders(view: View) -> dict[int, list[Folder]]:
     """By source: the new folders into which the user has moved several of its messages."""
     new = [f.id for f in view.folders.having(Role.CLASS) if f.started_after(view.now - NEW_FOLDER_SECONDS)]
     found, moved = defaultdict(list), Counter[int]()
-    for source, folder, messages in view.store.messages.taken_into(new):
+    for source, folder, messages in view.store.travels.taken_into(new):
         origin = view.folders.by_id.get(source)
         if origin and origin.role in SORTABLE and origin.status.messages:
             found[source].append(view.folders.by_id[folder])
@@ -81,7 +81,7 @@ def preview(pile: Pile, project: Project) -> None:
 
 def file_rest(pile: Pile, project: Project) -> Plan:
     view, assigned = pile.view, pile.assignment(project)
-    batch = view.store.journal.next_batch()
+    batch = view.store.journal.unused_batch()
     for entry in view.store.journal.open(Progress.PLANNED):
         if entry.reason not in UNASKED:
             assigned.pop(entry.message, None)
@@ -94,7 +94,7 @@ def file_rest(pile: Pile, project: Project) -> Plan:
     made = [path for path in counts if path not in view.folders.by_path]
     plan = finish(view, project)
     plan += Plan(
-        moves, notes={f"batch:{batch}": {"source": pile.source.id, "counts": counts, "made": made, "at": view.now}}
+        moves, bag={f"batch:{batch}": {"source": pile.source.id, "counts": counts, "made": made, "at": view.now}}
     )
     return plan
 
@@ -107,19 +107,19 @@ def finish(view: View, project: Project) -> Plan:
     }
     offer = _offer_key(project.source, new_folders(view).get(project.source, []))
     return Plan(
-        notes=notes | {f"project:{project.source}": None, f"result:project:{project.source}": None},
+        bag=notes | {f"project:{project.source}": None, f"result:project:{project.source}": None},
         dismissals={offer: True},
     )
 
 
 def forget_batch(store: Store, batch: int, now: float) -> Plan:
     """Its undo card goes, and so do the folders that it made, once they are empty."""
-    made = store.notes.get(f"batch:{batch}", {}).get("made", [])
-    return Plan(notes={f"batch:{batch}": None} | {f"remove_folder:{path}": now for path in made})
+    made = store.bag.get(f"batch:{batch}", {}).get("made", [])
+    return Plan(bag={f"batch:{batch}": None} | {f"remove_folder:{path}": now for path in made})
 
 
 def undo_batch(view: View, batch: int) -> Plan:
-    source = view.path(view.store.notes.get(f"batch:{batch}", {}).get("source", 0))
+    source = view.path(view.store.bag.get(f"batch:{batch}", {}).get("source", 0))
     plan = control.undo(view.store, view.store.journal.of_batch(batch))
     plan += forget_batch(view.store, batch, view.now)
     line = "Mail that you had moved elsewhere in the meantime was left alone."
@@ -146,7 +146,7 @@ def offers(view: View, projects: dict[int, Project]) -> Iterator[Card]:
                 star="start",
                 sections=[Section("", [how]), Section("Your new folders", paths)],
             )
-    for batch, about in view.store.notes.under("batch").items():
+    for batch, about in view.store.bag.under("batch").items():
         if view.now - about["at"] < UNDO_SECONDS and (path := view.path(about["source"])):
             subject = f"Filed {count(sum(about['counts'].values()))} from {path}. Star to undo"
             where = Section("Where they went", [f"{to}: {count(n)}" for to, n in about["counts"].items()])

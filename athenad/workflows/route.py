@@ -5,10 +5,11 @@ from zlib import crc32
 from athenad.config.schema import StayInInbox
 from athenad.domain import tags
 from athenad.domain.folders import INBOX, UNSORTED, Folder, Role
-from athenad.domain.mail import HOUR, Heading
+from athenad.domain.mail import Heading
 from athenad.domain.plan import Move, Plan, Reason, Verdict
+from athenad.domain.timing import Timing
 from athenad.model.classifier import Ranking
-from athenad.model.policy import MEMORY_SECONDS, Policy, Suggested
+from athenad.model.policy import MEMORY_SECONDS, Policy
 from athenad.workflows import control
 from athenad.workflows.view import View
 
@@ -18,7 +19,7 @@ VERDICTS_PER_PASS = 2000
 def plan(view: View, only_new: bool = False) -> Plan:
     """With `only_new`, a second look at older mail waits for later."""
     result = Plan()
-    if not view.store.notes.get("first_sync_done"):
+    if not view.store.bag.get("first_sync_done"):
         return result
     router = _Router(view)
     for folder in view.folders.having(*UNSORTED):
@@ -41,8 +42,8 @@ def uncategorized_path(view: View) -> str | None:
 
 class _Router:
     def __init__(self, view: View) -> None:
-        self._view, config, notes = view, view.config, view.store.notes
-        history = [Suggested(*row) for row in view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)]
+        self._view, config, notes = view, view.config, view.store.bag
+        history = view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)
         self._policy = Policy(config.threshold, history, view.now)
         self._active = view.model.knows_enough and not control.why_paused(view)
         self._moving = self._active and config.mode == "move"
@@ -52,11 +53,12 @@ class _Router:
 
     def plan(self, folder: Folder, only_new: bool) -> Plan:
         view, store = self._view, self._view.store
-        move_before = view.now - view.config.move_after if self._moving else -HOUR
+        move_before = view.now - view.config.move_after if self._moving else None
         leaves_unsure = folder.role is Role.WATCHED and uncategorized_path(view) is not None
-        due = store.verdicts.due(folder, self._basis, move_before, leaves_unsure, view.now, VERDICTS_PER_PASS)
+        timing = Timing(arrived_by=move_before, unsure_to=uncategorized_path(view) if leaves_unsure else None)
+        due = store.verdicts.due(folder, timing, basis=self._basis, now=view.now, limit=VERDICTS_PER_PASS)
         result = Plan(more=len(due) == VERDICTS_PER_PASS)
-        due = [one for one in due if one.is_new or (one.movable and leaves_unsure) or not only_new]
+        due = [one for one in due if one.is_new or (one.may_move and leaves_unsure) or not only_new]
         messages = [one.place.message for one in due]
         features, headings, places = (
             store.messages.features(messages),

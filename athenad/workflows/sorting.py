@@ -38,7 +38,7 @@ def plan(view: View, gestures: list[Gesture], strays: list[Place]) -> Plan:
         actions = {gesture.card.action for gesture in own}
         if ending := _act(pile, project, actions, names_in_use(view, under_way)):
             result += ending
-        if f"project:{source}" not in result.notes and (asdict(project) != before or _preview_is_old(pile, project)):
+        if f"project:{source}" not in result.bag and (asdict(project) != before or _preview_is_old(pile, project)):
             reorganize.preview(pile, project)
             result += project.saved()
     return result

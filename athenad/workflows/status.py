@@ -21,12 +21,12 @@ TOO_LITTLE = (
 
 
 def facts(view: View) -> dict[str, Any]:
-    store, notes = view.store, view.store.notes
+    store, notes = view.store, view.store.bag
     sizes = store.lessons.sizes()
-    confirmed, corrected = store.lessons.outcomes()
+    confirmed, corrected = store.lessons.answered()
     done, total = notes.get("sync") or (0, 0)
-    warnings = list(notes.under("warning").values())
-    if unreadable := store.places.unreadable():
+    warnings = list(store.warnings.all().values())
+    if unreadable := store.places.problems():
         folder, uid, problem = unreadable[0]
         warnings.append(
             f"{count(len(unreadable))} could not be read and stayed in place, such as UID {uid} in "
@@ -40,7 +40,7 @@ def facts(view: View) -> dict[str, Any]:
         "learned_messages": sum(sizes.values()),
         "learned_folders": len(sizes),
         "waiting": {folder.path: folder.status.messages for folder in view.folders.having(*UNSORTED)},
-        "filed_last_day": store.journal.count(view.now - DAY, [Reason.FILED]),
+        "filed_last_day": store.journal.count([Reason.FILED], since=view.now - DAY),
         "moves_pending": len(store.journal.open(Progress.PLANNED)),
         "confirmed": confirmed,
         "corrected": corrected,

@@ -16,7 +16,7 @@ SENT_CARDS = 50
 
 
 def inbox_cards(view: View) -> Iterator[Card]:
-    places = view.store.places.mail_in(view.folders.having(*UNSORTED), view.config.cards_per_view)
+    places = view.store.places.mail_in(view.folders.having(*UNSORTED), limit=view.config.cards_per_view)
     verdicts = view.store.verdicts.of(place.message for place in places)
     for place in places:
         verdict = verdicts.get(place.message)
@@ -29,7 +29,9 @@ def inbox_cards(view: View) -> Iterator[Card]:
 
 def filed_cards(view: View) -> Iterator[Card]:
     reasons = (Reason.FILED, Reason.APPROVED)
-    entries = view.store.journal.latest(view.config.cards_per_view, view.now - FILED_SECONDS, reasons)
+    entries = view.store.journal.latest(
+        limit=view.config.cards_per_view, since=view.now - FILED_SECONDS, reasons=reasons
+    )
     places = view.store.places.of(entry.message for entry in entries)
     shown = set()
     for entry in entries:
@@ -57,8 +59,8 @@ def filed_cards(view: View) -> Iterator[Card]:
 
 def judge_sent(view: View) -> Plan:
     """Sent mail is judged once, and again after each tuning."""
-    basis = str(view.store.notes.get("tuned_at_change"))
-    known = view.store.notes.get("sent", {})
+    basis = str(view.store.bag.get("tuned_at_change"))
+    known = view.store.bag.get("sent", {})
     messages = _newest_sent(view) if view.model.knows_enough else []
     current = {
         m: known[str(m)]
@@ -69,11 +71,11 @@ def judge_sent(view: View) -> Plan:
     for message, ranking in zip(features, view.model.rank([as_if_received(f) for f in features.values()]), strict=True):
         current[message] = [ranking[0].folder, basis]
     judged = {str(message): verdict for message, verdict in current.items()}
-    return Plan(notes={"sent": judged}) if judged != known else Plan()
+    return Plan(bag={"sent": judged}) if judged != known else Plan()
 
 
 def sent_cards(view: View) -> Iterator[Card]:
-    for message, (folder, _) in view.store.notes.get("sent", {}).items():
+    for message, (folder, _) in view.store.bag.get("sent", {}).items():
         if view.class_path(folder):
             card = _proposal(view, Kind.SENT, int(message), SENT_VIEW, folder)
             yield card if view.places(card.message, Role.SENT) else replace(card, star="", revision="draft")
@@ -129,14 +131,14 @@ def _proposal(view: View, kind: Kind, message: int, home: str, folder: int | Non
 
 def _newest_sent(view: View) -> list[int]:
     limit = min(SENT_CARDS, view.config.cards_per_view)
-    sent = view.store.places.mail_in(view.folders.having(Role.SENT, Role.DRAFTS), limit)
+    sent = view.store.places.mail_in(view.folders.having(Role.SENT, Role.DRAFTS), limit=limit)
     places = view.store.places.of(place.message for place in sent)
     return [m for m, own in places.items() if all(view.folders.by_id[p.folder].role is not Role.CLASS for p in own)]
 
 
 def _has_been_moved_by_user(view: View, card: Card) -> bool:
     """Since its card was written. An inbox card's revision is the folder that its message was in."""
-    return str(view.store.messages.moved_by_user().get(card.message)) == card.revision
+    return str(view.store.travels.moved_by_owner().get(card.message)) == card.revision
 
 
 def _answer_filed(view: View, card: Card, to: Folder) -> Plan:

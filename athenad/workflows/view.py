@@ -24,11 +24,11 @@ class View:
 
     @cached_property
     def folders(self) -> Folders:
-        return self.store.places.folders()
+        return self.store.folders.all()
 
     @cached_property
     def dismissed(self) -> frozenset[str]:
-        return self.store.notes.dismissed()
+        return self.store.dismissals.all()
 
     def path(self, folder: int | None) -> str:
         return self.folders.by_id[folder].path if folder in self.folders.by_id else ""
@@ -49,10 +49,10 @@ class View:
 
     def result(self, about: str, subject: str, *lines: str, folder: str = "") -> Plan:
         """A card that reports what came of an action. It replaces the last one about the same thing."""
-        return Plan(notes={f"result:{about}": {"subject": subject, "lines": lines, "folder": folder, "at": self.now}})
+        return Plan(bag={f"result:{about}": {"subject": subject, "lines": lines, "folder": folder, "at": self.now}})
 
     def result_cards(self) -> Iterator[Card]:
-        for about, result in self.store.notes.under("result").items():
+        for about, result in self.store.bag.under("result").items():
             if self.now - result["at"] < RESULT_SECONDS:
                 key, sections = f"result:{about}", [Section("", result["lines"])]
                 yield Card(

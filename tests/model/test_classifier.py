@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from athenad.domain.training import Suggested
 from athenad.model import evolve
 from athenad.model.classifier import Blend, Choice
-from athenad.model.policy import Policy, Suggested
+from athenad.model.policy import Policy
 from athenad.model.tables import Tables
 from athenad.model.vectors import Space, topic_name
 from athenad.text.features import Lesson

@@ -23,8 +23,8 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
     with closing(Store(tmp_path)) as store:
         assert repair.problems(store) == []
         assert [(entry.target_path, entry.reason) for entry in store.journal.latest()] == [(BILLS, Reason.FILED)]
-        assert len(store.notes.dismissed()) == 1
-        assert {card.card.kind for card in store.cards.issued(store.places.folders())} >= {"filed", "status"}
+        assert len(store.dismissals.all()) == 1
+        assert {card.card.kind for card in store.cards.issued(store.folders.all())} >= {"filed", "status"}
         raw = b"From: Blue Air <tickets@blueair.example>\nSubject: Booking\n\nBring your passport. Boarding closes."
         model = Learner(store).model
         assert model.names[model.rank([extract(parse(raw), 0)])[0][0].folder] == TRAVEL, "features still mean the same"
@@ -32,7 +32,7 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
 
 def test_a_newer_store_is_left_untouched(tmp_path):
     with closing(Store(tmp_path)) as store:
-        store.db.rows("PRAGMA user_version = 99")
+        store.db.run("PRAGMA user_version = 99")
     before = (tmp_path / FILE_NAME).read_bytes()
     for attempt in (Store, repair.repair):
         with pytest.raises(NeedsOwner, match=r"newer athenad.*upgrade"):

@@ -79,7 +79,7 @@ class Athena:
         with state.shared(self.config) as store:
             learner = Learner(store)
             assert learner.model.tables.digest() == Learner(store, use_snapshot=False).model.tables.digest()
-            return {store.places.folders().by_id[folder].path: size for folder, size in store.lessons.sizes().items()}
+            return {store.folders.all().by_id[folder].path: size for folder, size in store.lessons.sizes().items()}
 
     @contextmanager
     def daemon(self, **options):
@@ -92,7 +92,7 @@ class Athena:
                 wait_for(lambda: "Watching" in log.read_text() or process.poll() is not None, 600)
                 assert process.poll() is None, log.read_text()
                 with state.shared(self.config) as store:
-                    wait_for(lambda: store.notes.get("last_run", 0) > started, 600)
+                    wait_for(lambda: store.bag.get("last_run", 0) > started, 600)
                 yield process
             finally:
                 process.terminate()

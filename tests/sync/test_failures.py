@@ -43,7 +43,7 @@ def test_reading_one_message_leaves_the_flags_of_the_others_as_they_were(owner, 
     with moving.cycle() as cycle:
         cycle.observe()
         inbox = cycle.view().folders.by_path["INBOX"]
-        assert [flags for flags, _ in cycle.store.places.flags_in(inbox.id).values()] == [1, 1]
+        assert [flags for flags, _ in cycle.store.places.marks_in(inbox.id).values()] == [1, 1]
     assert owner.where(read) == ["INBOX"]
 
 

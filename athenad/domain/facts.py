@@ -1,0 +1,44 @@
+"""The notes that pass between packages, by who writes them. Any other is declared beside its only user."""
+
+from dataclasses import dataclass
+
+from athenad.domain.notes import Note, Notes
+
+
+@dataclass(frozen=True)
+class SyncProgress:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """How the newest filed mail would have fared, as counts of messages."""
+
+    messages: int
+    right: int
+    sure: int
+    sure_and_right: int
+
+
+@dataclass(frozen=True)
+class Tuning:
+    weights: dict[str, float]  # by signal
+    at_change: int  # LESSONS_CHANGED at the time
+    rehearsal: Rehearsal | None
+
+
+# Written by the sync.
+FIRST_SYNC_DONE = Note("first sync done", bool)
+SYNC_PROGRESS = Note("sync progress", SyncProgress)  # only while it is behind
+
+# Written by the engine.
+LAST_RUN = Note("last run", float)
+INBOX_IS_ROOT = Note("inbox is root", bool)  # every folder's name starts with INBOX
+LESSONS_CHANGED = Note("lessons changed", int)  # how many were ever added or removed
+TUNING = Note("tuning", Tuning)
+DISAPPEARED = Note("disappeared", int)  # how many filed messages are missing, while that is a surprise
+
+# Written by workflows, and cleared by whoever acts on them.
+LOSS_ACCEPTED = Note("loss accepted", bool)  # the owner lets what disappeared be forgotten
+FINISHED_FOLDERS = Notes[str, float]("finished folder", float)  # by path, since when it is to go once it is empty

@@ -1,0 +1,24 @@
+"""What a warning on the status card can be about. It is shown for as long as its cause lasts."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Topic(StrEnum):
+    """The values are stored, and order the warnings."""
+
+    ALLOWANCE_SPENT = "budget"
+    CARDS_REFUSED = "cards"
+    NOT_CONNECTED = "connection"
+    FOLDER_UNREADABLE = "folder"
+    NO_KEYWORDS = "keywords"
+    MOVE_REFUSED = "move"
+    ORIGINALS_LEFT = "originals"
+    TOO_LITTLE = "too_little"
+    NO_UIDPLUS = "uidplus"
+
+
+class Cause(NamedTuple):
+    topic: Topic
+    folder: int | None = None  # the warning goes with this folder
+    path: str = ""  # of a folder that may not exist yet

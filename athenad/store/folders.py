@@ -1,0 +1,107 @@
+"""The account's folders as they were last seen."""
+
+import json
+from dataclasses import dataclass, field
+
+from athenad.domain.folders import Folder, Folders, Role, Status
+from athenad.domain.notes import Owner
+from athenad.store.database import Database, Reader, Table, Writable
+from athenad.store.notes import NoteTable
+from athenad.store.warnings import WarningTable
+
+# No server gives these, so the next sync cannot take the folder for unchanged.
+_IMPOSSIBLE_UIDVALIDITY = -1
+_IMPOSSIBLE_SIZE = -1
+_UNREAD = "'[]'"  # a status is stored as a JSON list, in the order of Status
+
+
+@dataclass
+class FolderCache:
+    """The folders are read again only after a write, since an idle daemon asks at every poll."""
+
+    revision: object = None
+    folders: Folders = field(default_factory=lambda: Folders([]))
+
+
+class FolderReader(Table):
+    cache: FolderCache
+
+    def __init__(self, read: Reader, cache: FolderCache) -> None:
+        Table.__init__(self, read)
+        self.cache = cache
+
+    def all(self) -> Folders:
+        if (revision := self._read.revision()) != self.cache.revision:
+            self.cache.revision, self.cache.folders = revision, self._load()
+        return self.cache.folders
+
+    def _load(self) -> Folders:
+        rows = self._read.rows(
+            """SELECT id, path, role, status, uidvalidity, first_arrival, nullif(started_at, 0)
+            FROM folders WHERE NOT gone"""
+        )
+        return Folders(
+            Folder(number, path, Role(role), Status(*json.loads(status)), uidvalidity, first_arrival, started_at)
+            for number, path, role, status, uidvalidity, first_arrival, started_at in rows
+        )
+
+
+class FolderTable(FolderReader, Writable):
+    def __init__(self, db: Database) -> None:
+        Writable.__init__(self, db)
+        self.cache = FolderCache()
+
+    def add(self, path: str, role: Role, *, uidvalidity: int, first_arrival: int, started_at: float | None) -> None:
+        """A folder that was gone for a while gets its old id back, and with it its history."""
+        self._db.run(
+            """INSERT OR REPLACE INTO folders (id, path, role, uidvalidity, first_arrival, started_at) VALUES (
+                (SELECT max(id) FROM folders WHERE gone AND path = :path),
+                :path, :role, :uidvalidity, :first_arrival, ifnull(:started_at, 0))""",
+            path=path,
+            role=role,
+            uidvalidity=uidvalidity,
+            first_arrival=first_arrival,
+            started_at=started_at,
+        )
+
+    def rename(self, folder: int, path: str) -> None:
+        self._db.run("UPDATE folders SET path = ? WHERE id = ?", path, folder)
+
+    def change_role(self, folder: int, role: Role, *, first_arrival: int) -> None:
+        """What was skimmed over may now matter, and all its mail may be learned differently."""
+        sql = f"UPDATE folders SET role = ?, first_arrival = ?, status = {_UNREAD} WHERE id = ?"
+        self._db.run(sql, role, first_arrival, folder)
+        self._db.run("DELETE FROM places WHERE folder = ? AND message IS NULL AND card IS NULL", folder)
+        self._db.run("INSERT OR IGNORE INTO touched SELECT message FROM places WHERE folder = ? AND message", folder)
+        self._drop_belongings(folder)
+
+    def remove(self, folder: int, now: float) -> None:
+        self._db.run("DELETE FROM places WHERE folder = ?", folder)
+        self._db.run("UPDATE folders SET gone = 1, gone_since = ? WHERE id = ?", now, folder)
+        self._drop_belongings(folder)
+
+    def forget_gone(self, before: float) -> None:
+        self._db.run("DELETE FROM folders WHERE gone_since < ? AND id NOT IN (SELECT folder FROM lessons)", before)
+
+    def set_status(self, folder: int, status: Status) -> None:
+        self._db.run("UPDATE folders SET status = ? WHERE id = ?", status, folder)
+
+    def start_over(self, folder: int, *, uidvalidity: int, first_arrival: int) -> None:
+        """Its UIDs no longer mean what they did."""
+        with self._db.transaction():
+            self._db.run("DELETE FROM places WHERE folder = ?", folder)
+            sql = f"UPDATE folders SET uidvalidity = ?, first_arrival = ?, status = {_UNREAD} WHERE id = ?"
+            self._db.run(sql, uidvalidity, first_arrival, folder)
+
+    def distrust_contents(self, folder: Folder) -> None:
+        """Makes the next sync list all of it."""
+        self.set_status(folder.id, folder.status._replace(messages=_IMPOSSIBLE_SIZE, modseq=0))
+
+    def distrust_uids(self, folder: int) -> None:
+        """Makes the next sync match its messages again, as after a new UIDVALIDITY."""
+        sql = f"UPDATE folders SET uidvalidity = ?, status = {_UNREAD} WHERE id = ?"
+        self._db.run(sql, _IMPOSSIBLE_UIDVALIDITY, folder)
+
+    def _drop_belongings(self, folder: int) -> None:
+        NoteTable(self._db).drop(Owner.FOLDER, [folder])
+        WarningTable(self._db).drop_of_folder(folder)

@@ -1,0 +1,12 @@
+"""The store's formats. Format n is reached by running the first n upgrades. A released one is never edited."""
+
+import sqlite3
+from collections.abc import Callable
+
+from athenad.store.formats import format_1, format_2
+
+APPLICATION_ID = 0x41544844  # "ATHD"
+
+# Each runs in one transaction, so one that is interrupted has not happened.
+UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (format_1.upgrade, format_2.upgrade)
+CURRENT = len(UPGRADES)

@@ -1,0 +1,42 @@
+"""The warnings on the status card."""
+
+import logging
+from collections.abc import Collection
+
+from athenad.domain.warnings import Cause, Topic
+from athenad.store.database import Table, Writable
+
+log = logging.getLogger(__name__)
+
+
+class WarningReader(Table):
+    def all(self) -> dict[Cause, str]:
+        rows = self._read.rows("SELECT topic, folder, path, text FROM warnings ORDER BY topic, folder, path")
+        return {Cause(Topic(topic), folder or None, path): text for topic, folder, path, text in rows}
+
+    def causes(self, topic: Topic) -> set[Cause]:
+        return {cause for cause in self.all() if cause.topic is topic}
+
+
+class WarningTable(WarningReader, Writable):
+    def show(self, cause: Cause, text: str, *, logged: bool = True) -> None:
+        """It is logged only when it is new."""
+        if self.all().get(cause) != text:
+            sql = "INSERT OR REPLACE INTO warnings (topic, folder, path, text) VALUES (?, ifnull(?, 0), ?, ?)"
+            self._db.run(sql, *cause, text)
+            if logged:
+                log.warning("%s", text)
+
+    def show_while(self, condition: bool, topic: Topic, text: str) -> None:
+        if condition:
+            self.show(Cause(topic), text)
+        else:
+            self.clear(topic)
+
+    def clear(self, topic: Topic, *, keeping: Collection[Cause] = ()) -> None:
+        """Whoever warns names the causes that are left, so that no warning depends on one success to remove it."""
+        if over := self.causes(topic).difference(keeping):
+            self._db.each("DELETE FROM warnings WHERE topic = ? AND folder = ifnull(?, 0) AND path = ?", over)
+
+    def drop_of_folder(self, folder: int) -> None:
+        self._db.run("DELETE FROM warnings WHERE folder = ?", folder)
