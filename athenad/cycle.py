@@ -42,7 +42,7 @@ class Cycle:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.server, self.store, self.learner, self.config = server, store, learner, config
-        self.sync = Sync(server, store, config, progress)
+        self.sync = Sync(server, store, config, lambda so_far: progress(so_far.done, so_far.total))
         self.saw_changes = False
         self._clock = clock
         self._mover = Mover(server, store)
@@ -84,8 +84,8 @@ class Cycle:
 
     def observe(self) -> bool:
         """Returns whether the store now mirrors the whole account."""
-        self.saw_changes, complete = self.sync.run(self._clock())
-        self.saw_changes |= complete and self._mover.recover(self.sync.unread)
+        self.saw_changes, complete, self._unread = self.sync.run(self._clock())
+        self.saw_changes |= complete and self._mover.recover(self._unread)
         self.saw_changes |= self.learner.update(self._clock(), complete)
         if complete and self.store.bag.get("weights") is None:
             self.learner.tune_if_due(self.config.threshold)
@@ -96,7 +96,7 @@ class Cycle:
     def read_everything(self) -> None:
         """Syncs and learns, and changes nothing on the server."""
         while True:
-            changed, complete = self.sync.run(self._clock())
+            changed, complete, self._unread = self.sync.run(self._clock())
             self.learner.update(self._clock(), complete)
             if complete or not changed:
                 break
@@ -118,7 +118,7 @@ class Cycle:
         view = self.view()
         gestures = reconcile.gestures(self.store.cards.issued(view.folders), view.folders)
         plan = self._commit(
-            dispatch.answer(view, [g for g in gestures if dispatch.can_be_answered(g, complete, self.sync.unread)])
+            dispatch.answer(view, [g for g in gestures if dispatch.can_be_answered(g, complete, self._unread)])
         )
         if plan.confirmed or "loss_accepted" in plan.bag:
             self.learner.update(view.now, complete)

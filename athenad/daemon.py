@@ -17,6 +17,7 @@ from athenad import state
 from athenad.config.schema import Config
 from athenad.cycle import Cycle
 from athenad.domain.errors import Disconnected, Refused
+from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import INBOX
 from athenad.domain.warnings import Cause, Topic
 from athenad.imap.login import BadCertificate
@@ -88,7 +89,7 @@ class Daemon:
             if cycle.saw_changes or not announced:
                 active_at = time.monotonic()
                 self._ask_when_mail_may_move()
-            if not announced and self._store.bag.get("first_sync_done"):
+            if not announced and self._store.notes.get(FIRST_SYNC_DONE):
                 announced = True
                 log.info("Watching %s in %s mode.", self._config.account.user, self._config.mode)
                 self._systemd.notify("STATUS=Watching for mail")

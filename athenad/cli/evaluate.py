@@ -11,6 +11,7 @@ from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
+from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Role
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate, replay
@@ -80,7 +81,7 @@ def evaluate(
 
 def _account(settings: Config) -> corpus.Corpus:
     with state.shared(settings) as store, store.db.snapshot():
-        if not store.bag.get("first_sync_done"):
+        if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
         names = {folder.id: folder.path for folder in store.folders.all().having(Role.CLASS)}
         return corpus.Corpus(names, store.lessons.with_features([p for p in store.lessons.newest() if p[1] in names]))

@@ -14,6 +14,7 @@ from athenad.config.load import default_path, load
 from athenad.config.schema import Config
 from athenad.cycle import Cycle
 from athenad.domain.errors import AthenaError
+from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Folder
 from athenad.domain.plan import Plan, Progress
 from athenad.imap.server import Server
@@ -50,7 +51,7 @@ def connected(config: Config, store: Store) -> Iterator[Cycle]:
 def learned(config: Config) -> Iterator[View]:
     """The account as it was last synced, with its model. Works while the daemon runs."""
     with state.shared(config) as store:
-        if not store.bag.get("first_sync_done"):
+        if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or wait for the daemon.")
         yield View(store, Learner(store).model, config, time.time())
 

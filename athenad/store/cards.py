@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from athenad.domain.cards import Card, CardState, Issued, Sighting
 from athenad.domain.folders import Folder, Folders
+from athenad.domain.mail import Mail
 from athenad.store.database import IN, Writable
 
 _CARD = TypeAdapter(Card)
@@ -33,8 +34,11 @@ class CardTable(Writable):
             ),
         )
 
-    def recognise(self, token: str, identity: int, folder: Folder) -> bool:
+    def recognise(self, mail: Mail, folder: Folder) -> bool:
         """The token is not enough: the content must be the card's own, or it is someone's mail."""
+        if not mail.token:
+            return False
+        token, identity = mail.token, mail.identity
         rows = self._read.rows("SELECT card, identity, home_uidvalidity FROM cards WHERE token = ?", token)
         if not rows:
             return False

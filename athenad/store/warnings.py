@@ -33,10 +33,14 @@ class WarningTable(WarningReader, Writable):
         else:
             self.clear(topic)
 
+    def withdraw(self, cause: Cause) -> None:
+        if cause in self.all():
+            self._db.run("DELETE FROM warnings WHERE topic = ? AND folder = ifnull(?, 0) AND path = ?", *cause)
+
     def clear(self, topic: Topic, *, keeping: Collection[Cause] = ()) -> None:
-        """Whoever warns names the causes that are left, so that no warning depends on one success to remove it."""
-        if over := self.causes(topic).difference(keeping):
-            self._db.each("DELETE FROM warnings WHERE topic = ? AND folder = ifnull(?, 0) AND path = ?", over)
+        """Whoever warns names the causes that are left, so that no warning waits for one success to remove it."""
+        for cause in self.causes(topic).difference(keeping):
+            self.withdraw(cause)
 
     def drop_of_folder(self, folder: int) -> None:
         self._db.run("DELETE FROM warnings WHERE folder = ?", folder)

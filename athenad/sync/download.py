@@ -2,107 +2,111 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from athenad.domain.errors import Disconnected
+from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, DELETED, Mail, Marks
+from athenad.domain.notes import Notes, Owner
 from athenad.imap.replies import Fetched
-from athenad.imap.server import LARGEST_BATCH, Server
+from athenad.imap.server import Batch, Server
 from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
+from athenad.sync.quarantine import Quarantine, fetch_carefully
 from athenad.text.features import extract_all
 from athenad.text.parse import one_line, parse
 
 log = logging.getLogger(__name__)
 
-DISCONNECTS_TO_GIVE_UP = 3
+QUARANTINES = Notes[int, Quarantine]("quarantine", Quarantine, Owner.FOLDER)
+
+
+class Download(NamedTuple):
+    fetched: Fetched
+    mail: Mail
+    date: int
+
+
+def read(fetched: Fetched, now: float) -> Download:
+    if fetched.body is None:
+        raise Unreadable("the server would not give it")
+    try:
+        mail = parse(fetched.body)
+    except Exception as error:  # whatever a stranger's bytes do to a parser, the rest goes on
+        raise Unreadable(one_line(str(error))) from None
+    return Download(fetched, mail, _believable_date(mail.date, fetched.arrived, now))
+
+
+def readings(downloads: Sequence[Download]) -> list[Reading]:
+    extracted = extract_all([(one.mail, one.date) for one in downloads])
+    pairs = zip(downloads, extracted, strict=True)
+    return [Reading(one.mail, features, one.fetched.server_id) for one, features in pairs]
+
+
+def _believable_date(claimed: int | None, arrived: int | None, now: float) -> int:
+    """The sender's clock may say anything, and the server's may be wrong too."""
+    if arrived is None or not 0 < arrived < now + DAY:
+        arrived = int(now)
+    return claimed if claimed is not None and 0 < claimed < arrived + DAY else arrived
 
 
 class Downloader:
+    """For the folder that is open."""
+
     def __init__(self, server: Server, store: Store, folder: Folder, now: float) -> None:
         self._server, self._store, self._folder, self._now = server, store, folder, now
 
     def run(self, uids: Sequence[int]) -> Iterator[list[Found]]:
         """Saves a batch at a time, so that an interrupted sync resumes."""
-        if self._server.quirks.id_item:  # most of All Mail was already fetched under some label
-            labelled = self._known_to_gmail(uids)
-            yield self._place(labelled)
-            uids = sorted(set(uids) - {found.uid for found in labelled}, reverse=True)
-        note = f"disconnected:{self._folder.id}"
-        suspects, strikes = self._store.bag.get(note, [[], 0])
-        suspects = [uid for uid in uids if uid in suspects]
-        # Some servers hang up on a damaged message. After that, its batch is fetched one at a time.
-        for part in [*([uid] for uid in suspects), [uid for uid in uids if uid not in suspects]]:
-            if suspects and part == suspects[:1] and strikes >= DISCONNECTS_TO_GIVE_UP:
-                yield self._save(part, {})
-                continue
-            done = 0
-            try:
-                for batch, fetched in self._server.starts_in_batches(part):
-                    done += len(batch)
-                    yield self._save(batch, fetched)
-            except Disconnected:
-                alone = len(part) == 1 and part[0] in suspects
-                left = suspects[suspects.index(part[0]) :] if alone else part[done : done + LARGEST_BATCH]
-                self._store.bag.set(note, [left, strikes + 1 if alone and part == suspects[:1] else 0])
-                raise
-        self._store.bag.set(note, None)
+        if self._server.quirks.id_item:
+            known = self._known_by_server_id(uids)
+            self._place(known)
+            yield known
+            uids = sorted(set(uids) - {found.uid for found in known}, reverse=True)
+        for batch in fetch_carefully(self._server, self._store, QUARANTINES.of(self._folder.id), uids):
+            with self._store.db.transaction():
+                found = self._recognise(batch)
+                self._place(found)
+            yield found
 
-    def _known_to_gmail(self, uids: Sequence[int]) -> list[Found]:
-        fetched = self._server.server_ids(uids)
-        known = self._store.messages.by_server_id([one.server_id for one in fetched.values() if one.server_id])
-        return [Found(f.uid, f.marks, known[f.server_id]) for f in fetched.values() if f.server_id in known]
+    def _known_by_server_id(self, uids: Sequence[int]) -> list[Found]:
+        """They were fetched under another label, as most of All Mail was."""
+        by_id = {one.server_id: one for one in self._server.server_ids(uids).values() if one.server_id}
+        known = self._store.messages.by_server_id(by_id.keys())
+        return [Found(by_id[name].uid, by_id[name].marks, message=message) for name, message in known.items()]
 
-    def _save(self, batch: Sequence[int], fetched: dict[int, Fetched]) -> list[Found]:
+    def _recognise(self, batch: Batch) -> list[Found]:
         found: list[Found] = []
-        mails: list[tuple[Fetched, Mail, int]] = []
-        with self._store.db.transaction():
-            for uid in batch:
-                one = fetched.get(uid) or Fetched(uid, Marks())
-                try:
-                    mail = parse(one.body) if one.body is not None else None
-                    problem = "the server would not give it"
-                except Exception as error:  # whatever a stranger's bytes do to a parser, the rest goes on
-                    mail, problem = None, one_line(str(error))
-                if mail is None:
-                    log.warning("Skipped UID %d in %s: %s", uid, self._folder.path, problem)
-                    found.append(Found(uid, one.marks, problem=problem))
-                elif mail.token and self._store.cards.recognise(mail.token, mail.identity, self._folder):
-                    found.append(Found(uid, one.marks, card=mail.token))
-                else:
-                    mails.append((one, mail, mail.identity))
-            ids = self._remember(mails)
-            return self._place(found + [Found(one.uid, one.marks, ids[key]) for one, _, key in mails])
-
-    def _remember(self, mails: list[tuple[Fetched, Mail, int]]) -> dict[int, int]:
-        messages = self._store.messages
-        ids = messages.by_identity([identity for _, _, identity in mails])
-        forgotten = messages.without_features(ids.values())
-        unknown = [(one, mail, key) for one, mail, key in mails if key not in ids or ids[key] in forgotten]
-        extracted = extract_all([(mail, self._date(one, mail)) for one, mail, _ in unknown])
-        new, returned = {}, {}
-        for (one, mail, identity), features in zip(unknown, extracted, strict=True):
-            if identity in ids:
-                returned[ids[identity]] = features
+        downloads: list[Download] = []
+        for uid in batch.asked:
+            fetched = batch.given.get(uid) or Fetched(uid, Marks())
+            try:
+                download = read(fetched, self._now)
+            except Unreadable as problem:
+                log.warning("Skipped UID %d in %s: %s", uid, self._folder.path, problem)
+                found.append(Found(uid, fetched.marks, problem=str(problem)))
+                continue
+            if self._store.cards.recognise(download.mail, self._folder):
+                found.append(Found(uid, fetched.marks, card=download.mail.token))
             else:
-                new[identity] = Reading(mail, features, one.server_id)
-        messages.set_features(returned)
-        return ids | messages.add(new.values(), self._now)
+                downloads.append(download)
+        ids = self._remember(downloads)
+        return found + [Found(one.fetched.uid, one.fetched.marks, message=ids[one.mail.identity]) for one in downloads]
 
-    def _date(self, fetched: Fetched, mail: Mail) -> int:
-        """The sender's clock may say anything."""
-        arrived = fetched.arrived if fetched.arrived and 0 < fetched.arrived < self._now + DAY else int(self._now)
-        return mail.date if mail.date and 0 < mail.date < arrived + DAY else arrived
+    def _remember(self, downloads: list[Download]) -> dict[int, int]:
+        """Returns each message's id, by its identity."""
+        messages = self._store.messages
+        ids = messages.by_identity([one.mail.identity for one in downloads])
+        forgotten = messages.without_features(ids.values())  # deleted long ago, and now back
+        returned = readings([one for one in downloads if ids.get(one.mail.identity) in forgotten])
+        messages.set_features({ids[reading.mail.identity]: reading.features for reading in returned})
+        return ids | messages.add(readings([one for one in downloads if one.mail.identity not in ids]), self._now)
 
-    def _place(self, found: list[Found]) -> list[Found]:
-        present = [(one.uid, one.message) for one in found if one.message and not one.marks.flags & DELETED]
-        first = self._folder.first_arrival
+    def _place(self, found: list[Found]) -> None:
+        present = {one.uid: one.message for one in found if one.message and not one.marks.flags & DELETED}
+        arrivals = [message for uid, message in present.items() if uid >= self._folder.first_arrival]
+        older = [message for uid, message in present.items() if uid < self._folder.first_arrival]
         with self._store.db.transaction():
             self._store.places.add(self._folder.id, found)
-            self._store.travels.turned_up(
-                self._folder,
-                arrivals=[m for uid, m in present if uid >= first],
-                older=[m for uid, m in present if uid < first],
-            )
-        return found
+            self._store.travels.turned_up(self._folder, arrivals=arrivals, older=older)

@@ -1,14 +1,22 @@
 """Follows folders as they are made, renamed and deleted."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 
 from athenad.config.schema import Config
 from athenad.domain.errors import Refused
-from athenad.domain.folders import Folder, Role, Status
+from athenad.domain.folders import Folder, Folders, Role, Status
 from athenad.domain.roles import RoleRules, assign_roles
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
 from athenad.text.parse import message_id
+
+# Answers come first, then new mail, then what is learned. All Mail is last, as by then most of it is known.
+_URGENCY = {Role.ATHENA: 0, Role.WATCHED: 1, Role.UNCATEGORIZED: 2, Role.CLASS: 3, Role.ALL_MAIL: 5}
+_USUAL_URGENCY = 4
+
+
+def by_urgency(folders: Iterable[Folder]) -> list[Folder]:
+    return sorted(folders, key=lambda folder: (_URGENCY.get(folder.role, _USUAL_URGENCY), folder.id))
 
 
 def spellings(typed: list[str], server: Server) -> list[str]:
@@ -17,68 +25,77 @@ def spellings(typed: list[str], server: Server) -> list[str]:
 
 
 def roles_of(listing: dict[str, Listing], server: Server, config: Config) -> dict[str, Role]:
-    folders = config.folders
-    watch, exclude, archives = (
-        spellings(typed, server) for typed in (folders.watch, folders.exclude, folders.archives)
-    )
     rules = RoleRules(
-        watch=watch,
-        exclude=exclude,
-        archives=archives,
-        uncategorized=folders.uncategorized,
+        watch=spellings(config.folders.watch, server),
+        exclude=spellings(config.folders.exclude, server),
+        archives=spellings(config.folders.archives, server),
+        uncategorized=config.folders.uncategorized,
         folders_are_labels=server.quirks.folders_are_labels,
     )
     return assign_roles({path: listed.attributes for path, listed in listing.items()}, rules)
 
 
 def follow(listing: dict[str, Listing], server: Server, store: Store, config: Config, now: float) -> bool:
-    """Returns whether anything changed."""
-    roles = roles_of(listing, server, config)
-    status = {path: listed.status or Status() for path, listed in listing.items()}
-    known = store.folders.all()
+    """Makes the store's folders those of the listing. Returns whether anything changed."""
+    roles, known = roles_of(listing, server, config), store.folders.all()
     if {folder.path: folder.role for folder in known} == roles:
         return False
-    gone = [folder for folder in known if folder.path not in listing]
+    status = {path: listed.status or Status() for path, listed in listing.items()}
+    renamed = _renamed(known, status, server, store)
+    unrenamed = {folder.path: folder for folder in known if folder not in renamed.values()}
+    with store.db.transaction():
+        for path in unrenamed.keys() - listing.keys():
+            store.folders.remove(unrenamed[path].id, now)
+        for path, role in roles.items():
+            if earlier := renamed.get(path) or unrenamed.get(path):
+                _continue(store, earlier, path, role, status[path])
+            else:
+                _add(store, path, role, status[path], now, at_first_run=not known.by_id)
+    return True
+
+
+def _add(store: Store, path: str, role: Role, status: Status, now: float, *, at_first_run: bool) -> None:
+    store.folders.add(
+        path,
+        role,
+        uidvalidity=status.uidvalidity,
+        first_arrival=status.uidnext if at_first_run else 0,
+        started_at=None if at_first_run and status.messages else now,
+    )
+
+
+def _continue(store: Store, earlier: Folder, path: str, role: Role, status: Status) -> None:
+    if earlier.path != path:
+        store.folders.rename(earlier.id, path)
+    if earlier.role is not role:
+        # What it holds was there before it had this role, unless it could hold nothing.
+        first_arrival = 0 if earlier.role is Role.VIRTUAL else status.uidnext
+        store.folders.change_role(earlier.id, role, first_arrival=first_arrival)
+
+
+def _renamed(known: Folders, status: dict[str, Status], server: Server, store: Store) -> dict[str, Folder]:
+    """By its new path, each known folder that now has another."""
+    gone = [folder for folder in known if folder.path not in status]
     # A folder may have been renamed, and a new one given its name.
-    candidates = gone + [f for f in known if f.path in listing and status[f.path].uidvalidity != f.uidvalidity]
-    renamed: dict[str, Folder] = {}
-    for path in listing.keys() - known.by_path.keys():
-        if earlier := next(
-            (folder for folder in candidates if _is_same(folder, path, status[path], server, store)), None
-        ):
+    replaced = [old for old in known if old.path in status and status[old.path].uidvalidity != old.uidvalidity]
+    candidates, renamed = gone + replaced, {}
+    for path in status.keys() - known.by_path.keys():
+        if earlier := next((old for old in candidates if _is_same(old, path, status[path], server, store)), None):
             renamed[path] = earlier
             candidates.remove(earlier)
-    continued = {f.path: f for f in known if f not in renamed.values()} | renamed
-
-    first_run = not known.by_id
-    with store.db.transaction():
-        for folder in set(gone) - set(renamed.values()):
-            store.folders.remove(folder.id, now)
-        for path, role in roles.items():
-            uidvalidity, uidnext, messages, *_ = status[path]
-            if (was := continued.get(path)) is None:
-                started_at = 0 if first_run and messages else now
-                store.folders.add(
-                    path,
-                    role,
-                    uidvalidity=uidvalidity,
-                    first_arrival=uidnext if first_run else 0,
-                    started_at=started_at,
-                )
-                continue
-            if was.path != path:
-                store.folders.rename(was.id, path)
-            if was.role is not role:
-                store.folders.change_role(was.id, role, first_arrival=0 if was.role is Role.VIRTUAL else uidnext)
-    return True
+    return renamed
 
 
 def _is_same(folder: Folder, path: str, status: Status, server: Server, store: Store) -> bool:
     """UIDVALIDITY alone will not do, since some servers repeat it."""
-    if status.uidvalidity == folder.uidvalidity and status.uidnext >= folder.status.uidnext:
-        uid, expected = store.places.anchor(folder.id) or (0, "")
-        with suppress(Refused):
-            server.open(path)
-            found = server.message_ids([uid] if uid else [])
-            return uid in found and message_id(found[uid].body) == expected
-    return False
+    if status.uidvalidity != folder.uidvalidity or status.uidnext < folder.status.uidnext:
+        return False
+    anchor = store.places.anchor(folder.id)
+    if anchor is None:
+        return False
+    try:
+        server.open(path)
+        found = server.message_ids([anchor.uid]).get(anchor.uid)
+    except Refused:
+        return False
+    return found is not None and message_id(found.body) == anchor.message_id

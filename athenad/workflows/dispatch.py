@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from athenad.domain.cards import Action, Card, CardState, Gesture, Kind, Section, Verb
+from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import FIXED_VIEWS, INBOX, NEVER_A_TARGET, ROOT, Role, is_ours_to_remove
 from athenad.domain.mail import Place
 from athenad.domain.plan import Move, Plan, Progress, Reason
@@ -56,7 +57,7 @@ def rescue(view: View) -> Plan:
 def wanted_cards(view: View, heartbeat: float) -> list[Card]:
     """The most useful first, since a long list is written over several passes."""
     cards = chain(status.cards(view, heartbeat), view.result_cards(), control.cards(view))
-    if view.store.bag.get("first_sync_done"):
+    if view.store.notes.get(FIRST_SYNC_DONE):
         cards = chain(
             cards,
             sorting.cards(view),

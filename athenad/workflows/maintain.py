@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from athenad.domain.cards import Action, Card, Gesture, Kind, Section, Verb
+from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import ACTIONS, MISFILED, Folder, Role
 from athenad.domain.mail import DAY, HOUR, Place
 from athenad.domain.plan import Plan, Reason
@@ -29,7 +30,7 @@ Report = dict[str, Any]
 
 def plan(view: View) -> Plan:
     """One slice of whatever is due."""
-    if not view.store.bag.get("first_sync_done") or not view.model.knows_enough or view.store.bag.get("disappeared"):
+    if not view.store.notes.get(FIRST_SYNC_DONE) or not view.model.knows_enough or view.store.bag.get("disappeared"):
         return Plan()
     return _refit(view) or _requested_check(view) or _scheduled_check(view) or _drift_check(view)
 

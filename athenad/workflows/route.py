@@ -4,6 +4,7 @@ from zlib import crc32
 
 from athenad.config.schema import StayInInbox
 from athenad.domain import tags
+from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import INBOX, UNSORTED, Folder, Role
 from athenad.domain.mail import Heading
 from athenad.domain.plan import Move, Plan, Reason, Verdict
@@ -19,7 +20,7 @@ VERDICTS_PER_PASS = 2000
 def plan(view: View, only_new: bool = False) -> Plan:
     """With `only_new`, a second look at older mail waits for later."""
     result = Plan()
-    if not view.store.bag.get("first_sync_done"):
+    if not view.store.notes.get(FIRST_SYNC_DONE):
         return result
     router = _Router(view)
     for folder in view.folders.having(*UNSORTED):

@@ -1,11 +1,13 @@
 """The status card and the first-time guide. `athenad status` prints the same facts."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 from datetime import datetime
 from typing import Any
 from zlib import crc32
 
 from athenad.domain.cards import Action, Card, Kind, Section
+from athenad.domain.facts import SYNC_PROGRESS, SyncProgress
 from athenad.domain.folders import ACTIONS, UNSORTED
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Progress, Reason
@@ -24,7 +26,7 @@ def facts(view: View) -> dict[str, Any]:
     store, notes = view.store, view.store.bag
     sizes = store.lessons.sizes()
     confirmed, corrected = store.lessons.answered()
-    done, total = notes.get("sync") or (0, 0)
+    done, total = astuple(store.notes.get(SYNC_PROGRESS) or SyncProgress(0, 0))
     warnings = list(store.warnings.all().values())
     if unreadable := store.places.problems():
         folder, uid, problem = unreadable[0]

@@ -143,7 +143,7 @@ def test_the_whole_account_moves_to_a_new_server(owner, moving, new_account, tmp
 
 
 def test_a_server_that_shows_only_the_newest_mail(owner, proxy, athena, monkeypatch):
-    monkeypatch.setattr("athenad.sync.account.PARTIAL_VIEW", 5)
+    monkeypatch.setattr("athenad.sync.contents.PARTIAL_VIEW", 5)
     proxy.on_reply = lambda reply: reply.replace(b"* CAPABILITY ", b"* CAPABILITY MESSAGELIMIT=10 ")
     owner.fill_usual()
     athena.run()

@@ -1,0 +1,89 @@
+"""Compares one folder's UIDs and flags with the store's, and saves all that needs no download."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from athenad.domain.facts import FIRST_SYNC_DONE
+from athenad.domain.folders import SKIMMED, UNSORTED, Folder, Role, Status
+from athenad.domain.mail import Marks
+from athenad.imap.server import Scan, Server
+from athenad.store.places import Anchor, Found
+from athenad.store.store import Store
+from athenad.text.parse import message_id
+
+PARTIAL_VIEW = 1000  # a server that shows only the newest mail shows at least this many
+
+
+class Compared(NamedTuple):
+    folder: Folder  # with its new UIDVALIDITY, if it has one
+    to_download: list[int]  # newest first
+    departed: set[int]  # the messages that left, if this is a folder of unsorted mail
+    changed: bool
+    lost_some: bool  # they may be in a folder that looked unchanged a moment ago
+
+
+class _Difference(NamedTuple):
+    new: set[int]
+    gone: set[int]
+    reflagged: dict[int, Marks]
+
+
+def compare(server: Server, store: Store, folder: Folder, status: Status) -> Compared:
+    """`status` is what the survey just said of it. Leaves the folder open."""
+    changed_since = folder.status.modseq if status.modseq and folder.status.modseq else None
+    anchor = store.places.anchor(folder.id) if status != folder.status else None
+    scan = server.scan(folder.path, changed_since=changed_since, anchor=anchor.uid if anchor else None)
+    made_anew = _was_made_anew(folder, status, scan, anchor)
+    if made_anew:
+        folder = _start_over(store, folder, status, scan.status.uidvalidity)
+        changed_since, scan = None, server.scan(folder.path)
+
+    new, gone, reflagged = _difference(server, store, folder, scan, only_changes=changed_since is not None)
+    skimmed = {uid for uid in new if _is_skimmed(folder, uid, scan.marks.get(uid))}
+    departed = store.places.messages_at(folder.id, gone) if folder.role in UNSORTED else set()
+    if reflagged or gone or skimmed:
+        with store.db.transaction():
+            store.places.set_marks(folder.id, reflagged)
+            store.places.remove(folder.id, gone)
+            store.places.add(folder.id, (Found(uid, scan.marks.get(uid, Marks())) for uid in skimmed))
+    lost_some = made_anew or bool(gone)
+    to_download = sorted(new - skimmed, reverse=True)
+    return Compared(folder, to_download, departed, changed=lost_some or bool(reflagged), lost_some=lost_some)
+
+
+def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor: Anchor | None) -> bool:
+    """Some servers give a folder that was deleted and made again its old UIDVALIDITY."""
+    went_back = status.uidnext < folder.status.uidnext or 0 < status.modseq < folder.status.modseq
+    at_anchor = message_id(scan.anchor_header) if scan.anchor_header else ""
+    holds_other_mail = anchor is not None and at_anchor not in (anchor.message_id, "")
+    return scan.status.uidvalidity != folder.uidvalidity or went_back or holds_other_mail
+
+
+def _start_over(store: Store, folder: Folder, status: Status, uidvalidity: int) -> Folder:
+    """Once a folder has been read, any stranger in it is an arrival. Until then, its mail may be old."""
+    has_been_read = store.notes.get(FIRST_SYNC_DONE) and folder.uidvalidity
+    first_arrival = 0 if has_been_read else status.uidnext
+    store.folders.start_over(folder.id, uidvalidity=uidvalidity, first_arrival=first_arrival)
+    return replace(folder, uidvalidity=uidvalidity, first_arrival=first_arrival)
+
+
+def _difference(server: Server, store: Store, folder: Folder, scan: Scan, *, only_changes: bool) -> _Difference:
+    known = store.places.marks_in(folder.id, scan.marks.keys() if only_changes else None)
+    new, gone = scan.marks.keys() - known.keys(), known.keys() - scan.marks.keys()
+    reflagged = {uid: marks for uid, marks in scan.marks.items() if uid in known and known[uid] != marks}
+    # CHANGEDSINCE does not name what was expunged (RFC 7162, section 3.1.4.1), but the count gives it away.
+    if only_changes and store.places.size(folder.id) + len(new) != scan.status.messages:
+        listed, all_known = server.all_uids(), store.places.marks_in(folder.id).keys()
+        new, gone = listed - all_known, all_known - listed
+    if gone and server.quirks.shows_only_newest and scan.status.messages >= PARTIAL_VIEW:
+        oldest_shown = min(server.all_uids(), default=0)
+        gone = {uid for uid in gone if uid > oldest_shown}
+    return _Difference(new, gone, reflagged)
+
+
+def _is_skimmed(folder: Folder, uid: int, marks: Marks | None) -> bool:
+    """Whether its UID is only noted, and the message never downloaded."""
+    if folder.role not in SKIMMED or uid >= folder.first_arrival:
+        return False
+    is_untouched = marks is not None and not marks.flags
+    return folder.role is Role.EXCLUDED or not is_untouched  # unread mail taken out of Junk must not pass for new
