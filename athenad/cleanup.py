@@ -15,7 +15,7 @@ from athenad.execute.cards import CardWriter
 from athenad.execute.folders import remove_if_empty, remove_parent
 from athenad.execute.tags import retag
 from athenad.text.parse import parse
-from athenad.workflows import dispatch
+from athenad.workflows import rescue
 
 
 def clean_up(cycle: Cycle) -> list[str]:
@@ -26,7 +26,7 @@ def clean_up(cycle: Cycle) -> list[str]:
     for _ in range(2):  # on Gmail the first round only gets cards as far as Trash
         folders = store.folders.all()
         issued = store.cards.issued(folders)
-        plan = dispatch.rescue(cycle.view())
+        plan = rescue.plan(cycle.view())
         plan.card_states = {card.token: CardState.ANSWERED for card in issued}
         for folder in folders.having(Role.ATHENA):
             plan += _clear_look_alikes(cycle, writer, folder)
@@ -70,5 +70,7 @@ def _clear_look_alikes(cycle: Cycle, writer: CardWriter, folder: Folder) -> Plan
     cards = {uid for uid, one in fetched if parse(one.body or b"").token}
     writer.discard(folder, sorted(cards))
     return Plan(
-        [Move(p, INBOX, Reason.RESCUED) for uid, p in places.items() if uid not in cards and not p.flags & DELETED]
+        moves=[
+            Move(p, INBOX, Reason.RESCUED) for uid, p in places.items() if uid not in cards and not p.flags & DELETED
+        ]
     )

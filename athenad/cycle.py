@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from athenad.config.schema import Config
 from athenad.domain import reconcile
+from athenad.domain.facts import INBOX_IS_ROOT, LAST_RUN, TUNING
 from athenad.domain.folders import Role
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
@@ -17,10 +18,10 @@ from athenad.imap.server import Server
 from athenad.learn import Learner
 from athenad.store.store import Store
 from athenad.sync.account import Sync
-from athenad.workflows import control, dispatch, maintain, route, sorting, status, suggest
+from athenad.workflows import dispatch, route, status
+from athenad.workflows.base import Urgency
 from athenad.workflows.view import View
 
-HEARTBEAT_SECONDS = 30 * 60
 FORGET_SECONDS = 30 * DAY
 MAX_QUIET_PASSES = 10_000
 NO_UIDPLUS = (
@@ -52,12 +53,12 @@ class Cycle:
         self._homes: set[str] = set()
         self._unfinished = True
         self.sync.distrust_flags()
-        store.bag.set("inbox_is_root", server.naming.prefix.upper().startswith("INBOX") or None)
+        store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith("INBOX") or None)
         store.warnings.clear(Topic.NOT_CONNECTED)
         store.warnings.show_while(not server.can("UIDPLUS"), Topic.NO_UIDPLUS, NO_UIDPLUS)
 
     def view(self) -> View:
-        return View(self.store, self.learner.model, self.config, self._clock())
+        return View(self.store.read_only, self.learner.model, self.config.settings, self._clock(), self._heartbeat)
 
     def until_quiet(self) -> None:
         for _ in range(MAX_QUIET_PASSES):
@@ -74,7 +75,7 @@ class Cycle:
         if moved := self._mover.run(self._clock(), self._may_move_unasked()):
             self.learner.update(self._clock(), complete=False)
         else:  # a pass that moved mail is kept short: more may be arriving
-            more |= self._commit(route.plan(self.view())).more
+            more |= self._commit(dispatch.due(self.view(), Urgency.ROUTINE)).more
             more |= self._tagger.run()
         more |= self._show_cards(complete)
         if complete and not moved:
@@ -87,7 +88,7 @@ class Cycle:
         self.saw_changes, complete, self._unread = self.sync.run(self._clock())
         self.saw_changes |= complete and self._mover.recover(self._unread)
         self.saw_changes |= self.learner.update(self._clock(), complete)
-        if complete and self.store.bag.get("weights") is None:
+        if complete and self.store.notes.get(TUNING) is None:
             self.learner.tune_if_due(self.config.threshold)
         if complete:
             self.store.warnings.show_while(not self.learner.model.knows_enough, Topic.TOO_LITTLE, status.TOO_LITTLE)
@@ -118,33 +119,35 @@ class Cycle:
         view = self.view()
         gestures = reconcile.gestures(self.store.cards.issued(view.folders), view.folders)
         plan = self._commit(
-            dispatch.answer(view, [g for g in gestures if dispatch.can_be_answered(g, complete, self._unread)])
+            dispatch.answer(view, dispatch.answerable(gestures, complete=complete, unread=self._unread))
         )
-        if plan.confirmed or "loss_accepted" in plan.bag:
+        if plan:
             self.learner.update(view.now, complete)
-        plan += self._commit(route.plan(self.view(), only_new))
+        plan += self._commit(dispatch.due(self.view(), Urgency.AT_ONCE if only_new else Urgency.ROUTINE))
         return plan
 
     def card_plan(self) -> reconcile.CardPlan:
-        self._commit(suggest.judge_sent(self.view()))
         view = self.view()
-        if view.now - self._heartbeat > HEARTBEAT_SECONDS:
-            self._heartbeat = view.now
-        wanted = dispatch.wanted_cards(view, self._heartbeat)
-        self._homes = {card.home for card in wanted} | set(sorting.homes(view))
+        wanted = dispatch.wanted_cards(view)
+        self._homes = {card.home for card in wanted} | set(dispatch.homes(view))
         return reconcile.reconcile(wanted, self.store.cards.issued(view.folders), can_purge=self.server.can("UIDPLUS"))
 
     def _may_move_unasked(self) -> bool:
-        return self.config.mode == "move" and not control.why_paused(self.view())
+        return route.may_move_unasked(self.view())
 
     def _show_cards(self, complete: bool) -> bool:
         plan, view = self.card_plan(), self.view()
-        acted = self._writer.run(plan, sorting.homes(view), lambda cards: dispatch.with_evidence(view, cards), view.now)
+        acted = self._writer.run(
+            plan, dispatch.homes(view), lambda cards: dispatch.with_evidence(view, cards), view.now
+        )
         return acted or (complete and folders.tidy(self.server, self.store, self._homes, view.now))
 
     def _maintain(self) -> bool:
         now, notes = self._clock(), self.store.bag
-        if self.learner.tune_if_due(self.config.threshold) or self._commit(maintain.plan(self.view())).more:
+        if (
+            self.learner.tune_if_due(self.config.threshold)
+            or self._commit(dispatch.due(self.view(), Urgency.IDLE)).more
+        ):
             return True
         self.learner.save()
         if now - notes.get("tidied_at", 0) > DAY:
@@ -152,7 +155,7 @@ class Cycle:
             if notes.get("tidied_at"):
                 self.store.retry_unreadable()
             notes.set("tidied_at", now)
-        notes.set("last_run", now)
+        self.store.notes.set(LAST_RUN, now)
         return False
 
     def _commit(self, plan: Plan) -> Plan:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from athenad.domain.facts import DISAPPEARED, LESSONS_CHANGED, LOSS_ACCEPTED, TUNING, Rehearsal, Tuning
 from athenad.domain.folders import Folders, Role
 from athenad.domain.training import Copy, Filing, History, is_mass_disappearance, standing
 from athenad.model import blend
@@ -26,7 +27,8 @@ class Learner:
         self._store = store
         self._unsaved = 0
         self.model = Blend(names=_names(store.folders.all()))
-        tuned = store.bag.get("weights", {})
+        tuning = store.notes.get(TUNING)
+        tuned = tuning.weights if tuning else {}
         if tuned.keys() == set(blend.NAMES):
             self.model.weights = np.array([tuned[name] for name in blend.NAMES])
         with store.db.snapshot():
@@ -39,16 +41,16 @@ class Learner:
         self.model.names = _names(folders)
         due = store.lessons.due(now)
         trust_absence = complete and not self._surprised(folders)
-        before = store.bag.get("lessons_changed", 0)
+        before = store.notes.get(LESSONS_CHANGED)
         for start in range(0, len(due), LEARN_BATCH):
             self._update(due[start : start + LEARN_BATCH], folders, now, trust_absence)
-        return bool(store.bag.get("lessons_changed", 0) != before)
+        return bool(store.notes.get(LESSONS_CHANGED) != before)
 
     def tune_if_due(self, threshold: float) -> bool:
-        notes = self._store.bag
-        changed = notes.get("lessons_changed", 0)
+        notes = self._store.notes
+        changed, last = notes.get(LESSONS_CHANGED) or 0, notes.get(TUNING)
         tables = self.model.tables
-        if not is_tuning_due(changed - notes.get("tuned_at_change", -tables.size), tables.size):
+        if not is_tuning_due(changed - (last.at_change if last else -tables.size), tables.size):
             return False
         newest = self._store.lessons.with_features(self._store.lessons.newest(limit=TUNING_MESSAGES))
         rankings = self.model.tune(newest)
@@ -63,7 +65,7 @@ class Learner:
             "sure_and_right": sum(sure),
         }
         weights = dict(zip(blend.NAMES, self.model.weights.tolist(), strict=True))
-        notes.update({"weights": weights, "tuned_at_change": changed, "rehearsal": rehearsal})
+        notes.set(TUNING, Tuning(weights, changed, Rehearsal(**rehearsal)))
         return True
 
     def save(self, force: bool = False) -> None:
@@ -101,14 +103,14 @@ class Learner:
         return True
 
     def _surprised(self, folders: Folders) -> bool:
-        notes, tables = self._store.bag, self.model.tables
-        vanished = {} if notes.get("loss_accepted") else self._store.lessons.vanished()
+        notes, tables = self._store.notes, self.model.tables
+        vanished = {} if notes.get(LOSS_ACCEPTED) else self._store.lessons.vanished()
         empty = [folder.id for folder in folders if not folder.status.messages]
         surprised = is_mass_disappearance(vanished, tables.size, empty)
-        if surprised and not notes.get("disappeared"):
+        if surprised and not notes.get(DISAPPEARED):
             log.warning("%d filed messages have disappeared. Filing is paused.", sum(vanished.values()))
-        notes.set("disappeared", sum(vanished.values()) if surprised else None)
-        notes.set("loss_accepted", None)
+        notes.set(DISAPPEARED, sum(vanished.values()) if surprised else None)
+        notes.set(LOSS_ACCEPTED, None)
         return surprised
 
     def _update(self, messages: list[int], folders: Folders, now: float, trust_absence: bool) -> None:
@@ -130,7 +132,7 @@ class Learner:
             store.lessons.change(add=add, remove=remove)
             store.lessons.record(changed)
             store.lessons.settle(messages, now)
-            store.bag.set("lessons_changed", store.bag.get("lessons_changed", 0) + len(add) + len(remove))
+            store.notes.set(LESSONS_CHANGED, (store.notes.get(LESSONS_CHANGED) or 0) + len(add) + len(remove))
         self._apply(remove, -1)
         self._apply(add, 1)
 

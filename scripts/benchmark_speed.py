@@ -21,8 +21,9 @@ import numpy as np
 
 from athenad import state
 from athenad.learn import Learner
-from athenad.workflows import discover
-from athenad.workflows.project import Pile, Project
+from athenad.workflows.sorting import discover
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import Project
 from scripts import synthetic
 from tests.support import servers
 from tests.support.athena import COMMAND, Athena, wait_for

@@ -14,21 +14,24 @@ from typing import Annotated
 import typer
 
 from athenad.cli.dialogue import print_digest
+from athenad.cli.options import view_of
 from athenad.cli.output import print_sections, print_table
 from athenad.demo import mailbox
 from athenad.demo.server import USER
 from athenad.demo.stage import Stage, staged
-from athenad.domain.cards import Action, Kind
 from athenad.domain.errors import AthenaError, Unreadable
+from athenad.domain.facts import LAST_RUN
 from athenad.domain.mail import START_BYTES
 from athenad.domain.plan import Progress
+from athenad.domain.wording import count
 from athenad.evaluate.files import raw_messages
 from athenad.learn import Learner
 from athenad.model.explain import explain
 from athenad.text.parse import parse
-from athenad.workflows import status
-from athenad.workflows.project import Target, projects
-from athenad.workflows.view import View, count
+from athenad.workflows import misfiles, status
+from athenad.workflows.sorting.cards import DISCOVER, NEXT_TOPIC, TOPIC
+from athenad.workflows.sorting.project import Target, projects
+from athenad.workflows.view import View
 
 OWN_ARRIVALS = 10
 
@@ -49,8 +52,8 @@ def demo(
             f"Started an IMAP server on 127.0.0.1:{stage.port} and filled it with {count(stage.put(old, seen=True))}."
         )
         stage.start_daemon()
-        view = View(stage.store, Learner(stage.store).model, stage.config, now)
-        print_sections(section for section in status.describe(status.facts(view))[1] if section.title == "Accuracy")
+        view = view_of(stage.store, stage.config, Learner(stage.store).model)
+        print_sections([status.accuracy(status.facts(view))])
         if view.model.knows_enough:
             _show_routing(stage, view, stage.put(new, seen=False))
         else:
@@ -90,7 +93,7 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
 
     def settled() -> bool:
         seen = stage.store.folders.all().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
-        return seen and stage.store.bag.get("last_run") > delivered_at and not journal.open(Progress.PLANNED)
+        return seen and (stage.store.notes.get(LAST_RUN) or 0) > delivered_at and not journal.open(Progress.PLANNED)
 
     delivered_at = time.time()
     stage.until(lambda: not arrived or settled())
@@ -113,9 +116,9 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
 
 
 def _show_misfiles(stage: Stage, view: View) -> None:
-    cards = [card for card in stage.cards() if card.kind is Kind.MISFILED][:10]
-    headings = stage.store.messages.headings(card.message for card in cards)
-    rows = [(headings[card.message].subject, view.path(card.ref), card.folder) for card in cards]
+    cards = [card for card in stage.cards() if card.kind == misfiles.KIND][:10]
+    headings = stage.store.messages.headings(card.message for card in cards if card.message)
+    rows = [(headings[card.message].subject, view.path(card.ref), card.folder) for card in cards if card.message]
     if rows:
         print_table(("Subject", "Is in", "Belongs in"), rows, "Mail that looks misfiled:")
     else:
@@ -123,15 +126,15 @@ def _show_misfiles(stage: Stage, view: View) -> None:
 
 
 def _show_discovery(stage: Stage, view: View) -> None:
-    offers = [card for card in stage.cards() if card.action == Action.DISCOVER]
+    offers = [card for card in stage.cards() if card.action == DISCOVER]
     if offer := min(offers, key=lambda card: card.folder != "Archive", default=None):
         print(f"\nStarring the card “{offer.subject}” finds a topic:")
         stage.star(offer)
-        stage.until(lambda: any(card.action == Action.NEXT_TOPIC for card in stage.cards()))
-        for target in projects(view)[offer.ref].targets:
+        stage.until(lambda: any(card.action == NEXT_TOPIC for card in stage.cards()))
+        for target in projects(view)[view.folders.by_path[offer.folder].id].targets:
             stage.until(partial(_is_shown, stage, target))
             print_digest(view, target)
 
 
 def _is_shown(stage: Stage, target: Target) -> bool:
-    return {card.message for card in stage.cards() if card.kind is Kind.TOPIC} >= set(target.digest)
+    return {card.message for card in stage.cards() if card.kind == TOPIC} >= set(target.digest)

@@ -3,17 +3,21 @@
 import shlex
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from inspect import signature
 
 from athenad import state
-from athenad.cli.options import carry_out
+from athenad.cli.options import carry_out, view_of
 from athenad.cli.output import print_table
+from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
-from athenad.domain.folders import ROOT, TOPICS, Folder, is_under
-from athenad.workflows import discover, reorganize, sorting
-from athenad.workflows.project import Pile, Project, Target, projects
-from athenad.workflows.view import View, count
+from athenad.domain.folders import ROOT, TOPICS, Folder, is_under, leaf
+from athenad.domain.wording import count
+from athenad.model.classifier import Blend
+from athenad.store.store import Store
+from athenad.workflows.sorting import discover, file_rest, reorganize
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import Project, Target, projects
+from athenad.workflows.view import View
 
 HELP = """\
   next               find another topic        round    confirm the examples shown, and get more
@@ -32,10 +36,11 @@ def print_digest(view: View, target: Target) -> None:
 
 
 class Dialogue:
-    def __init__(self, view: View, source: Folder, folders: Sequence[Folder] = ()) -> None:
-        self._view, self._source, self._over = view, source, False
+    def __init__(self, store: Store, config: Config, source: Folder, folders: Sequence[Folder] = ()) -> None:
+        self._store, self._config, self._source = store, config, source
+        self._over = False
         self._reload()
-        reorganize.adopt(self.project, folders, ())
+        reorganize.adopt(self.project, folders)
         if folders:
             self._save()
 
@@ -60,7 +65,7 @@ class Dialogue:
         command(*arguments)
 
     def do_next(self) -> None:
-        target = discover.next_topic(self._pile, self.project, sorting.names_in_use(self._view, projects(self._view)))
+        target = discover.next_topic(self._pile, self.project, discover.names_in_use(self._view, projects(self._view)))
         self._save()
         print_digest(self._view, target) if target else print("No coherent topic is left.")
         self._print_targets()
@@ -71,17 +76,19 @@ class Dialogue:
         self.do_show()
 
     def do_show(self) -> None:
-        waiting = [example for example in self.project.examples if example.right is None]
+        waiting = self.project.unchecked
         headings = self._view.store.messages.headings(example.message for example in waiting)
         if waiting:
             rows = [(e.message, e.target, headings[e.message].subject) for e in waiting if e.message in headings]
             print_table(("Message", "Proposed", "Subject"), rows, "Examples to check")
         self._print_targets()
-        print(*reorganize.accuracy(self.project)[1], sep="\n")
+        print(*reorganize.accuracy(self.project).lines, sep="\n")
 
     def do_move(self, message: str, target: str) -> None:
         number = self._message(message)
-        self.project.assign(number, self._target(target), shown=any(number in t.digest for t in self.project.targets))
+        self.project.assign(
+            number, self._target(target), in_digest=any(number in t.digest for t in self.project.targets)
+        )
         self._save()
 
     def do_drop(self, message: str) -> None:
@@ -95,9 +102,7 @@ class Dialogue:
         topic = self._target(target)
         if topic.folder or is_under(path, ROOT) or not path.isprintable() or not all(map(str.strip, path.split("/"))):
             raise AthenaError(f"Only a topic can be given a place, and it must be a folder's name outside {ROOT}.")
-        self.project.rename(
-            topic, discover.unused(path.rpartition("/")[2], [t.name for t in self.project.targets if t is not topic])
-        )
+        self.project.rename(topic, leaf(path))
         topic.home, topic.path, topic.placed = f"{TOPICS}/{topic.name}", path, True
         self._save()
         self._print_targets()
@@ -106,7 +111,7 @@ class Dialogue:
         leaving, staying = self._target(target), self._target(into)
         if leaving is not staying:
             for message in leaving.members:
-                self.project.assign(message, staying, shown=message in leaving.digest)
+                self.project.assign(message, staying, in_digest=message in leaving.digest)
             self.project.remove(leaving)
         self._save()
         self._print_targets()
@@ -117,32 +122,30 @@ class Dialogue:
         self._print_targets()
 
     def do_file(self) -> None:
-        plan = reorganize.file_rest(self._pile, self.project)
+        plan = file_rest.file_rest(self._pile, self.project)
         if not plan.moves:
             raise AthenaError("No message resembles a target yet.")
         self._over = True
-        print(
-            f"Moved {count(carry_out(plan, self._view.config, self._view.store))}. `athenad undo` moves them all back."
-        )
+        print(f"Moved {count(carry_out(plan, self._config, self._store))}. `athenad undo` moves them all back.")
 
     def do_cancel(self) -> None:
         self._over = True
-        self._view.store.commit(reorganize.finish(self._view, self.project), time.time())
-        state.wake(self._view.config.state)
+        self._store.commit(file_rest.finish(self._view, self.project), time.time())
+        state.wake(self._config.state)
 
     def do_quit(self) -> None:
         self._over = True
         print("Saved. Nothing has moved.")
 
     def _reload(self) -> None:
-        self._view = replace(self._view, now=time.time())
+        self._view = view_of(self._store, self._config, Blend())
         self._pile = Pile(self._view, self._source)
         self.project = projects(self._view).get(self._source.id, Project(self._source.id))
 
     def _save(self) -> None:
-        reorganize.preview(self._pile, self.project)
-        self._view.store.commit(self.project.saved(), time.time())
-        state.wake(self._view.config.state)
+        file_rest.preview(self._pile, self.project)
+        self._store.commit(self.project.saved(), time.time())
+        state.wake(self._config.state)
 
     def _print_targets(self) -> None:
         rows = [(number, t.name, t.path, t.expected) for number, t in enumerate(self.project.targets, 1)]

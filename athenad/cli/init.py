@@ -76,7 +76,7 @@ def init(
         cycle.read_everything()
         cycle.learner.save(force=True)
         facts = status.facts(cycle.view())
-    print_sections(section for section in status.describe(facts)[1] if section.title in ("Now", "Accuracy"))
+    print_sections([status.present_state(facts), status.accuracy(facts)])
     if not cycle.learner.model.knows_enough:
         print(f"\n{status.TOO_LITTLE}")
     _offer_unit(path, install or (asking and typer.confirm("\nInstall a systemd user unit for it?", default=True)))

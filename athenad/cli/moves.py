@@ -12,9 +12,9 @@ from athenad.cli.output import print_json, print_table
 from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError
 from athenad.domain.plan import Entry, Progress, Reason
+from athenad.domain.wording import count
 from athenad.store.store import Store
-from athenad.workflows import control, reorganize
-from athenad.workflows.view import count
+from athenad.workflows import undo as undoing
 
 
 def history(
@@ -72,9 +72,9 @@ def undo(
     settings = configured(config)
     with state.shared(settings) as store:
         entries = _chosen(store, moves or [], since, batch)
-        plan = control.undo(store, entries)
+        plan = undoing.undo(store.read_only, entries)
         for whole in {entry.batch for entry in entries if entry.batch and not moves}:
-            plan += reorganize.forget_batch(store, whole, time.time())
+            plan += undoing.forget_batch(store.read_only, whole, time.time())
         if not plan.moves and not plan.cancelled:
             print("Nothing to undo: no such mail is still where athenad put it.")
             return
@@ -90,13 +90,15 @@ def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None
         raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
     if since:
         try:
-            entries += control.unasked_since(store, time.time() - seconds(since))
+            entries += undoing.unasked_since(store.read_only, time.time() - seconds(since))
         except ValueError as error:
             raise typer.BadParameter(str(error), param_hint="--since") from None
     if moves or since or batch:
         return list(set(entries))
     undoable = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]
-    last = next((entry for entry in store.journal.latest(reasons=undoable) if control.undo(store, [entry])), None)
+    last = next(
+        (entry for entry in store.journal.latest(reasons=undoable) if undoing.undo(store.read_only, [entry])), None
+    )
     return store.journal.of_batch(last.batch or 0) or [last] if last else []
 
 

@@ -19,6 +19,7 @@ from athenad.domain.folders import Folder
 from athenad.domain.plan import Plan, Progress
 from athenad.imap.server import Server
 from athenad.learn import Learner
+from athenad.model.classifier import Blend
 from athenad.store.store import Store
 from athenad.workflows.view import View
 
@@ -48,12 +49,22 @@ def connected(config: Config, store: Store) -> Iterator[Cycle]:
 
 
 @contextmanager
-def learned(config: Config) -> Iterator[View]:
-    """The account as it was last synced, with its model. Works while the daemon runs."""
+def synced(config: Config) -> Iterator[Store]:
+    """The account as it was last synced. Works while the daemon runs."""
     with state.shared(config) as store:
         if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or wait for the daemon.")
-        yield View(store, Learner(store).model, config, time.time())
+        yield store
+
+
+@contextmanager
+def learned(config: Config) -> Iterator[View]:
+    with synced(config) as store:
+        yield view_of(store, config, Learner(store).model)
+
+
+def view_of(store: Store, config: Config, model: Blend) -> View:
+    return View(store.read_only, model, config.settings, time.time())
 
 
 def named_folder(view: View, typed: str) -> Folder:

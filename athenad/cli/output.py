@@ -46,6 +46,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
 
 def print_sections(sections: Iterable[Section]) -> None:
     for title, lines in sections:
+        if not lines:
+            continue
         print(f"\n{title}" if title else "")
         for line in lines:
             print(f"  {line}")

@@ -1,8 +1,9 @@
 """explain, misfiled and drift."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,7 +16,9 @@ from athenad.model import explain as explanations
 from athenad.model.policy import MEMORY_SECONDS, Policy
 from athenad.text.features import Features, extract
 from athenad.text.parse import parse
-from athenad.workflows import maintain, status
+from athenad.workflows import drift as drifting
+from athenad.workflows import misfiles, status
+from athenad.workflows.common import evidence as wording
 from athenad.workflows.view import View
 
 OneFolder = Annotated[str | None, typer.Argument(help="Only this folder.")]
@@ -32,17 +35,17 @@ def explain(
     with learned(configured(config)) as view:
         number, subject, features = _message(view, message)
         # A message that has been learned would be its own evidence.
-        view.model.tables.remove(view.store.lessons.with_features(sorted(view.store.lessons.of([number]))))
+        view.model.tables.remove(view.store.lessons.learned_from([number]))
         ((choices, evidence),) = explanations.explain(view.model, [features])
         history = view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)
-        policy = Policy(view.config.threshold, history, view.now)
+        policy = Policy(view.settings.threshold, history, view.now)
         sure = view.model.knows_enough and policy.is_sure(view.model.rank([features])[0])
     if as_json:
         folders = [{"folder": path, "probability": chance} for path, chance in choices]
         print_json({"subject": subject, "sure": bool(sure), "folders": folders, "evidence": evidence})
         return
     print(subject or "(no subject)")
-    print_sections(maintain.explained(choices, evidence))
+    print_sections(wording.sections(explanations.Explanation(choices, evidence)))
     verdict = f"Sure enough to file it in {choices[0][0]}." if sure else "Not sure enough to file it unasked."
     print(f"\n{verdict if view.model.knows_enough else status.TOO_LITTLE}")
 
@@ -74,20 +77,20 @@ def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJso
     """List mail that looks misfiled, most certain first. Nothing is moved."""
     with learned(configured(config)) as view:
         pairs = [pair for one in _classes(view, folder) for pair in view.store.lessons.in_folder(one.id)]
-        step, weights = maintain.CHECKS_PER_HOUR, maintain.misfile_weights(view)
+        step, weights = misfiles.CHECKS_PER_HOUR, misfiles.weights(view)
         parts = (pairs[start : start + step] for start in range(0, len(pairs), step))
-        reports = [report for part in parts for report in maintain.find_misfiled(view, weights, part)]
-        headings = view.store.messages.headings(report["message"] for report in reports)
-        rows = [
+        reports = [report for part in parts for report in misfiles.find(view, weights, part)]
+        headings = view.store.messages.headings(report.message for report in reports)
+        rows: list[dict[str, Any]] = [
             {
-                "message_id": headings[report["message"]].message_id,
-                "subject": headings[report["message"]].subject,
-                "folder": view.path(report["in"]),
-                "suggested": view.path(report["belongs_in"]),
-                "certainty": report["certainty"],
-                "evidence": report["evidence"],
+                "message_id": headings[report.message].message_id,
+                "subject": headings[report.message].subject,
+                "folder": view.path(report.is_in),
+                "suggested": view.path(report.belongs_in),
+                "certainty": report.certainty,
+                "evidence": report.evidence,
             }
-            for report in sorted(reports, key=lambda report: -report["strength"])
+            for report in sorted(reports, key=lambda report: -report.strength)
         ]
     if as_json:
         print_json(rows)
@@ -101,8 +104,8 @@ def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJso
 def drift(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List folders whose subject has changed."""
     with learned(configured(config)) as view:
-        asked = [one for one in _classes(view, folder) if folder or f"drift:{one.id}" not in view.dismissed]
-        rows = [{"folder": one.path, **report} for one in asked if (report := maintain.find_drift(view, one))]
+        asked = [one for one in _classes(view, folder) if folder or not drifting.is_dismissed(view, one)]
+        rows = [{"folder": one.path, **asdict(report)} for one in asked if (report := drifting.find(view, one))]
     if as_json:
         print_json(rows)
     elif rows:

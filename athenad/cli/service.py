@@ -5,12 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from athenad import state
-from athenad.cli.options import AsJson, ConfigFile, configured, connected
+from athenad.cli.options import AsJson, ConfigFile, configured, connected, view_of
 from athenad.cli.output import print_json, print_sections, print_table, progress_bar
 from athenad.config.schema import Config
 from athenad.cycle import Cycle
@@ -19,13 +20,13 @@ from athenad.domain.errors import Disconnected
 from athenad.domain.folders import INBOX, Role
 from athenad.domain.plan import Progress
 from athenad.domain.roles import WHY_NOT_LEARNED, matches
+from athenad.domain.wording import count
 from athenad.imap.server import Server
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
 from athenad.store.store import FILE_NAME, Store
 from athenad.sync.folders import roles_of, spellings
-from athenad.workflows import control
+from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
-from athenad.workflows.view import View, count
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ def _persist(settings: Config, store: Store, work: Callable[[Cycle], None]) -> N
 
 def _work_once(cycle: Cycle) -> None:
     cycle.until_quiet()
-    log.info("Done. Status: %s.", status_card.describe(status_card.facts(cycle.view()))[0])
+    log.info("Done. Status: %s.", status_card.headline(status_card.facts(cycle.view())))
 
 
 def _print_plan(cycle: Cycle) -> None:
@@ -91,7 +92,7 @@ def _print_plan(cycle: Cycle) -> None:
     cards = cycle.card_plan()
     for home, number in sorted(Counter(card.home for card in cards.write).items()):
         print(f"write {count(number, 'card')} in {home}")
-    for warning in (control.why_paused(view), None if view.model.knows_enough else status_card.TOO_LITTLE):
+    for warning in (pausing.why_paused(view.store), None if view.model.knows_enough else status_card.TOO_LITTLE):
         if warning:
             print(warning)
     print(
@@ -132,21 +133,21 @@ def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
     """Show what athenad has done, and what needs attention."""
     settings = configured(config)
     with state.shared(settings) as store:
-        facts = status_card.facts(View(store, Blend(), settings, time.time())) | {"running": state.wake(settings.state)}
+        facts = status_card.facts(view_of(store, settings, Blend()))
+    running = state.wake(settings.state)
     if as_json:
-        print_json(facts)
+        print_json(asdict(facts) | {"running": running})
         return
-    headline, sections = status_card.describe(facts)
-    print(f"The daemon is {'' if facts['running'] else 'not '}running. {status_card.last_run(facts['last_run'])}")
-    print(f"Status{'' if facts['running'] else ' when it stopped'}: {headline}.")
-    print_sections(sections)
+    print(f"The daemon is {'' if running else 'not '}running. {status_card.last_run(facts.last_run)}")
+    print(f"Status{'' if running else ' when it stopped'}: {status_card.headline(facts)}.")
+    print_sections(status_card.details(facts))
 
 
 def pause(config: ConfigFile = None) -> None:
     """Stop tagging and moving new mail. Stars on cards still work."""
     settings = configured(config)
     with state.shared(settings) as store:
-        store.commit(control.pause(), time.time())
+        store.commit(pausing.pause(), time.time())
     state.wake(settings.state)
     print("Paused. `athenad resume` starts filing again.")
 
@@ -155,6 +156,6 @@ def resume(config: ConfigFile = None) -> None:
     """Start filing again, after a pause or a surprise."""
     settings = configured(config)
     with state.shared(settings) as store:
-        store.commit(control.resume(store, time.time()), time.time())
+        store.commit(pausing.resume(store.read_only, time.time()), time.time())
     state.wake(settings.state)
     print("Resumed.")

@@ -1,7 +1,6 @@
 """topics and reorganize: the same projects as the cards drive, from a terminal."""
 
 import sys
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from athenad import state
 from athenad.cli.dialogue import Dialogue, print_digest
-from athenad.cli.options import AsJson, ConfigFile, configured, learned, named_folder
+from athenad.cli.options import AsJson, ConfigFile, configured, named_folder, synced, view_of
 from athenad.cli.output import print_json
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
@@ -21,9 +20,10 @@ from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.features import extract_all
-from athenad.workflows import discover
-from athenad.workflows import reorganize as by_example
-from athenad.workflows.project import Pile, Project
+from athenad.workflows.sorting import discover, file_rest
+from athenad.workflows.sorting import reorganize as by_example
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import Project
 from athenad.workflows.view import View
 
 
@@ -40,15 +40,17 @@ def topics(
     """Find topics in a folder, shape them, and file mail in them."""
     if source and (source.startswith(("/", "./", "../")) or (config is None and Path(source).exists())):
         with state.scratch() as store:
-            view = View(store, Blend(), Config.model_construct(), time.time())
+            view = view_of(store, Config.model_construct(move_after=0), Blend())
             _list_topics(view, _load(store, Path(source)), number or 8, as_json)
         return
-    with learned(configured(config)) as view:
+    settings = configured(config)
+    with synced(settings) as store:
+        view = view_of(store, settings, Blend())  # a pile is sorted without the model
         folder = _source(view, source)
         if number or as_json:
             _list_topics(view, folder, number or 8, as_json)
         else:
-            dialogue = Dialogue(view, folder)
+            dialogue = Dialogue(store, settings, folder)
             dialogue.run("show" if dialogue.project.targets else "next", sys.stdin)
 
 
@@ -61,7 +63,9 @@ def reorganize(
     config: ConfigFile = None,
 ) -> None:
     """Sort a folder into others, from a few examples in each."""
-    with learned(configured(config)) as view:
+    settings = configured(config)
+    with synced(settings) as store:
+        view = view_of(store, settings, Blend())  # a pile is sorted without the model
         folder = _source(view, source)
         targets = [named_folder(view, name) for name in into or []] or by_example.new_folders(view).get(folder.id, [])
         for target in targets:
@@ -69,7 +73,7 @@ def reorganize(
                 raise AthenaError(
                     f"{target.path} cannot be a target: it must be another folder of your own, with examples in it."
                 )
-        dialogue = Dialogue(view, folder, targets)
+        dialogue = Dialogue(store, settings, folder, targets)
         if not dialogue.project.targets:
             raise AthenaError(
                 f"Move a few messages from {folder.path} into new folders first, or name folders with --into."
@@ -104,7 +108,7 @@ def _list_topics(view: View, folder: Folder, number: int, as_json: bool) -> None
     pile, project = Pile(view, folder), Project(folder.id)
     while len(project.targets) < number and discover.next_topic(pile, project, [t.name for t in project.targets]):
         pass
-    by_example.preview(pile, project)
+    file_rest.preview(pile, project)
     if as_json:
         headings = view.store.messages.headings(message for target in project.targets for message in target.digest)
         print_json(

@@ -10,10 +10,11 @@ from athenad import state
 from athenad.cleanup import clean_up
 from athenad.cli.options import ConfigFile, configured, connected
 from athenad.domain.errors import AthenaError
+from athenad.domain.facts import TUNING
+from athenad.domain.wording import count
 from athenad.learn import Learner
 from athenad.store import repair
 from athenad.store.store import FILE_NAME, Store
-from athenad.workflows.view import count
 
 
 def verify(config: ConfigFile = None) -> None:
@@ -47,7 +48,7 @@ def rebuild(
             if moved:
                 store.leave_server()
             store.claim(settings.account.user, settings.account.host)
-            store.bag.update({"weights": None, "tuned_at_change": None})
+            store.notes.set(TUNING, None)
             store.lessons.touch_all()
             learner = Learner(store, use_snapshot=False)
             learner.update(time.time(), complete=False)

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from athenad.domain.settings import Settings
+
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
 
@@ -152,6 +154,19 @@ class Config(Section):
         from_systemd = os.environ.get("STATE_DIRECTORY", "").partition(":")[0]
         xdg = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
         return self.state_dir or Path(from_systemd or xdg / "athenad")
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(
+            mode=self.mode,
+            threshold=self.threshold,
+            move_after=self.move_after,
+            max_moves_per_hour=self.max_moves_per_hour,
+            cards_per_view=self.cards_per_view,
+            uncategorized=self.folders.uncategorized,
+            staying_senders=tuple(self.stay_in_inbox.senders),
+            staying_lists=tuple(self.stay_in_inbox.lists),
+        )
 
 
 SECRET_KEYS = ("password_file", "password_command", "oauth2_command")

@@ -21,6 +21,7 @@ from athenad.demo.mailbox import Letter
 from athenad.demo.server import USER, embedded_server
 from athenad.domain.cards import Card, CardState
 from athenad.domain.errors import AthenaError
+from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, parent
 from athenad.imap.login import log_in
 
@@ -66,7 +67,7 @@ class Stage:
         command = [sys.executable, "-m", "athenad", "run", "-c", str(self.config_path)]
         self.daemon = self._stack.enter_context(subprocess.Popen(command, stderr=log))
         self._stack.callback(self.daemon.terminate)
-        self.until(lambda: self.store.bag.get("last_run"))
+        self.until(lambda: self.store.notes.get(LAST_RUN))
 
     def until(self, condition: Callable[[], T]) -> T:
         deadline = time.monotonic() + PATIENCE_SECONDS

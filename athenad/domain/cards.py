@@ -1,61 +1,52 @@
 """Cards, and the gestures that answer them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DELETED, FLAGGED
 
 
-class Kind(StrEnum):
-    INBOX = "inbox"
-    FILED = "filed"
-    SENT = "sent"
-    MISFILED = "misfiled"
-    TOPIC = "topic"
-    EXAMPLE = "example"
-    ACTION = "action"
-    STATUS = "status"
-
-
-class Action(StrEnum):
-    GUIDE = "guide"
-    RESULT = "result"
-    PAUSE = "pause"
-    RESUME = "resume"
-    UNDO = "undo"
-    CHECK_FOLDER = "check-folder"
-    DRIFT = "drift"
-    DISCOVER = "discover"
-    NEXT_TOPIC = "next-topic"
-    REORGANIZE = "reorganize"
-    NEXT_ROUND = "next-round"
-    FILE_REST = "file-rest"
-    CANCEL = "cancel"
-
-
 class Section(NamedTuple):
+    """A title and a list. One with no lines is not shown."""
+
     title: str
-    lines: list[str]
+    lines: Sequence[str]
+
+    @classmethod
+    def untitled(cls, *paragraphs: str) -> Self:
+        return cls("", paragraphs)
 
 
-@dataclass(frozen=True)
+class Hint(NamedTuple):
+    """What a gesture will do, as the two halves of a sentence."""
+
+    gesture: str
+    effect: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Card:
-    """A card that should exist. It is rewritten only if a field that is compared changes."""
+    """A card that should exist, as its workflow describes it."""
 
-    kind: Kind
+    # These are stored. The card is rewritten when one of them changes.
+    kind: str  # X-Athena-Card
     key: str  # what it is about; at most one card has it, and dismissals remember it
-    home: str
+    home: str  # the path of the folder that it is written to
     subject: str  # for a message, what goes before the message's own subject
-    message: int = 0
-    folder: str = ""  # the folder that it proposes or acts on
-    action: str = ""
-    ref: int = 0  # the journal entry, batch or source folder that it belongs to
-    revision: str = ""
-    star: str = field(default="", compare=False)  # what a star will do
-    sections: list[Section] = field(default_factory=list, compare=False)
-    tips: list[str] = field(default_factory=list, compare=False)  # shown last
+    message: int | None = None
+    folder: str = ""  # X-Athena-Folder: the path that it proposes or acts on
+    action: str | None = None  # X-Athena-Action
+    ref: int | None = None  # what its workflow needs to answer it: a folder, a journal entry or a batch
+    revision: str = ""  # anything else whose change is worth a new card
+
+    # The wording of its body, which may go out of date without that.
+    title: str | None = field(default=None, compare=False)  # by default, the subject
+    sections: Sequence[Section] = field(default=(), compare=False)
+    hints: Sequence[Hint] = field(default=(), compare=False)
+    tips: Sequence[str] = field(default=(), compare=False)  # shown last
 
 
 class CardState(StrEnum):
@@ -104,3 +95,15 @@ class Gesture(NamedTuple):
     verb: Verb
     to: Folder | None = None
     carried: bool = False  # not dragged by itself: its folder was renamed
+
+    @property
+    def message(self) -> int:
+        """For a workflow that knows its card to have one."""
+        assert self.card.message is not None
+        return self.card.message
+
+    @property
+    def ref(self) -> int:
+        """Likewise."""
+        assert self.card.ref is not None
+        return self.card.ref

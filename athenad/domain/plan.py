@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from athenad.domain.cards import CardState
 from athenad.domain.mail import Place
-from athenad.domain.notes import Note
+from athenad.domain.notes import Note, T
 
 
 class Reason(StrEnum):
@@ -84,25 +84,51 @@ class Dismissal(NamedTuple):
     folder: int | None = None
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Plan:
+    """Plans add up. Where two disagree about a message, a card or a note, the later one counts."""
+
     moves: list[Move] = field(default_factory=list)
     cancelled: list[int] = field(default_factory=list)  # journal entries that were not sent yet
     verdicts: list[Verdict] = field(default_factory=list)
     confirmed: list[int] = field(default_factory=list)  # messages that are right where they are
     held: list[int] = field(default_factory=list)  # messages never to be moved unasked
     checked: list[int] = field(default_factory=list)  # messages just checked for being misfiled
-    dismissals: dict[str, bool] = field(default_factory=dict)  # by card key; False takes one back
+    dismissals: dict[str, Dismissal | None] = field(default_factory=dict)  # by card key; None takes one back
     card_states: dict[str, CardState] = field(default_factory=dict)  # by token
-    notes: dict[Note[Any], Any] = field(default_factory=dict)  # None clears one
-    bag: dict[str, Any] = field(default_factory=dict)
+    notes: dict[Note[Any], Any] = field(default_factory=dict)  # made by `noting` and `clearing`, which check types
     more: bool = False  # work was left for the next pass, so that new mail need not wait
+
+    @classmethod
+    def noting(cls, note: Note[T], value: T) -> Self:
+        return cls(notes={note: value})
+
+    @classmethod
+    def clearing(cls, *notes: Note[Any]) -> Self:
+        return cls(notes=dict.fromkeys(notes))
+
+    @classmethod
+    def dismissing(cls, key: str, *, message: int | None = None, folder: int | None = None) -> Self:
+        """No card with this key is written again, for as long as its message or folder is known."""
+        return cls(dismissals={key: Dismissal(message, folder)})
+
+    @classmethod
+    def restoring(cls, key: str) -> Self:
+        return cls(dismissals={key: None})
 
     def __bool__(self) -> bool:
         return any(getattr(self, part.name) for part in fields(self))
 
-    def __iadd__(self, other: "Plan") -> Self:
-        for part in fields(self):
-            ours, theirs = getattr(self, part.name), getattr(other, part.name)
-            setattr(self, part.name, ours + theirs if isinstance(ours, list) else ours | theirs)
-        return self
+    def __add__(self, later: "Plan") -> "Plan":
+        return Plan(
+            moves=self.moves + later.moves,
+            cancelled=self.cancelled + later.cancelled,
+            verdicts=self.verdicts + later.verdicts,
+            confirmed=self.confirmed + later.confirmed,
+            held=self.held + later.held,
+            checked=self.checked + later.checked,
+            dismissals=self.dismissals | later.dismissals,
+            card_states=self.card_states | later.card_states,
+            notes=self.notes | later.notes,
+            more=self.more or later.more,
+        )

@@ -102,7 +102,8 @@ class CardWriter:
         originals = self._originals({card.message for card in cards if card.message})
         tokens = [secrets.token_hex(16) for _ in cards]
         contents = [
-            render(card, token, originals.get(card.message), now) for card, token in zip(cards, tokens, strict=True)
+            render(card, token, originals.get(card.message or 0), now)
+            for card, token in zip(cards, tokens, strict=True)
         ]
         with store.db.durable_transaction():
             store.cards.add(map(NewCard, tokens, cards, (parse(content).identity for content in contents)), now)

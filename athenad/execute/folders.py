@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from athenad.domain.errors import Refused
+from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import ASIDE, Folder, is_ours_to_remove, is_under
 from athenad.domain.mail import DAY
 from athenad.imap import changes
@@ -24,7 +25,7 @@ def create_with_parents(server: Server, path: str, existing: Collection[str]) ->
 
 def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bool:
     folders = store.folders.all()
-    finished = store.bag.under("remove_folder")
+    finished = store.notes.all(FINISHED_FOLDERS)
     parents = {folder.path.rpartition("/")[0] for folder in folders}
     idle = [
         folder
@@ -41,7 +42,7 @@ def tidy(server: Server, store: Store, homes: Collection[str], now: float) -> bo
     store.bag.set("empty_since", {path: at for path, at in since.items() if path not in due} or None)
     for path, asked_at in finished.items():
         if path in due or now - asked_at > DAY:
-            store.bag.set(f"remove_folder:{path}", None)
+            store.notes.set(FINISHED_FOLDERS.of(path), None)
     return bool(removed)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.domain.folders import Status
 from athenad.domain.notes import Note
-from athenad.domain.plan import Dismissal, Plan
+from athenad.domain.plan import Plan
 from athenad.store.bag import Bag
 from athenad.store.cards import CardTable
 from athenad.store.database import Database
@@ -89,10 +89,9 @@ class Store:
             self.verdicts.save(plan.verdicts, now)
             self.lessons.confirm(plan.confirmed)
             self.travels.hold(plan.held)
-            self.dismissals.update({key: Dismissal() if on else None for key, on in plan.dismissals.items()})
+            self.dismissals.update(plan.dismissals)
             self.cards.set_states(plan.card_states, now)
             self.notes.update(plan.notes)
-            self.bag.update(plan.bag)
 
     def forget(self, gone_before: float) -> None:
         """Messages, folders and cards that have been gone that long, with all that belonged to them."""

@@ -1,1 +1,18 @@
-"""The decisions. Each reads a View and returns a Plan, or the cards that should exist; none writes."""
+"""The decisions. A workflow reads a View and returns a Plan, or the cards that should exist; none can write."""
+
+# Each names a module here that has a WORKFLOW. Their cards are written in this order, the most useful first.
+LISTED = (
+    "status",
+    "guide",
+    "results",
+    "pause",
+    "undo",
+    "route",
+    "sorting",
+    "filed",
+    "inbox",
+    "sent",
+    "misfiles",
+    "drift",
+    "rescue",
+)

@@ -1,91 +1,129 @@
-"""Judges new mail, and decides what to tag and what to move unasked."""
+"""Judges new mail, and decides what to tag and what to move unasked. It has no cards of its own."""
 
 from zlib import crc32
 
-from athenad.config.schema import StayInInbox
 from athenad.domain import tags
-from athenad.domain.facts import FIRST_SYNC_DONE
+from athenad.domain.facts import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
 from athenad.domain.folders import INBOX, UNSORTED, Folder, Role
-from athenad.domain.mail import Heading
+from athenad.domain.mail import Heading, Place
 from athenad.domain.plan import Move, Plan, Reason, Verdict
-from athenad.domain.timing import Timing
+from athenad.domain.settings import Settings
+from athenad.domain.timing import Timing, Waiting
 from athenad.model.classifier import Ranking
 from athenad.model.policy import MEMORY_SECONDS, Policy
-from athenad.workflows import control
+from athenad.workflows import inbox, pause
+from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.view import View
 
 VERDICTS_PER_PASS = 2000
 
 
-def plan(view: View, only_new: bool = False) -> Plan:
-    """With `only_new`, a second look at older mail waits for later."""
-    result = Plan()
-    if not view.store.notes.get(FIRST_SYNC_DONE):
-        return result
-    router = _Router(view)
-    for folder in view.folders.having(*UNSORTED):
-        result += router.plan(folder, only_new)
-    return control.brake(view, result) if result.moves else result
+def may_move_unasked(view: View) -> bool:
+    """It is asked again just before a move is sent, which may be long after it was planned."""
+    return view.settings.moves_unasked and not pause.why_paused(view.store)
 
 
-def stays(heading: Heading, rules: StayInInbox) -> bool:
+def stays(heading: Heading, settings: Settings) -> bool:
     domain = heading.sender.rpartition("@")[2]
-    if any(sender in (heading.sender, domain) or domain.endswith(f".{sender}") for sender in rules.senders):
+    if any(sender in (heading.sender, domain) or domain.endswith(f".{sender}") for sender in settings.staying_senders):
         return True
-    return heading.list_id in {name.replace("@", ".") for name in rules.lists}
+    return heading.list_id in {name.replace("@", ".") for name in settings.staying_lists}
 
 
 def uncategorized_path(view: View) -> str | None:
-    existing, configured = view.folders.having(Role.UNCATEGORIZED), view.config.folders.uncategorized
-    unfit = configured.upper() == INBOX or view.folders.find(configured)  # it exists, as Trash or the like
-    return existing[0].path if existing else None if unfit else configured
+    """None if uncertain mail stays where it arrived."""
+    if existing := view.folders.having(Role.UNCATEGORIZED):
+        return existing[0].path
+    configured = view.settings.uncategorized
+    has_another_role = view.folders.find(configured) is not None  # such as a folder under Trash
+    return None if configured.upper() == INBOX or has_another_role else configured
+
+
+class Routing(Workflow):
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        if urgency is Urgency.IDLE or not view.store.notes.get(FIRST_SYNC_DONE):
+            return Plan()
+        router, plan = _Router(view), Plan()
+        for folder in view.folders.having(*UNSORTED):
+            plan += router.plan(folder, urgency)
+        return pause.brake(view, plan) if plan.moves else plan
 
 
 class _Router:
     def __init__(self, view: View) -> None:
-        self._view, config, notes = view, view.config, view.store.bag
+        self._view, self._store, settings = view, view.store, view.settings
         history = view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)
-        self._policy = Policy(config.threshold, history, view.now)
-        self._active = view.model.knows_enough and not control.why_paused(view)
-        self._moving = self._active and config.mode == "move"
-        corrections = sum(suggested.corrected for suggested in history)
-        learned = notes.get("lessons_changed"), notes.get("tuned_at_change"), corrections, view.model.names
-        self._basis = f"{crc32(repr((learned, self._active, config.threshold, config.stay_in_inbox)).encode()):x}"
+        self._policy = Policy(settings.threshold, history, view.now)
+        self._is_active = view.model.knows_enough and not pause.why_paused(view.store)
+        tuning = view.store.notes.get(TUNING)
+        all_that_a_verdict_depends_on = (
+            view.store.notes.get(LESSONS_CHANGED),
+            tuning.at_change if tuning else None,
+            sum(suggested.corrected for suggested in history),
+            view.model.names,
+            self._is_active,
+            settings.threshold,
+            settings.staying_senders,
+            settings.staying_lists,
+        )
+        self._basis = f"{crc32(repr(all_that_a_verdict_depends_on).encode()):x}"
 
-    def plan(self, folder: Folder, only_new: bool) -> Plan:
-        view, store = self._view, self._view.store
-        move_before = view.now - view.config.move_after if self._moving else None
-        leaves_unsure = folder.role is Role.WATCHED and uncategorized_path(view) is not None
-        timing = Timing(arrived_by=move_before, unsure_to=uncategorized_path(view) if leaves_unsure else None)
-        due = store.verdicts.due(folder, timing, basis=self._basis, now=view.now, limit=VERDICTS_PER_PASS)
-        result = Plan(more=len(due) == VERDICTS_PER_PASS)
-        due = [one for one in due if one.is_new or (one.may_move and leaves_unsure) or not only_new]
+    def plan(self, folder: Folder, urgency: Urgency) -> Plan:
+        timing = self._timing(folder)
+        due = self._store.verdicts.due(folder, timing, basis=self._basis, now=self._view.now, limit=VERDICTS_PER_PASS)
+        plan = Plan(more=len(due) == VERDICTS_PER_PASS)
+        if urgency is Urgency.AT_ONCE:  # a second look at mail that may well stay can wait
+            due = [one for one in due if one.is_new or (one.may_move and timing.unsure_to)]
         messages = [one.place.message for one in due]
-        features, headings, places = (
-            store.messages.features(messages),
-            store.messages.headings(messages),
-            store.places.of(messages),
+        left_alone = self._left_alone(messages)
+        for waiting, ranking in zip(due, self._rankings(messages), strict=True):
+            message = waiting.place.message
+            verdict = self._no_verdict(message) if message in left_alone else self._verdict(message, ranking)
+            plan.verdicts.append(verdict)
+            if waiting.may_move and (message in left_alone or inbox.card_key(message) in self._view.dismissed):
+                plan.held.append(message)
+            elif move := self._move(waiting, verdict, timing):
+                plan.moves.append(move)
+        return plan
+
+    def _timing(self, folder: Folder) -> Timing:
+        view = self._view
+        is_moving = self._is_active and view.settings.moves_unasked
+        return Timing(
+            arrived_by=view.now - view.settings.move_after if is_moving else None,
+            unsure_to=uncategorized_path(view) if folder.role is Role.WATCHED else None,
         )
-        rankings = (
-            view.model.rank([features[message] for message in messages]) if view.model.knows_enough else [[]] * len(due)
-        )
-        for (place, movable, _), ranking in zip(due, rankings, strict=True):
-            # On Gmail a filter may have labelled it already.
-            filed = any(view.folders.by_id[other.folder].role is Role.CLASS for other in places[place.message])
-            left_alone = filed or stays(headings[place.message], view.config.stay_in_inbox)
-            verdict = self._verdict(place.message, [] if left_alone else ranking)
-            result.verdicts.append(verdict)
-            if movable and (left_alone or f"inbox:{place.message}" in view.dismissed):
-                result.held.append(place.message)
-            elif movable and verdict.sure:
-                result.moves.append(Move(place, view.path(verdict.folder), Reason.FILED, verdict.certainty))
-            elif movable and leaves_unsure:
-                result.moves.append(Move(place, uncategorized_path(view) or INBOX, Reason.UNSURE, verdict.certainty))
-        return result
+
+    def _rankings(self, messages: list[int]) -> list[Ranking]:
+        if not self._view.model.knows_enough:
+            return [[] for _ in messages]
+        features = self._store.messages.features(messages)
+        return self._view.model.rank([features[message] for message in messages])
+
+    def _left_alone(self, messages: list[int]) -> set[int]:
+        """What the owner keeps in the inbox, and what is in a folder already, as when a filter has labelled it."""
+        headings, places = self._store.messages.headings(messages), self._store.places.of(messages)
+        return {m for m in messages if stays(headings[m], self._view.settings) or any(map(self._is_filed, places[m]))}
+
+    def _is_filed(self, place: Place) -> bool:
+        return self._view.learned_folder(place.folder) is not None
+
+    def _no_verdict(self, message: int) -> Verdict:
+        return Verdict(message, folder=None, certainty=0, sure=False, tag="", basis=self._basis)
 
     def _verdict(self, message: int, ranking: Ranking) -> Verdict:
         if not ranking or ranking[0].folder not in self._view.model.names:
-            return Verdict(message, None, 0, False, "", self._basis)
-        (folder, certainty), sure = ranking[0], self._policy.is_sure(ranking)
-        tag = tags.tag_for(self._view.path(folder)) if sure else tags.UNCATEGORIZED
-        return Verdict(message, folder, certainty, sure, tag if self._active else None, self._basis)
+            return self._no_verdict(message)
+        best, sure = ranking[0], self._policy.is_sure(ranking)
+        tag = tags.tag_for(self._view.path(best.folder)) if sure else tags.UNCATEGORIZED
+        return Verdict(message, best.folder, best.certainty, sure, tag if self._is_active else None, self._basis)
+
+    def _move(self, waiting: Waiting, verdict: Verdict, timing: Timing) -> Move | None:
+        if waiting.may_move and verdict.sure:
+            return Move(waiting.place, self._view.path(verdict.folder), Reason.FILED, verdict.certainty)
+        if waiting.may_move and timing.unsure_to:
+            return Move(waiting.place, timing.unsure_to, Reason.UNSURE, verdict.certainty)
+        return None
+
+
+WORKFLOW = Routing()

@@ -1,146 +1,168 @@
-"""The status card and the first-time guide. `athenad status` prints the same facts."""
+"""The status card. `athenad status` prints the same facts."""
 
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 from zlib import crc32
 
-from athenad.domain.cards import Action, Card, Kind, Section
-from athenad.domain.facts import SYNC_PROGRESS, SyncProgress
+from athenad.domain.cards import Card, Section
+from athenad.domain.facts import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
 from athenad.domain.folders import ACTIONS, UNSORTED
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Progress, Reason
+from athenad.domain.wording import count
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
-from athenad.workflows import control
-from athenad.workflows.view import View, action_card, count
+from athenad.workflows.base import Workflow
+from athenad.workflows.pause import why_paused
+from athenad.workflows.view import View
 
-MAX_LINES = 15
+STATUS = "status"
+HEARTBEAT_SECONDS = 30 * 60
+MAX_WARNINGS = 15
 TOO_LITTLE = (
     f"Too little to learn from, so nothing is tagged or moved. File at least {MIN_MESSAGES} messages "
     f"into {MIN_FOLDERS} or more folders, or let Athena find topics in your archive."
 )
 
 
-def facts(view: View) -> dict[str, Any]:
-    store, notes = view.store, view.store.bag
-    sizes = store.lessons.sizes()
-    confirmed, corrected = store.lessons.answered()
-    done, total = astuple(store.notes.get(SYNC_PROGRESS) or SyncProgress(0, 0))
-    warnings = list(store.warnings.all().values())
-    if unreadable := store.places.problems():
-        folder, uid, problem = unreadable[0]
-        warnings.append(
-            f"{count(len(unreadable))} could not be read and stayed in place, such as UID {uid} in "
-            f"{view.path(folder)} ({problem}). They are tried again daily."
-        )
-    return {
-        "mode": view.config.mode,
-        "paused": control.why_paused(view),
-        "last_run": notes.get("last_run"),
-        "syncing": {"done": done, "total": total} if total else None,
-        "learned_messages": sum(sizes.values()),
-        "learned_folders": len(sizes),
-        "waiting": {folder.path: folder.status.messages for folder in view.folders.having(*UNSORTED)},
-        "filed_last_day": store.journal.count([Reason.FILED], since=view.now - DAY),
-        "moves_pending": len(store.journal.open(Progress.PLANNED)),
-        "confirmed": confirmed,
-        "corrected": corrected,
-        "rehearsal": notes.get("rehearsal"),
-        "unread_filed": {view.path(folder): n for folder, n in store.lessons.unread_guesses().items()},
-        "warnings": warnings,
-    }
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """The names of its fields are the keys of `athenad status --json`."""
+
+    mode: str
+    paused: str | None  # why
+    last_run: float | None
+    syncing: SyncProgress | None
+    learned_messages: int
+    learned_folders: int
+    waiting: dict[str, int]  # by folder
+    filed_last_day: int
+    moves_pending: int
+    confirmed: int
+    corrected: int
+    rehearsal: Rehearsal | None
+    unread_filed: dict[str, int]  # by folder
+    warnings: list[str]
 
 
-def describe(facts: dict[str, Any]) -> tuple[str, list[Section]]:
-    """A headline, and the details."""
-    mode = "files new mail when it is sure" if facts["mode"] == "move" else "only suggests (mode: tag)"
-    state = [
-        f"Athena {mode}.",
-        f"It has learned {count(facts['learned_messages'])} in {count(facts['learned_folders'], 'folder')}.",
-    ]
-    state += [f"{path} holds {count(number)}." for path, number in facts["waiting"].items()]
-    state += (
-        [f"It filed {count(facts['filed_last_day'])} by itself in the last day."] if facts["mode"] == "move" else []
+def facts(view: View) -> Facts:
+    store = view.store
+    sizes, answered = store.lessons.sizes(), store.lessons.answered()
+    syncing, tuning = store.notes.get(SYNC_PROGRESS), store.notes.get(TUNING)
+    return Facts(
+        mode=view.settings.mode,
+        paused=why_paused(store),
+        last_run=store.notes.get(LAST_RUN),
+        syncing=syncing if syncing and syncing.total else None,
+        learned_messages=sum(sizes.values()),
+        learned_folders=len(sizes),
+        waiting={folder.path: folder.status.messages for folder in view.folders.having(*UNSORTED)},
+        filed_last_day=store.journal.count([Reason.FILED], since=view.now - DAY),
+        moves_pending=len(store.journal.open(Progress.PLANNED)),
+        confirmed=answered.confirmed,
+        corrected=answered.corrected,
+        rehearsal=tuning.rehearsal if tuning else None,
+        unread_filed={view.path(folder): unread for folder, unread in store.lessons.unread_guesses().items()},
+        warnings=list(_warnings(view)),
     )
-    state += [f"{count(facts['moves_pending'], 'move')} to go."] if facts["moves_pending"] else []
-    unread = sorted(facts["unread_filed"].items(), key=lambda item: -item[1])
-    headline = f"filed {count(sum(n for _, n in unread), 'unread message')}" if unread else "all is well"
-    if facts["warnings"]:
-        headline = f"{count(len(facts['warnings']), 'warning')}"
-    if syncing := facts["syncing"]:
-        headline = f"reading your mail, {syncing['done']:,} of {syncing['total']:,}"
-    if facts["paused"]:
-        headline = "filing is paused"
+
+
+def headline(facts: Facts) -> str:
+    """The most pressing thing."""
+    if facts.paused:
+        return "filing is paused"
+    if facts.syncing:
+        return f"reading your mail, {facts.syncing.done:,} of {facts.syncing.total:,}"
+    if facts.warnings:
+        return count(len(facts.warnings), "warning")
+    if facts.unread_filed:
+        return f"filed {count(sum(facts.unread_filed.values()), 'unread message')}"
+    return "all is well"
+
+
+def details(facts: Facts) -> list[Section]:
+    most_unread = sorted(facts.unread_filed, key=lambda path: -facts.unread_filed[path])
     sections = [
-        Section("Paused", [facts["paused"]] if facts["paused"] else []),
-        Section("Warnings", facts["warnings"][:MAX_LINES]),
-        Section("Unread mail that it filed", [f"{path}: {count(number)}" for path, number in unread]),
-        Section("Now", state),
-        Section("Accuracy", _accuracy(facts)),
+        Section("Warnings", facts.warnings[:MAX_WARNINGS]),
+        Section("Unread mail that it filed", [f"{path}: {count(facts.unread_filed[path])}" for path in most_unread]),
+        present_state(facts),
+        accuracy(facts),
     ]
-    return headline, [section for section in sections if section.lines]
+    if facts.paused:
+        sections.insert(0, Section("Paused", [facts.paused]))
+    return sections
+
+
+def present_state(facts: Facts) -> Section:
+    is_moving = facts.mode == "move"
+    lines = [
+        "Athena files new mail when it is sure." if is_moving else "Athena only suggests (mode: tag).",
+        f"It has learned {count(facts.learned_messages)} in {count(facts.learned_folders, 'folder')}.",
+        *(f"{path} holds {count(number)}." for path, number in facts.waiting.items()),
+    ]
+    if is_moving:
+        lines.append(f"It filed {count(facts.filed_last_day)} by itself in the last day.")
+    if facts.moves_pending:
+        lines.append(f"{count(facts.moves_pending, 'move')} to go.")
+    return Section("Now", lines)
+
+
+def accuracy(facts: Facts) -> Section:
+    lines, tried = [], facts.rehearsal
+    if tried and tried.messages:
+        lines.append(
+            f"Tried on your latest {count(tried.messages, 'filed message')}, its first choice was right for "
+            f"{tried.right / tried.messages:.0%}."
+        )
+    if tried and tried.sure:
+        lines.append(
+            f"It was sure about {tried.sure / tried.messages:.0%} of them, and right about "
+            f"{tried.sure_and_right / tried.sure:.0%} of those."
+        )
+    if facts.confirmed or facts.corrected:
+        lines.append(f"Of its sure suggestions you confirmed {facts.confirmed:,} and corrected {facts.corrected:,}.")
+    return Section("Accuracy", lines)
 
 
 def last_run(at: float | None) -> str:
-    return f"Last run: {datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}." if at else "It has not run yet."
+    if at is None:
+        return "It has not run yet."
+    return f"Last run: {datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}."
 
 
-def cards(view: View, heartbeat: float) -> Iterator[Card]:
-    """The status is rewritten when it has news, and at each new `heartbeat` to show that athenad is alive."""
-    headline, sections = describe(facts(view))
-    revision = f"{heartbeat}:{crc32(repr(sections).encode())}"
-    alive = Section("", [f"{last_run(view.now)} If that is over an hour ago, athenad has stopped."])
-    yield Card(
-        Kind.STATUS, "status", ACTIONS, f"Athena status: {headline}", revision=revision, sections=[alive, *sections]
-    )
-    yield action_card(Action.GUIDE, "Start here: how to use Athena", "", *_GUIDE)
+class StatusCard(Workflow):
+    kinds = (STATUS,)
+    shows_cards_during_first_sync = True
 
-
-def _accuracy(facts: dict[str, Any]) -> list[str]:
-    lines = []
-    if (tried := facts["rehearsal"]) and tried["messages"]:
-        lines.append(
-            f"Tried on your latest {count(tried['messages'], 'filed message')}, its first choice was right for "
-            f"{tried['right'] / tried['messages']:.0%}."
+    def cards(self, view: View) -> Iterator[Card]:
+        """It is rewritten when it has news, and at each heartbeat to show that athenad is alive."""
+        current = facts(view)
+        sections = details(current)
+        alive = Section.untitled(f"{last_run(view.now)} If that is over an hour ago, athenad has stopped.")
+        yield Card(
+            kind=STATUS,
+            key=STATUS,
+            home=ACTIONS,
+            subject=f"Athena status: {headline(current)}",
+            revision=f"{_heartbeat(view)}:{crc32(repr(sections).encode())}",
+            sections=[alive, *sections],
         )
-        if tried["sure"]:
-            lines.append(
-                f"It was sure about {tried['sure'] / tried['messages']:.0%} of them, and right about "
-                f"{tried['sure_and_right'] / tried['sure']:.0%} of those."
-            )
-    if facts["confirmed"] or facts["corrected"]:
-        lines.append(
-            f"Of its sure suggestions you confirmed {facts['confirmed']:,} and corrected {facts['corrected']:,}."
+
+
+def _heartbeat(view: View) -> str:
+    """Changes with each connection, and every half hour of it."""
+    connected_at = view.now if view.connected_at is None else view.connected_at
+    return f"{connected_at}+{(view.now - connected_at) // HEARTBEAT_SECONDS:.0f}"
+
+
+def _warnings(view: View) -> Iterator[str]:
+    yield from view.store.warnings.all().values()
+    if problems := view.store.places.problems():
+        example = problems[0]
+        yield (
+            f"{count(len(problems))} could not be read and stayed in place, such as UID {example.uid} in "
+            f"{view.path(example.folder)} ({example.text}). They are tried again daily."
         )
-    return lines
 
 
-_GUIDE = (
-    Section(
-        "",
-        [
-            "Athena learns your folders and helps you file mail. It talks to you through cards like this one. "
-            "A card is never your real mail, so deleting one is always safe."
-        ],
-    ),
-    Section(
-        "Three ways to answer a card",
-        [
-            "Star or flag it: yes, do that.",
-            "Delete it: no, leave things as they are.",
-            "Drag or move it to a folder: put the message there instead.",
-        ],
-    ),
-    Section(
-        "Where the cards are",
-        [
-            "Athena/Inbox: your inbox, sorted by where each message belongs.",
-            "Athena/Filed: what was moved lately. Drag a card to the inbox to undo.",
-            "Athena/Sent: where your sent mail would belong.",
-            "Athena/Misfiled: mail that seems to be in the wrong folder.",
-            "Athena/Actions: the status, and things that you can start with a star.",
-        ],
-    ),
-    Section("", ["You can also just move mail yourself, as always. Athena learns from that too."]),
-)
+WORKFLOW = StatusCard()

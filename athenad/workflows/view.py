@@ -1,26 +1,24 @@
-"""What the workflows may read, and the few helpers that they share."""
+"""All that a workflow may know."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from athenad.config.schema import Config
-from athenad.domain.cards import Action, Card, Kind, Section
-from athenad.domain.folders import ACTIONS, Folder, Folders, Role
-from athenad.domain.mail import DAY, Place
-from athenad.domain.plan import Move, Plan, Reason
+from athenad.domain.folders import Folder, Folders, Role
+from athenad.domain.mail import Place
+from athenad.domain.settings import Settings
 from athenad.model.classifier import Blend
-from athenad.store.store import Store
-
-RESULT_SECONDS = 3 * DAY
+from athenad.store.read_only import ReadOnlyStore
 
 
 @dataclass(frozen=True)
 class View:
-    store: Store
+    """Of one moment: make another after a plan has been committed."""
+
+    store: ReadOnlyStore
     model: Blend
-    config: Config
+    settings: Settings
     now: float
+    connected_at: float | None = None  # None for a command that does not connect
 
     @cached_property
     def folders(self) -> Folders:
@@ -28,57 +26,23 @@ class View:
 
     @cached_property
     def dismissed(self) -> frozenset[str]:
+        """The keys of cards."""
         return self.store.dismissals.all()
 
     def path(self, folder: int | None) -> str:
-        return self.folders.by_id[folder].path if folder in self.folders.by_id else ""
+        """For showing: empty if the folder is gone."""
+        found = self.folders.get(folder)
+        return found.path if found else ""
 
-    def class_path(self, folder: int | None) -> str:
-        """Empty unless the folder may be proposed."""
-        return self.path(folder) if self.class_at(self.path(folder)) else ""
-
-    def class_at(self, path: str) -> Folder | None:
-        folder = self.folders.by_path.get(path)
-        return folder if folder and folder.role is Role.CLASS else None
+    def learned_folder(self, folder: int | None) -> Folder | None:
+        """If it exists, and may be proposed."""
+        found = self.folders.get(folder)
+        return found if found and found.role is Role.CLASS else None
 
     def places(self, message: int, *roles: Role) -> list[Place]:
-        return [p for p in self.store.places.of([message])[message] if self.folders.by_id[p.folder].role in roles]
+        """Its copies in folders that have these roles."""
+        copies = self.store.places.of([message])[message]
+        return [place for place in copies if self.folders.by_id[place.folder].role in roles]
 
-    def moves(self, places: Iterable[Place], to: Folder, reason: Reason) -> Plan:
-        return Plan(moves=[Move(place, to.path, reason) for place in places if place.folder != to.id])
-
-    def result(self, about: str, subject: str, *lines: str, folder: str = "") -> Plan:
-        """A card that reports what came of an action. It replaces the last one about the same thing."""
-        return Plan(bag={f"result:{about}": {"subject": subject, "lines": lines, "folder": folder, "at": self.now}})
-
-    def result_cards(self) -> Iterator[Card]:
-        for about, result in self.store.bag.under("result").items():
-            if self.now - result["at"] < RESULT_SECONDS:
-                key, sections = f"result:{about}", [Section("", result["lines"])]
-                yield Card(
-                    Kind.ACTION,
-                    key,
-                    ACTIONS,
-                    result["subject"],
-                    folder=result["folder"],
-                    action=Action.RESULT,
-                    revision=str(result["at"]),
-                    sections=sections,
-                )
-
-
-def action_card(
-    action: Action,
-    subject: str,
-    star: str,
-    *sections: Section,
-    folder: Folder | None = None,
-    home: str = ACTIONS,
-    revision: str = "",
-) -> Card:
-    path, ref = (folder.path, folder.id) if folder else ("", 0)
-    return Card(Kind.ACTION, f"{action}:{ref}", home, subject, 0, path, action, ref, revision, star, list(sections))
-
-
-def count(number: int, noun: str = "message") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    def places_in(self, message: int, folder: int | None) -> list[Place]:
+        return [place for place in self.store.places.of([message])[message] if place.folder == folder]

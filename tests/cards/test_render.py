@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from athenad.cards.render import Original, render
-from athenad.domain.cards import Card, Kind, Section
+from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.mail import Heading
 from athenad.text.parse import one_line
 
@@ -34,7 +34,8 @@ HOSTILE = st.lists(
 @given(HOSTILE, HOSTILE)
 def test_a_strangers_text_stays_text_in_a_card(text, name):
     heading = Heading(1, 1, one_line(text), 0, "a@b", one_line(name), one_line(text), "")
-    card = Card(Kind.INBOX, "k", "Athena", "Work?", 1, "Work", star=text, sections=[Section(name, [text])])
+    wording = {"title": text, "sections": [Section(name, [text])], "hints": [Hint(name, text)], "tips": [text]}
+    card = Card(kind="inbox", key="k", home="Athena", subject="Work?", message=1, folder="Work", **wording)
     mail = email.message_from_bytes(render(card, "token", Original(heading, text), 0), policy=email.policy.default)
     assert mail["X-Athena-Action"] is None
     assert [address.addr_spec for address in mail["From"].addresses] == ["card@athena.invalid"]

@@ -13,6 +13,7 @@ from athenad import state
 from athenad.cli.app import app
 from athenad.config.load import load
 from athenad.cycle import Cycle
+from athenad.domain.facts import LAST_RUN
 from athenad.imap.server import Server
 from athenad.learn import Learner
 from tests.support.servers import PASSWORD
@@ -92,7 +93,7 @@ class Athena:
                 wait_for(lambda: "Watching" in log.read_text() or process.poll() is not None, 600)
                 assert process.poll() is None, log.read_text()
                 with state.shared(self.config) as store:
-                    wait_for(lambda: store.bag.get("last_run", 0) > started, 600)
+                    wait_for(lambda: (store.notes.get(LAST_RUN) or 0) > started, 600)
                 yield process
             finally:
                 process.terminate()

@@ -1,0 +1,61 @@
+"""The one interface that the engine knows a workflow by."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from athenad.domain.cards import Card, Gesture, Verb
+from athenad.domain.plan import Plan
+from athenad.workflows.view import View
+
+
+class Urgency(Enum):
+    """The moments in a pass at which workflows are asked for their work."""
+
+    AT_ONCE = auto()  # before mail is moved, so that new mail waits for it
+    ROUTINE = auto()  # before cards are written, unless the pass has moved mail
+    IDLE = auto()  # when all else is done and the whole account has been read
+
+
+class Workflow:
+    """It keeps nothing itself: what it must remember is a note in its plans. Every method is optional."""
+
+    # The cards whose gestures come to it, by X-Athena-Card or X-Athena-Action.
+    kinds: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+
+    shows_cards_during_first_sync = False
+
+    def cards(self, view: View) -> Iterable[Card]:
+        """All that should exist now. It is asked at every pass, so it must be quick."""
+        return ()
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        """To a star, a dismissal or a drag. The card is removed in any case, and comes back if it is still wanted."""
+        return Plan()
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        """A slice of its work. A plan with `more` asks for another pass."""
+        return Plan()
+
+    # Few workflows need the rest.
+
+    def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
+        """Is called at every pass, even with no gesture. For a workflow whose gestures depend on each other."""
+        plan = Plan()
+        for gesture in gestures:
+            if gesture.carried:  # renaming a view says nothing about its messages
+                continue
+            plan += Plan.restoring(gesture.card.key) if gesture.verb is Verb.RESTORE else self.answer(view, gesture)
+        return plan
+
+    def waits_for_sync(self, gesture: Gesture) -> bool:
+        """Whether it can be answered only once the whole account has been read."""
+        return False
+
+    def homes(self, view: View) -> Iterable[str]:
+        """Folders that should exist even while they hold no card."""
+        return ()
+
+    def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
+        """Adds what is too slow to work out for any card but those that are about to be written."""
+        return cards

@@ -1,0 +1,59 @@
+"""What a card says of its message: where it is, and why the model judged as it did."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from athenad.domain.cards import Card, Section
+from athenad.domain.folders import Role
+from athenad.model.explain import Explanation, explain
+from athenad.text.features import Features
+from athenad.workflows.view import View
+
+
+def with_whereabouts(view: View, cards: list[Card]) -> list[Card]:
+    places = view.store.places.of(card.message for card in cards if card.message is not None)
+
+    def located(card: Card) -> Card:
+        if card.message is None or not places[card.message]:
+            return card
+        folders = [view.folders.by_id[place.folder] for place in places[card.message]]
+        folder = min(folders, key=lambda one: one.role is Role.ALL_MAIL)  # which says least
+        where = Section.untitled(f"This is a card. The real message is in {folder.path}.")
+        return replace(card, sections=[where, *card.sections])
+
+    return [located(card) for card in cards]
+
+
+def explanations(
+    view: View, cards: list[Card], judged_as: Callable[[Features], Features] = lambda features: features
+) -> dict[str, Explanation]:
+    """By key: why each card's message would belong in the card's folder."""
+    features = view.store.messages.features((card.message for card in cards if card.message), spelled=True)
+    keys, messages, folders = [], [], []
+    for card in cards:
+        if card.message in features and card.folder in view.folders.by_path:
+            keys.append(card.key)
+            messages.append(judged_as(features[card.message]))
+            folders.append(view.folders.by_path[card.folder].id)
+    with view.model.tables.without(view.store.lessons.learned_from(features.keys())):
+        return dict(zip(keys, explain(view.model, messages, folders), strict=True))
+
+
+def with_explanations(cards: list[Card], by_key: dict[str, Explanation]) -> list[Card]:
+    return [
+        replace(card, sections=[*sections(by_key[card.key]), *card.sections]) if card.key in by_key else card
+        for card in cards
+    ]
+
+
+def sections(why: Explanation) -> list[Section]:
+    if not why.choices:
+        return []
+    chances = [f"{path}: {_chance(certainty)}" for path, certainty in why.choices]
+    return [Section("Likeliest folders", chances), Section("Why", why.evidence)]
+
+
+def _chance(certainty: float) -> str:
+    if certainty > 0.99:
+        return "over 99%"
+    return "under 1%" if certainty < 0.01 else f"{certainty:.0%}"

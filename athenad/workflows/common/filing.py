@@ -1,0 +1,55 @@
+"""Where a gesture on a message's card sends the message."""
+
+from collections.abc import Callable, Iterable
+
+from athenad.domain.cards import Gesture, Verb
+from athenad.domain.folders import INBOX_VIEW, UNSURE_VIEW, Folder, Role
+from athenad.domain.mail import Place
+from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
+from athenad.workflows import results
+from athenad.workflows.view import View
+
+
+def answer_suggestion(
+    view: View, gesture: Gesture, *, proposed: Folder | None, file_in: Callable[[Folder], Plan]
+) -> Plan:
+    """A dismissal is for good. A star files in the proposed folder, and a drag where it went."""
+    card = gesture.card
+    if gesture.verb is Verb.DISMISS:
+        planned = view.store.journal.open(Progress.PLANNED)
+        waiting = [entry.id for entry in planned if entry.message == gesture.message and entry.reason in UNASKED]
+        return Plan.dismissing(card.key, message=gesture.message) + Plan(cancelled=waiting)
+    plan = Plan.restoring(card.key)  # the card may have been missed, and taken for dismissed
+    if to := destination(view, gesture, proposed):
+        return plan + file_in(to)
+    if gesture.verb is Verb.STAR:
+        line = f"The folder {card.folder} no longer exists. Nothing was moved."
+        plan += results.report(view, card.key, f"Not filed: {card.folder} is gone", line)
+    return plan
+
+
+def destination(view: View, gesture: Gesture, proposed: Folder | None) -> Folder | None:
+    """The real folder that a star or a drag means. None if it means none, and the card should come back."""
+    if gesture.to is None:
+        return proposed
+    if gesture.to.path == UNSURE_VIEW:
+        return next(iter(view.folders.having(Role.UNCATEGORIZED)), None)
+    if gesture.to.role is Role.ATHENA:
+        return stands_for(view, gesture.to)
+    return None if gesture.to.role is Role.DRAFTS else gesture.to
+
+
+def named_on_card(view: View, gesture: Gesture) -> Folder | None:
+    """The folder that has the path shown on the card, if it may still be proposed."""
+    folder = view.folders.by_path.get(gesture.card.folder)
+    return view.learned_folder(folder.id) if folder else None
+
+
+def stands_for(view: View, folder: Folder) -> Folder | None:
+    """Athena/Inbox/Work stands for Work."""
+    real = view.folders.find(folder.path.removeprefix(f"{INBOX_VIEW}/"))
+    return view.learned_folder(real.id) if real else None
+
+
+def moves(places: Iterable[Place], to: Folder, reason: Reason) -> Plan:
+    return Plan(moves=[Move(place, to.path, reason) for place in places if place.folder != to.id])

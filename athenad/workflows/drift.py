@@ -1,0 +1,102 @@
+"""Reports a folder whose subject has changed. Its card starts a discovery, so `sorting` answers it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from athenad.domain.cards import Card, Section
+from athenad.domain.folders import Folder, Role
+from athenad.domain.notes import Notes, Owner
+from athenad.domain.plan import Plan
+from athenad.model import drift
+from athenad.model.vectors import telling_words
+from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.common.cards import DELETE_TO_DECLINE, action_card, action_key, star_to
+from athenad.workflows.common.reports import RECHECK_SECONDS, can_report
+from athenad.workflows.view import View
+
+DRIFT = "drift"
+FOLDERS_PER_PASS = 20
+WORDS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The names of its fields are keys of `athenad drift --json`."""
+
+    changed: str  # an ISO date
+    then: list[str]  # telling words
+    now: list[str]
+    overlap: float
+
+
+@dataclass(frozen=True)
+class Check:
+    at: float
+    report: Report | None
+
+
+CHECKS = Notes[int, Check]("drift", Check, Owner.FOLDER)
+
+
+def find(view: View, folder: Folder) -> Report | None:
+    oldest_first = [place.message for place in reversed(view.store.places.mail_in([folder]))]
+    if len(oldest_first) < drift.MIN_MESSAGES:
+        return None
+    sample = [oldest_first[i] for i in drift.sample(len(oldest_first))]
+    by_message = view.store.messages.features(sample, spelled=True)
+    features = [by_message[message] for message in sample if message in by_message]
+    found = drift.find(features, view.model.tables)
+    if found is None:
+        return None
+    early, late = features[: found.first_after], features[found.first_after :]
+    return Report(
+        changed=f"{datetime.fromtimestamp(late[0].date, UTC):%Y-%m-%d}",
+        then=telling_words(early, late, WORDS),
+        now=telling_words(late, early, WORDS),
+        overlap=found.overlap,
+    )
+
+
+def is_dismissed(view: View, folder: Folder) -> bool:
+    return action_key(DRIFT, folder) in view.dismissed
+
+
+class Drifting(Workflow):
+    def cards(self, view: View) -> Iterator[Card]:
+        for number, check in view.store.notes.all(CHECKS).items():
+            if check.report and (folder := view.learned_folder(number)):
+                yield _card(folder, check.report)
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        if urgency is not Urgency.IDLE or not can_report(view):
+            return Plan()
+        checks = view.store.notes.all(CHECKS)
+        due = [folder for folder in view.folders.having(Role.CLASS) if _is_due(folder, checks.get(folder.id), view.now)]
+        plan = Plan(more=bool(due))
+        for folder in due[:FOLDERS_PER_PASS]:
+            plan += Plan.noting(CHECKS.of(folder.id), Check(view.now, find(view, folder)))
+        return plan
+
+
+def _is_due(folder: Folder, last: Check | None, now: float) -> bool:
+    if folder.status.messages < drift.MIN_MESSAGES:
+        return last is not None and last.report is not None  # the mail that it was about has left
+    return last is None or now - last.at > RECHECK_SECONDS
+
+
+def _card(folder: Folder, report: Report) -> Card:
+    when = f"{datetime.fromisoformat(report.changed):%B %Y}"
+    return action_card(
+        DRIFT,
+        f"{folder.path} changed subject around {when}",
+        sections=[
+            Section("Its words then", [", ".join(report.then)]),
+            Section(f"Its words since {when}", [", ".join(report.now)]),
+        ],
+        hints=[star_to(f"look for topics in {folder.path}, so that you can split it"), DELETE_TO_DECLINE],
+        folder=folder,
+    )
+
+
+WORKFLOW = Drifting()

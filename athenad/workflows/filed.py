@@ -1,0 +1,75 @@
+"""Athena/Filed: what was moved lately, to be confirmed, corrected or undone."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from athenad.domain.cards import Card, Gesture, Hint
+from athenad.domain.folders import FILED, INBOX, Folder
+from athenad.domain.mail import DAY
+from athenad.domain.plan import Entry, Plan, Progress, Reason
+from athenad.workflows import undo
+from athenad.workflows.base import Workflow
+from athenad.workflows.common import evidence, filing
+from athenad.workflows.common.cards import DELETE_TO_DISMISS, star_to
+from athenad.workflows.view import View
+
+KIND = "filed"
+SHOWN_SECONDS = 7 * DAY
+
+_DRAG = Hint("Move it to another folder", "to put the message there, or to the inbox to undo.")
+
+
+class FiledView(Workflow):
+    """The `ref` of a card is its entry in the journal."""
+
+    kinds = (KIND,)
+
+    def cards(self, view: View) -> Iterator[Card]:
+        entries = view.store.journal.latest(
+            limit=view.settings.cards_per_view, since=view.now - SHOWN_SECONDS, reasons=(Reason.FILED, Reason.APPROVED)
+        )
+        places = view.store.places.of(entry.message for entry in entries)
+        shown: set[int] = set()
+        for entry in entries:
+            folder = view.learned_folder(entry.target)
+            is_still_there = any(place.folder == entry.target for place in places[entry.message])
+            if folder and entry.progress is Progress.DONE and is_still_there and entry.message not in shown:
+                shown.add(entry.message)
+                yield _card(entry, folder)
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        proposed = filing.named_on_card(view, gesture)
+        return filing.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
+
+    def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
+        return evidence.with_explanations(cards, evidence.explanations(view, cards))
+
+
+def _card(entry: Entry, folder: Folder) -> Card:
+    return Card(
+        kind=KIND,
+        key=f"{KIND}:{entry.id}",
+        home=FILED,
+        subject=f"Filed in {folder.path}:",
+        message=entry.message,
+        folder=folder.path,
+        ref=entry.id,
+        title=f"Filed in {folder.path}. Is that right?",
+        hints=[star_to(f"confirm that {folder.path} is right"), _DRAG, DELETE_TO_DISMISS],
+    )
+
+
+def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
+    plan = Plan.dismissing(gesture.card.key, message=gesture.message)  # it has been answered
+    for entry in view.store.journal.get([gesture.ref]):
+        still_there = view.places_in(gesture.message, entry.target)
+        if to.path == INBOX:
+            plan += undo.undo(view.store, [entry])
+        elif to.id != entry.target:
+            plan += filing.moves(still_there, to, Reason.CORRECTED)
+        elif still_there:
+            plan.confirmed.append(gesture.message)
+    return plan
+
+
+WORKFLOW = FiledView()

@@ -1,0 +1,68 @@
+"""Athena/Inbox: the unsorted mail, as cards sorted by where each message belongs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from athenad.domain.cards import Card, Gesture
+from athenad.domain.folders import INBOX_VIEW, UNSORTED, UNSURE_VIEW, Folder, Role
+from athenad.domain.mail import Place
+from athenad.domain.plan import Plan, Reason
+from athenad.workflows.base import Workflow
+from athenad.workflows.common import evidence, filing
+from athenad.workflows.common.cards import message_key, proposal_card
+from athenad.workflows.view import View
+
+KIND = "inbox"
+
+
+def card_key(message: int) -> str:
+    return message_key(KIND, message)
+
+
+class InboxView(Workflow):
+    """A card's revision is the id of the folder that its message was in."""
+
+    kinds = (KIND,)
+
+    def cards(self, view: View) -> Iterator[Card]:
+        places = view.store.places.mail_in(view.folders.having(*UNSORTED), limit=view.settings.cards_per_view)
+        verdicts = view.store.verdicts.of(place.message for place in places)
+        for place in places:
+            verdict = verdicts.get(place.message)
+            if verdict and (folder := view.learned_folder(verdict.folder)):
+                yield _card(view, place, folder, sure=verdict.sure)
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        proposed = view.learned_folder(gesture.card.ref)  # an id outlasts a rename
+        return filing.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
+
+    def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
+        return evidence.with_explanations(cards, evidence.explanations(view, cards))
+
+
+def _card(view: View, place: Place, folder: Folder, *, sure: bool) -> Card:
+    home = f"{INBOX_VIEW}/{folder.path}" if sure else UNSURE_VIEW
+    if existing := view.folders.find(home):  # some servers take Travel and TRAVEL for one folder
+        home = existing.path
+    card = replace(proposal_card(KIND, place.message, folder, home), revision=str(place.folder))
+    return card if sure else replace(card, title=f"This one is left for you to decide. File it in {folder.path}?")
+
+
+def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
+    places = view.places(gesture.message, *UNSORTED)
+    if not places or _owner_has_moved_it_since(view, gesture):
+        return Plan()
+    plan = filing.moves(places, to, Reason.APPROVED if to.role is Role.CLASS else Reason.CORRECTED)
+    plan += Plan(held=[gesture.message])
+    if to.role in UNSORTED:  # it is to stay unsorted, so it needs no new card
+        plan += Plan.dismissing(gesture.card.key, message=gesture.message)
+    return plan
+
+
+def _owner_has_moved_it_since(view: View, gesture: Gesture) -> bool:
+    taken_from = view.store.travels.moved_by_owner().get(gesture.message)
+    return str(taken_from) == gesture.card.revision
+
+
+WORKFLOW = InboxView()

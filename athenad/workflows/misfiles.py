@@ -1,0 +1,255 @@
+"""Athena/Misfiled: all filed mail is checked on a schedule, and one folder on request."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from athenad.domain.cards import Card, Gesture, Section, Verb
+from athenad.domain.folders import ACTIONS, MISFILED, Folder, Role
+from athenad.domain.mail import HOUR
+from athenad.domain.notes import Note, Notes, Owner
+from athenad.domain.plan import Plan, Reason
+from athenad.domain.training import Filing
+from athenad.domain.wording import count
+from athenad.model import misfiles
+from athenad.model.counts import Array
+from athenad.model.explain import Explanation, explain
+from athenad.workflows import results
+from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.common import evidence, filing
+from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG_TO_FILE, action_card, message_key, star_to
+from athenad.workflows.common.reports import RECHECK_SECONDS, can_report
+from athenad.workflows.view import View
+
+KIND, CHECK_FOLDER = "misfiled", "check-folder"
+CHECK_HOME = f"{ACTIONS}/Check a folder"
+CHECKS_PER_HOUR = 5000  # a large mailbox is covered over some hours
+CHECKS_PER_PASS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    message: int
+    is_in: int
+    belongs_in: int
+    strength: float
+    certainty: float
+    choices: list[tuple[str, float]]  # as in an Explanation
+    evidence: list[str]
+
+
+@dataclass(frozen=True)
+class Request:
+    """How far the check of one folder has got."""
+
+    checked: int = 0
+    found: int = 0
+
+
+@dataclass(frozen=True)
+class Shift:
+    """An hour of the schedule."""
+
+    started_at: float
+    checked: int = 0
+    is_over: bool = False  # nothing more was due, or the hour's share is done
+
+
+@dataclass(frozen=True)
+class Weights:
+    fitted_from: list[float]  # they hold as long as these filing weights do
+    values: list[float]
+
+
+REPORTS = Notes[int, Report]("misfiled", Report, Owner.MESSAGE)
+REQUESTS = Notes[int, Request]("misfile request", Request, Owner.FOLDER)
+SHIFT = Note("misfile shift", Shift)
+WEIGHTS = Note("misfile weights", Weights)
+
+
+def weights(view: View) -> Array:
+    """For judging filed mail. Fitting them takes seconds, so they are kept."""
+    if kept := _kept_weights(view):
+        return np.array(kept.values)
+    lessons = view.store.lessons
+    return misfiles.hindsight(view.model, lessons.with_features(misfiles.spread(lessons.newest())))
+
+
+def find(view: View, weights: Array, filings: Sequence[Filing]) -> list[Report]:
+    """Most certain first."""
+    filings = _open_to_doubt(view, filings)
+    lessons = view.store.lessons.with_features(filings)
+    suspects = [suspect for suspect in misfiles.suspects(view.model, weights, lessons) if suspect.worth_reporting]
+    doubted = [filings[suspect.lesson] for suspect in suspects]
+    spelled = view.store.lessons.with_features(doubted, spelled=True)
+    with view.model.tables.without(spelled):
+        reasons = explain(view.model, [one.features for one in spelled], [suspect.folder for suspect in suspects])
+    return [
+        Report(
+            message=filed.message,
+            is_in=filed.folder,
+            belongs_in=suspect.folder,
+            strength=suspect.strength,
+            certainty=suspect.certainty,
+            choices=why.choices,
+            evidence=why.evidence,
+        )
+        for filed, suspect, why in zip(doubted, suspects, reasons, strict=True)
+    ]
+
+
+class Misfiles(Workflow):
+    """The `ref` of a message's card is the folder that the message is in."""
+
+    kinds = (KIND,)
+    actions = (CHECK_FOLDER,)
+
+    def cards(self, view: View) -> Iterator[Card]:
+        limit = view.settings.cards_per_view
+        for report in sorted(_standing_reports(view), key=lambda report: -report.strength)[:limit]:
+            yield _report_card(view, report)
+        large = [folder for folder in view.folders.having(Role.CLASS) if folder.status.messages > misfiles.MIN_FOLDER]
+        for folder in sorted(large, key=lambda folder: -folder.status.messages)[:limit]:
+            yield _check_card(folder)
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        if gesture.card.action == CHECK_FOLDER:
+            return Plan.noting(REQUESTS.of(gesture.ref), Request()) if gesture.verb is Verb.STAR else Plan()
+        # Once the owner has spoken about a message, it is never reported again.
+        settled = Plan.dismissing(gesture.card.key, message=gesture.message) + Plan.clearing(
+            REPORTS.of(gesture.message)
+        )
+        if gesture.verb is Verb.DISMISS:
+            return settled
+        to = filing.destination(view, gesture, proposed=filing.named_on_card(view, gesture))
+        if to is None:
+            return Plan()
+        return settled + filing.moves(view.places_in(gesture.message, gesture.ref), to, Reason.APPROVED)
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        if urgency is not Urgency.IDLE:
+            return Plan()
+        plan = _drop_outlived_reports(view)
+        if can_report(view):
+            plan += _refit(view) or _requested_check(view) or _scheduled_check(view)
+        return plan
+
+
+def _open_to_doubt(view: View, filings: Sequence[Filing]) -> list[Filing]:
+    """Mail in two folders is right in both, and the owner's word on a message stands."""
+    places = view.store.places.of(filed.message for filed in filings)
+
+    def is_in_one_folder(message: int) -> bool:
+        return len({place.folder for place in places[message] if view.learned_folder(place.folder)}) == 1
+
+    return [
+        filed
+        for filed in filings
+        if is_in_one_folder(filed.message) and message_key(KIND, filed.message) not in view.dismissed
+    ]
+
+
+def _standing_reports(view: View) -> list[Report]:
+    """Those whose message has not moved, and both of whose folders are still learned."""
+    reports = view.store.notes.all(REPORTS)
+    places = view.store.places.of(reports)
+    return [
+        report
+        for report in reports.values()
+        if view.learned_folder(report.is_in)
+        and view.learned_folder(report.belongs_in)
+        and any(place.folder == report.is_in for place in places[report.message])
+    ]
+
+
+def _drop_outlived_reports(view: View) -> Plan:
+    outlived = view.store.notes.all(REPORTS).keys() - {report.message for report in _standing_reports(view)}
+    return Plan.clearing(*map(REPORTS.of, outlived))
+
+
+def _kept_weights(view: View) -> Weights | None:
+    kept = view.store.notes.get(WEIGHTS)
+    return kept if kept and kept.fitted_from == view.model.weights.tolist() else None
+
+
+def _refit(view: View) -> Plan:
+    if _kept_weights(view):
+        return Plan()
+    fitted = Weights(fitted_from=view.model.weights.tolist(), values=weights(view).tolist())
+    return Plan.noting(WEIGHTS, fitted) + Plan(more=True)
+
+
+def _requested_check(view: View) -> Plan:
+    requests = view.store.notes.all(REQUESTS)
+    if not requests:
+        return Plan()
+    folder, request = min(requests.items())
+    filings = view.store.lessons.in_folder(folder)[request.checked :][:CHECKS_PER_PASS]
+    if not filings:
+        return Plan.clearing(REQUESTS.of(folder)) + _result(view, folder, request) + Plan(more=True)
+    reports = find(view, weights(view), filings)
+    further = Request(request.checked + len(filings), request.found + len(reports))
+    return _record(view, filings, reports) + Plan.noting(REQUESTS.of(folder), further)
+
+
+def _scheduled_check(view: View) -> Plan:
+    shift = view.store.notes.get(SHIFT)
+    if shift is None or view.now - shift.started_at > HOUR:
+        shift = Shift(view.now)
+    if shift.is_over:
+        return Plan()
+    filings = view.store.lessons.unchecked(since=view.now - RECHECK_SECONDS, limit=CHECKS_PER_PASS)
+    checked = shift.checked + len(filings)
+    further = Shift(shift.started_at, checked, is_over=not filings or checked >= CHECKS_PER_HOUR)
+    return _record(view, filings, find(view, weights(view), filings)) + Plan.noting(SHIFT, further)
+
+
+def _record(view: View, filings: Sequence[Filing], reports: list[Report]) -> Plan:
+    """The reports replace any earlier ones on the mail that was checked."""
+    messages = [filed.message for filed in filings]
+    plan = Plan.clearing(*map(REPORTS.of, view.store.notes.all(REPORTS).keys() & messages))
+    for report in reports:
+        plan += Plan.noting(REPORTS.of(report.message), report)
+    return plan + Plan(checked=messages, more=True)
+
+
+def _result(view: View, folder: int, request: Request) -> Plan:
+    path = view.path(folder)
+    if not path:
+        return Plan()
+    if request.found:
+        subject, advice = f"{path}: {count(request.found)} may be misfiled", "Each has a card in Athena/Misfiled."
+    else:
+        subject, advice = f"{path}: nothing looks misfiled", "Nothing needs your attention."
+    return results.report(view, f"check:{folder}", subject, f"Checked {count(request.checked)}. {advice}", folder=path)
+
+
+def _report_card(view: View, report: Report) -> Card:
+    path = view.path(report.belongs_in)
+    return Card(
+        kind=KIND,
+        key=message_key(KIND, report.message),
+        home=MISFILED,
+        subject=f"{path}, not {view.path(report.is_in)}?",
+        message=report.message,
+        folder=path,
+        ref=report.is_in,
+        title=f"This looks misfiled. Move it to {path}?",
+        sections=evidence.sections(Explanation(report.choices, report.evidence)),
+        hints=[star_to(f"move the message to {path}"), DRAG_TO_FILE, DELETE_TO_DISMISS],
+    )
+
+
+def _check_card(folder: Folder) -> Card:
+    return action_card(
+        CHECK_FOLDER,
+        f"Check {folder.path} for misfiled mail",
+        sections=[Section.untitled("Anything that looks misfiled gets a card in Athena/Misfiled. Nothing is moved.")],
+        hints=[star_to("check it now")],
+        folder=folder,
+        home=CHECK_HOME,
+    )
+
+
+WORKFLOW = Misfiles()

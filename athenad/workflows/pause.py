@@ -1,0 +1,86 @@
+"""Pausing and resuming, by the owner's wish or after a surprise."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from athenad.domain.cards import Card, Gesture, Section, Verb
+from athenad.domain.facts import DISAPPEARED, LOSS_ACCEPTED
+from athenad.domain.mail import HOUR
+from athenad.domain.notes import Note
+from athenad.domain.plan import UNASKED, Plan
+from athenad.domain.wording import count
+from athenad.store.read_only import ReadOnlyStore
+from athenad.workflows import results
+from athenad.workflows.base import Workflow
+from athenad.workflows.common.cards import action_card, star_to
+from athenad.workflows.view import View
+
+PAUSE, RESUME = "pause", "resume"
+
+
+@dataclass(frozen=True)
+class Resumed:
+    at: float
+    waiting: int  # this many messages may move on top of the hour's limit
+
+
+PAUSED = Note("paused", str)  # why
+RESUMED = Note("resumed", Resumed)
+
+
+def why_paused(store: ReadOnlyStore) -> str | None:
+    if missing := store.notes.get(DISAPPEARED):
+        return (
+            f"{count(missing)} disappeared from your folders at once. If you deleted them, resume, and they "
+            "are forgotten. If not, check your mailbox: filing goes on by itself when they are back."
+        )
+    return store.notes.get(PAUSED)
+
+
+def pause() -> Plan:
+    return Plan.noting(PAUSED, "You paused it.")
+
+
+def resume(store: ReadOnlyStore, now: float) -> Plan:
+    """The owner has seen the surprise, so what was waiting may now be moved or forgotten."""
+    plan = Plan.clearing(PAUSED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, store.travels.count_waiting()))
+    if store.notes.get(DISAPPEARED):
+        plan += Plan.noting(LOSS_ACCEPTED, value=True)
+    return plan
+
+
+def brake(view: View, plan: Plan) -> Plan:
+    """The plan, or a pause instead: too many unasked moves are more likely an import than new mail."""
+    since, allowed = view.now - HOUR, view.settings.max_moves_per_hour
+    resumed = view.store.notes.get(RESUMED)
+    if resumed and resumed.at > since:
+        since, allowed = resumed.at, allowed + resumed.waiting
+    total = view.store.journal.count(UNASKED, since=since) + len(plan.moves)
+    if total <= allowed:
+        return plan
+    why = f"It would have moved {count(total)} within an hour, more than max_moves_per_hour. Resume if that is right."
+    return Plan.noting(PAUSED, why) + Plan(more=True)
+
+
+class Pausing(Workflow):
+    actions = (PAUSE, RESUME)
+    shows_cards_during_first_sync = True
+
+    def cards(self, view: View) -> Iterator[Card]:
+        if why := why_paused(view.store):
+            subject, about = "Filing is paused. Star to resume", Section.untitled(why)
+            yield action_card(RESUME, subject, sections=[about], hints=[star_to("resume filing")], revision=why)
+        else:
+            line = "While paused, Athena neither tags nor moves new mail. Stars on its cards still work."
+            yield action_card(PAUSE, "Pause filing", sections=[Section.untitled(line)], hints=[star_to("pause")])
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        if gesture.verb is not Verb.STAR:
+            return Plan()
+        if gesture.card.action == PAUSE:
+            return pause()
+        line = "Mail that arrived during the pause is being sorted now."
+        return resume(view.store, view.now) + results.report(view, RESUME, "Filing has resumed", line)
+
+
+WORKFLOW = Pausing()

@@ -1,0 +1,96 @@
+"""Sorting a pile, by discovering its topics or from the owner's examples. Both work on one Project for each source.
+
+The `ref` of each of its cards is the source folder.
+"""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+from athenad.domain.cards import Card, Gesture, Verb
+from athenad.domain.plan import Plan
+from athenad.workflows import rescue
+from athenad.workflows.base import Workflow
+from athenad.workflows.drift import DRIFT
+from athenad.workflows.sorting import cards, corrections, discover, file_rest, reorganize
+from athenad.workflows.sorting.cards import (
+    CANCEL,
+    DISCOVER,
+    EXAMPLE,
+    FILE_REST,
+    NEXT_ROUND,
+    NEXT_TOPIC,
+    REORGANIZE,
+    TOPIC,
+)
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import PROJECTS, Project, projects
+from athenad.workflows.view import View
+
+_STARTS = (DISCOVER, DRIFT, REORGANIZE)
+_OFFERED_ONCE = (DRIFT, REORGANIZE)
+
+
+class Sorting(Workflow):
+    kinds = (TOPIC, EXAMPLE)
+    actions = (*_STARTS, NEXT_TOPIC, NEXT_ROUND, FILE_REST, CANCEL)
+
+    def cards(self, view: View) -> Iterator[Card]:
+        under_way = projects(view)
+        yield from cards.offers(view, under_way)
+        for project in under_way.values():
+            yield from cards.of_project(view, project)
+
+    def homes(self, view: View) -> list[str]:
+        """Every target needs a folder to drag examples to, even while it has none."""
+        in_rounds = (project for project in projects(view).values() if project.round)
+        return [target.examples_home for project in in_rounds for target in project.targets]
+
+    def waits_for_sync(self, gesture: Gesture) -> bool:
+        """An action must come after all the corrections that were made before it."""
+        return gesture.card.action is not None
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        """What becomes of an action's own card. `answer_all` does what it asks."""
+        was_declined = gesture.verb is Verb.DISMISS and gesture.card.action in _OFFERED_ONCE
+        was_taken_up = gesture.verb is Verb.STAR and gesture.card.action == DRIFT
+        return Plan.dismissing(gesture.card.key, folder=gesture.ref) if was_declined or was_taken_up else Plan()
+
+    def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
+        plan = super().answer_all(view, [gesture for gesture in gestures if gesture.card.action])
+        under_way = projects(view)
+        for gesture in gestures:
+            if gesture.verb is Verb.STAR and gesture.card.action in _STARTS and view.folders.get(gesture.ref):
+                under_way.setdefault(gesture.ref, Project(gesture.ref))
+        for source, project in under_way.items():
+            own = [gesture for gesture in gestures if gesture.ref == source]
+            plan += _advance(Pile(view, view.folders.by_id[source]), project, own, under_way)
+        return plan
+
+
+def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: dict[int, Project]) -> Plan:
+    """Corrections first, then actions. They change the project, which is saved if it goes on."""
+    before = deepcopy(project)
+    plan = corrections.apply(pile, project, gestures, rescue.strays(pile.view))
+    starred = {gesture.card.action for gesture in gestures if gesture.verb is Verb.STAR}
+    plan += _act(pile, project, starred, under_way)
+    has_ended = PROJECTS.of(project.source) in plan.notes
+    if not has_ended and (project != before or file_rest.preview_is_old(pile, project)):
+        file_rest.preview(pile, project)
+        plan += project.saved()
+    return plan
+
+
+def _act(pile: Pile, project: Project, starred: set[str | None], under_way: dict[int, Project]) -> Plan:
+    if CANCEL in starred:
+        return file_rest.finish(pile.view, project)
+    if FILE_REST in starred:
+        return file_rest.file_rest(pile, project)
+    plan = Plan()
+    if starred & {DISCOVER, DRIFT, NEXT_TOPIC}:
+        plan += discover.find_and_report(pile, project, discover.names_in_use(pile.view, under_way))
+    if starred & {REORGANIZE, NEXT_ROUND}:
+        plan += reorganize.go_round_and_report(pile, project)
+    return plan
+
+
+WORKFLOW = Sorting()

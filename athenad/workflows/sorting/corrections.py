@@ -1,0 +1,121 @@
+"""Brings a project up to date with what the owner did to its folders, its digests and its examples."""
+
+from athenad.domain.cards import Gesture, Verb
+from athenad.domain.folders import TOPICS, Folder, Role, is_inside, leaf
+from athenad.domain.mail import Place
+from athenad.domain.plan import Plan, Reason
+from athenad.workflows.common import filing
+from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
+from athenad.workflows.sorting.discover import default_path
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import Project, Target
+from athenad.workflows.view import View
+
+
+def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Place]) -> Plan:
+    """Changes the project, and returns the moves of messages whose cards were dragged to real folders.
+
+    `strays` is real mail under Athena/. Dropped on a target, it is an example of it.
+    """
+    _follow_folders(pile, project)
+    on_topics = _reshape_digests(pile, project, [gesture for gesture in gestures if gesture.card.kind == TOPIC])
+    on_examples = [gesture for gesture in gestures if gesture.card.kind == EXAMPLE and not gesture.carried]
+    plan = Plan()
+    for gesture in on_topics + on_examples:
+        plan += _correct(pile, project, gesture)
+    for stray in strays:
+        if target := project.shown_in(pile.view.path(stray.folder)):
+            project.assign(stray.message, target, in_digest=True)
+    for emptied in [target for target in project.targets if target.home and not target.digest and not target.folder]:
+        _dissolve(project, emptied, on_topics)
+    return plan
+
+
+def _follow_folders(pile: Pile, project: Project) -> None:
+    """The source, or a folder of the owner's, may have been renamed or deleted."""
+    for target in list(project.targets):
+        if target.home and not target.placed:
+            target.path = default_path(pile.view, pile.source, target.name)
+        elif folder := pile.view.learned_folder(target.folder):
+            target.path = folder.path
+        elif target.folder:
+            project.remove(target)
+
+
+def _reshape_digests(pile: Pile, project: Project, gestures: list[Gesture]) -> list[Gesture]:
+    """Follows what was done to whole digests, and returns the gestures that are about single messages."""
+    singles = []
+    for home in dict.fromkeys(gesture.card.home for gesture in gestures):
+        own = [gesture for gesture in gestures if gesture.card.home == home]
+        topic = next((target for target in project.targets if target.home == home), None)
+        carried_to = [gesture.to for gesture in own if gesture.to and gesture.carried]
+        new_home = max(carried_to, key=carried_to.count, default=None)
+        if topic and _all_cards_were_deleted(pile, topic, own):
+            project.discard(topic)
+        elif topic and new_home and _can_be_home(pile.view, project, new_home):
+            _rehome(pile, project, topic, new_home)
+            singles += [gesture for gesture in own if gesture.to != new_home]
+        else:
+            singles += own
+    return singles
+
+
+def _all_cards_were_deleted(pile: Pile, topic: Target, gestures: list[Gesture]) -> bool:
+    deleted = {gesture.message for gesture in gestures if gesture.verb is Verb.DISMISS}
+    shown = topic.digest[: pile.view.settings.cards_per_view]
+    return bool(deleted) and deleted >= set(shown).intersection(pile.messages)
+
+
+def _can_be_home(view: View, project: Project, folder: Folder) -> bool:
+    if any(target.home == folder.path for target in project.targets):
+        return False  # a merge
+    if folder.role is Role.ATHENA:
+        return is_inside(folder.path, TOPICS)
+    return folder.role is Role.CLASS and not view.store.places.mail_in([folder], limit=1)
+
+
+def _rehome(pile: Pile, project: Project, topic: Target, folder: Folder) -> None:
+    """Under Athena/Topics the folder names the topic. Elsewhere it is also where the mail will go."""
+    topic.home, topic.placed = folder.path, not is_inside(folder.path, TOPICS)
+    if topic.placed:
+        project.rename(topic, leaf(folder.path))
+        topic.path = folder.path
+    else:
+        project.rename(topic, _topic_name(folder))
+        topic.path = default_path(pile.view, pile.source, topic.name)
+
+
+def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
+    message, to, is_topic = gesture.message, gesture.to, gesture.card.kind == TOPIC
+    if gesture.verb is Verb.DISMISS:
+        project.assign(message, None)
+    elif to is None:  # starred, or put back
+        if target := project.shown_in(gesture.card.home):
+            project.assign(message, target, in_digest=is_topic and gesture.verb is Verb.RESTORE)
+    elif target := project.shown_in(to.path):
+        project.assign(message, target, in_digest=is_topic)
+    elif is_topic and is_inside(to.path, TOPICS):
+        project.assign(message, _split_off(pile, project, to), in_digest=True)
+    elif real := filing.destination(pile.view, gesture, proposed=None):
+        project.assign(message, next((target for target in project.targets if target.path == real.path), None))
+        return filing.moves([place for place in pile.places if place.message == message], real, Reason.APPROVED)
+    return Plan()
+
+
+def _split_off(pile: Pile, project: Project, folder: Folder) -> Target:
+    """The owner made a folder under Athena/Topics and dragged cards into it."""
+    name = _topic_name(folder)
+    project.targets.append(Target(name=name, path=default_path(pile.view, pile.source, name), home=folder.path))
+    return project.targets[-1]
+
+
+def _dissolve(project: Project, topic: Target, gestures: list[Gesture]) -> None:
+    """All its cards were dragged away: what else was confirmed for it follows them."""
+    heirs = (project.holder(gesture.message) for gesture in gestures if gesture.card.home == topic.home)
+    if heir := next((other for other in heirs if other and other is not topic), None):
+        heir.confirmed += topic.confirmed
+    project.remove(topic)
+
+
+def _topic_name(home: Folder) -> str:
+    return home.path.removeprefix(f"{TOPICS}/")

@@ -1,0 +1,63 @@
+"""The end of a project: its preview, the one batch that files the rest, and clearing up."""
+
+from collections import Counter
+
+from athenad.domain.facts import FINISHED_FOLDERS
+from athenad.domain.folders import REORGANIZE, TOPICS, is_under
+from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
+from athenad.workflows import results
+from athenad.workflows.sorting import cards, reorganize
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import PROJECTS, Previewed, Project
+from athenad.workflows.undo import BATCHES, Batch
+from athenad.workflows.view import View
+
+QUICK_PREVIEW = 2000  # a larger source is previewed again only after a while
+PREVIEW_SECONDS = 600
+
+
+def preview(pile: Pile, project: Project) -> None:
+    """Notes in the project how much would move."""
+    assigned = Counter(target.name for target in pile.assignment(project).values())
+    for target in project.targets:
+        target.expected = assigned[target.name]
+    project.staying = len(pile.messages) - assigned.total()
+    project.previewed = Previewed(pile.source.status.messages, pile.view.now)
+
+
+def preview_is_old(pile: Pile, project: Project) -> bool:
+    last = project.previewed
+    if last is None:
+        return True
+    is_worth_the_time = last.source_size < QUICK_PREVIEW or pile.view.now - last.at > PREVIEW_SECONDS
+    return last.source_size != pile.source.status.messages and is_worth_the_time
+
+
+def file_rest(pile: Pile, project: Project) -> Plan:
+    """Ends the project, unless there is nothing to file."""
+    view, assigned = pile.view, pile.assignment(project)
+    number = view.store.journal.unused_batch()
+    asked_for = {entry.message for entry in view.store.journal.open(Progress.PLANNED) if entry.reason not in UNASKED}
+    moves = [
+        Move(place, assigned[place.message].path, Reason.BATCH, batch=number)
+        for place in pile.places
+        if place.message in assigned and place.message not in asked_for
+    ]
+    if not moves:
+        subject = f"Nothing in {pile.source.path} to file"
+        return results.report(view, project.result_name, subject, "No message resembles a target.")
+    counts = dict(Counter(move.to for move in moves))
+    batch = Batch(
+        pile.source.id, counts, made=[path for path in counts if path not in view.folders.by_path], at=view.now
+    )
+    return finish(view, project) + Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
+
+
+def finish(view: View, project: Project) -> Plan:
+    """Its folders under Athena/ go as soon as they are empty, and the same examples bring no new offer."""
+    plan = Plan.clearing(PROJECTS.of(project.source)) + results.withdraw(project.result_name)
+    for home in (home for target in project.targets for home in (target.home, target.examples_home)):
+        if home and (is_under(home, TOPICS) or is_under(home, REORGANIZE)):
+            plan += Plan.noting(FINISHED_FOLDERS.of(home), view.now)
+    offer = cards.offer_key(project.source, reorganize.new_folders(view).get(project.source, []))
+    return plan + Plan.dismissing(offer, folder=project.source)

@@ -1,0 +1,147 @@
+"""A discovery or reorganisation under way in one source folder. No mail moves until `file-rest`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from athenad.domain.folders import REORGANIZE
+from athenad.domain.notes import Notes, Owner
+from athenad.domain.plan import Plan
+from athenad.model import partition
+from athenad.workflows import results
+from athenad.workflows.view import View
+
+
+@dataclass(kw_only=True)
+class Target:
+    """A topic, or one of the owner's new folders."""
+
+    name: str  # under Athena/Topics and Athena/Reorganize
+    path: str  # where its mail will go
+    folder: int | None = None  # that folder, if the owner made it
+    home: str | None = None  # where its digest is shown, if it is a topic
+    digest: list[int] = field(default_factory=list)  # the messages that are shown
+    confirmed: list[int] = field(default_factory=list)  # those that the owner says belong, shown or not
+    words: list[str] = field(default_factory=list)
+    placed: bool = False  # the owner chose its path
+    expected: int = 0  # how many messages file-rest would move here
+
+    @property
+    def members(self) -> list[int]:
+        return list(dict.fromkeys(self.digest + self.confirmed))
+
+    @property
+    def examples_home(self) -> str:
+        return f"{REORGANIZE}/{self.name}"
+
+
+@dataclass(kw_only=True)
+class Example:
+    message: int
+    target: str  # its name
+    margin: float
+    would_file: bool
+    round: int
+    right: bool | None = None  # None until the owner has checked it
+
+
+@dataclass(frozen=True)
+class Previewed:
+    source_size: int
+    at: float
+
+
+@dataclass
+class Project:
+    source: int
+    targets: list[Target] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    dropped: list[int] = field(default_factory=list)  # never shown again or filed
+    discarded: list[list[int]] = field(default_factory=list)  # digests that the owner did not want
+    round: int = 0  # how many rounds of examples have been shown
+    digests: int = 0  # how many have been asked for
+    exhausted: bool = False  # the last request found no topic
+    staying: int = 0  # how many messages file-rest would leave
+    previewed: Previewed | None = None  # when `staying` and each target's `expected` were worked out
+
+    def saved(self) -> Plan:
+        return Plan.noting(PROJECTS.of(self.source), self)
+
+    def report(self, view: View, subject: str, *lines: str) -> Plan:
+        return results.report(view, self.result_name, subject, *lines, folder=view.path(self.source))
+
+    @property
+    def result_name(self) -> str:
+        return f"project:{self.source}"
+
+    @property
+    def unchecked(self) -> list[Example]:
+        return [example for example in self.examples if example.right is None]
+
+    @property
+    def margin_needed(self) -> float:
+        """To be filed, going by the examples that the owner has checked."""
+        return partition.cut([partition.Checked(e.margin, e.right) for e in self.examples if e.right is not None])
+
+    def named(self, name: str) -> Target | None:
+        return next((target for target in self.targets if target.name == name), None)
+
+    def shown_in(self, path: str) -> Target | None:
+        return next((target for target in self.targets if path in (target.home, target.examples_home)), None)
+
+    def holder(self, message: int) -> Target | None:
+        return next((target for target in self.targets if message in target.members), None)
+
+    def assign(self, message: int, to: Target | None, *, in_digest: bool = False) -> None:
+        """The owner's word on one message: it belongs to that target, or to none. `in_digest` gives it a card there."""
+        for target in self.targets:
+            if target is not to:
+                target.digest = _without(message, target.digest)
+            target.confirmed = _without(message, target.confirmed)
+        self.dropped = _without(message, self.dropped)
+        if to is None:
+            self.dropped.append(message)
+        elif in_digest and to.home and message not in to.digest:
+            to.digest.append(message)
+        else:
+            to.confirmed.append(message)
+        for example in self.examples:
+            if example.message == message:
+                example.right = to is not None and to.name == example.target
+
+    def rename(self, target: Target, wanted: str) -> None:
+        name = unused_name(wanted, [other.name for other in self.targets if other is not target])
+        for example in self.examples:
+            if example.target == target.name:
+                example.target = name
+        target.name = name
+
+    def discard(self, target: Target) -> None:
+        """Mail like it is neither offered again nor filed."""
+        self.discarded.append(target.members)
+        self.remove(target)
+
+    def remove(self, target: Target) -> None:
+        self.targets.remove(target)
+        self.examples = [e for e in self.examples if e.target != target.name or e.right is not None]
+
+
+PROJECTS = Notes[int, Project]("project", Project, Owner.FOLDER_HISTORY)
+
+
+def projects(view: View) -> dict[int, Project]:
+    """By source. Each call gives fresh copies, which the caller may change."""
+    return {source: one for source, one in view.store.notes.all(PROJECTS).items() if source in view.folders.by_id}
+
+
+def unused_name(wanted: str, taken: Collection[str]) -> str:
+    """Garden, else Garden 2, and so on."""
+    lower_case = {name.casefold() for name in taken}
+    name, number = wanted, 1
+    while name.casefold() in lower_case:
+        number += 1
+        name = f"{wanted} {number}"
+    return name
+
+
+def _without(message: int, messages: list[int]) -> list[int]:
+    return [other for other in messages if other != message]

@@ -1,0 +1,130 @@
+"""Taking moves back: chosen ones, the last day's, or a whole batch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from athenad.domain.cards import Card, Gesture, Section, Verb
+from athenad.domain.facts import FINISHED_FOLDERS
+from athenad.domain.folders import ACTIONS, INBOX, NEVER_A_TARGET, Folders, Role
+from athenad.domain.mail import DAY, Place
+from athenad.domain.notes import Notes
+from athenad.domain.plan import UNASKED, Entry, Move, Plan, Progress, Reason
+from athenad.domain.wording import count
+from athenad.store.read_only import ReadOnlyStore
+from athenad.workflows import results
+from athenad.workflows.base import Workflow
+from athenad.workflows.common.cards import ACTION_KIND, action_card, star_to
+from athenad.workflows.view import View
+
+UNDO = "undo"
+BATCH_CARD_SECONDS = 30 * DAY
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: int
+    counts: dict[str, int]  # by the folder that they went to
+    made: list[str]  # those of the folders that did not exist before
+    at: float
+
+
+BATCHES = Notes[int, Batch]("batch", Batch)  # by number; kept until it is undone, as the journal allows at any age
+
+
+def undo(store: ReadOnlyStore, entries: Sequence[Entry]) -> Plan:
+    """Moves back what is still where the entries put it. What the owner has moved since, stays."""
+    folders, plan = store.folders.all(), Plan()
+    places = store.places.of(entry.message for entry in entries)
+    batch = store.journal.unused_batch() if len(entries) > 1 else None
+    taken: set[Place] = set()  # identical twins each have an entry
+    for entry in sorted(entries, key=lambda entry: entry.id, reverse=True):
+        there = [place for place in places[entry.message] if place.folder == entry.target and place not in taken]
+        if entry.progress is Progress.PLANNED:
+            plan.cancelled.append(entry.id)
+        elif entry.progress is Progress.DONE and there:
+            taken.add(there[0])
+            plan.moves.append(Move(there[0], _way_back(entry, folders), Reason.UNDO, batch=batch, undoes=entry.id))
+    return plan
+
+
+def unasked_since(store: ReadOnlyStore, since: float) -> list[Entry]:
+    """But for mail that the owner has confirmed or moved since, even if it was back to the same folder."""
+    theirs = store.travels.moved_by_owner().keys() | store.verdicts.confirmed()
+    return [entry for entry in store.journal.latest(since=since, reasons=UNASKED) if entry.message not in theirs]
+
+
+def forget_batch(store: ReadOnlyStore, number: int, now: float) -> Plan:
+    """Its card goes, and so do the folders that it made, once they are empty."""
+    batch, plan = store.notes.get(BATCHES.of(number)), Plan.clearing(BATCHES.of(number))
+    if batch:
+        for path in batch.made:
+            plan += Plan.noting(FINISHED_FOLDERS.of(path), now)
+    return plan
+
+
+class Undoing(Workflow):
+    """The `ref` of a card is its batch. The one without undoes the last day."""
+
+    actions = (UNDO,)
+    shows_cards_during_first_sync = True
+
+    def cards(self, view: View) -> Iterator[Card]:
+        about = Section.untitled(
+            "What Athena moved by itself in the last 24 hours, and you have not confirmed, goes back."
+        )
+        hints = [star_to("move it back to the inbox")]
+        yield action_card(UNDO, "Undo the last day's filing", sections=[about], hints=hints)
+        for number, batch in view.store.notes.all(BATCHES).items():
+            source = view.folders.get(batch.source)
+            if source and view.now - batch.at < BATCH_CARD_SECONDS:
+                yield _batch_card(number, batch, source.path)
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        if gesture.verb is not Verb.STAR:
+            return Plan()
+        return _undo_last_day(view) if gesture.card.ref is None else _undo_batch(view, gesture.card.ref)
+
+
+def _way_back(entry: Entry, folders: Folders) -> str:
+    source = folders.get(entry.source)
+    if source is None or source.role in NEVER_A_TARGET:
+        return INBOX
+    only_passed_through = source.role is Role.UNCATEGORIZED and entry.reason is not Reason.BATCH
+    return INBOX if only_passed_through else source.path
+
+
+def _batch_card(number: int, batch: Batch, source: str) -> Card:
+    return Card(
+        kind=ACTION_KIND,
+        key=f"undo-batch:{number}",
+        home=ACTIONS,
+        subject=f"Filed {count(sum(batch.counts.values()))} from {source}. Star to undo",
+        folder=source,
+        action=UNDO,
+        ref=number,
+        sections=[Section("Where they went", [f"{path}: {count(moved)}" for path, moved in batch.counts.items()])],
+        hints=[star_to(f"move them all back to {source}")],
+    )
+
+
+def _undo_last_day(view: View) -> Plan:
+    plan = undo(view.store, unasked_since(view.store, view.now - DAY))
+    if plan.moves:
+        subject = f"Undone: {count(len(plan.moves))} moved back to the inbox"
+        line = "They stay there until you file them. Mail that you had confirmed or moved was left alone."
+    else:
+        subject = "Nothing to undo"
+        line = "No mail that Athena moved by itself in the last day is still there."
+    return plan + results.report(view, UNDO, subject, line)
+
+
+def _undo_batch(view: View, number: int) -> Plan:
+    batch = view.store.notes.get(BATCHES.of(number))
+    source = view.path(batch.source if batch else None)
+    plan = undo(view.store, view.store.journal.of_batch(number)) + forget_batch(view.store, number, view.now)
+    subject = f"Undone: {count(len(plan.moves))} moved back to {source}"
+    line = "Mail that you had moved elsewhere in the meantime was left alone."
+    return plan + results.report(view, f"batch:{number}", subject, line, folder=source)
+
+
+WORKFLOW = Undoing()
