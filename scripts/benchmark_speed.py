@@ -19,8 +19,8 @@ from pathlib import Path
 
 import numpy as np
 
-from athenad import state
-from athenad.learn import Learner
+from athenad.engine import state
+from athenad.engine.learn import Learner
 from athenad.workflows.sorting import discover
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project

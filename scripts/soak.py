@@ -12,8 +12,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from athenad import state
 from athenad.domain.plan import Progress
+from athenad.engine import state
 from tests.support import servers
 from tests.support.athena import COMMAND, Athena
 from tests.support.owner import FOLDERS, SEEN, Owner

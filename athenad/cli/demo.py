@@ -24,8 +24,8 @@ from athenad.domain.facts import LAST_RUN
 from athenad.domain.mail import START_BYTES
 from athenad.domain.plan import Progress
 from athenad.domain.wording import count
+from athenad.engine.learn import Learner
 from athenad.evaluate.files import raw_messages
-from athenad.learn import Learner
 from athenad.model.explain import explain
 from athenad.text.parse import parse
 from athenad.workflows import misfiles, status

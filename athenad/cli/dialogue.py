@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from inspect import signature
 
-from athenad import state
 from athenad.cli.options import carry_out, view_of
 from athenad.cli.output import print_table
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import ROOT, TOPICS, Folder, is_under, leaf
 from athenad.domain.wording import count
+from athenad.engine import state
 from athenad.model.classifier import Blend
 from athenad.store.store import Store
 from athenad.workflows.sorting import discover, file_rest, reorganize

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from athenad import state
 from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
 from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Role
+from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate, replay
 from athenad.model.classifier import MODELS, Laplace

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 
 import typer
 
-from athenad import state
 from athenad.cli.options import ConfigFile, connected
 from athenad.cli.output import print_sections
 from athenad.config import providers, sample
 from athenad.config.load import default_path, validate
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
+from athenad.engine import state
 from athenad.imap.server import Server
 from athenad.workflows import status
 

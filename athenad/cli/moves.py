@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from athenad import state
 from athenad.cli.options import AsJson, ConfigFile, carry_out, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.domain.wording import count
+from athenad.engine import state
 from athenad.store.store import Store
 from athenad.workflows import undo as undoing
 

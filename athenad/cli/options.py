@@ -8,17 +8,17 @@ from typing import Annotated
 
 import typer
 
-from athenad import state
 from athenad.cli.output import progress_bar
 from athenad.config.load import default_path, load
 from athenad.config.schema import Config
-from athenad.cycle import Cycle
 from athenad.domain.errors import AthenaError
 from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Folder
 from athenad.domain.plan import Plan, Progress
+from athenad.engine import state
+from athenad.engine.cycle import Cycle
+from athenad.engine.learn import Learner
 from athenad.imap.server import Server
-from athenad.learn import Learner
 from athenad.model.classifier import Blend
 from athenad.store.store import Store
 from athenad.workflows.view import View

@@ -10,17 +10,17 @@ from typing import Annotated
 
 import typer
 
-from athenad import state
 from athenad.cli.options import AsJson, ConfigFile, configured, connected, view_of
 from athenad.cli.output import print_json, print_sections, print_table, progress_bar
 from athenad.config.schema import Config
-from athenad.cycle import Cycle
-from athenad.daemon import Daemon
 from athenad.domain.errors import Disconnected
 from athenad.domain.folders import INBOX, Role
 from athenad.domain.plan import Progress
 from athenad.domain.roles import WHY_NOT_LEARNED, matches
 from athenad.domain.wording import count
+from athenad.engine import state
+from athenad.engine.cycle import Cycle
+from athenad.engine.daemon import Daemon
 from athenad.imap.server import Server
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
 from athenad.store.store import FILE_NAME, Store

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from athenad import state
 from athenad.cli.dialogue import Dialogue, print_digest
 from athenad.cli.options import AsJson, ConfigFile, configured, named_folder, synced, view_of
 from athenad.cli.output import print_json
@@ -14,6 +13,7 @@ from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import SORTABLE, Folder, Role
 from athenad.domain.mail import Marks
+from athenad.engine import state
 from athenad.evaluate import corpus
 from athenad.model.classifier import Blend
 from athenad.store.messages import Reading

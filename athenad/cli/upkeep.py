@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from athenad import state
-from athenad.cleanup import clean_up
 from athenad.cli.options import ConfigFile, configured, connected
 from athenad.domain.errors import AthenaError
 from athenad.domain.facts import TUNING
 from athenad.domain.wording import count
-from athenad.learn import Learner
+from athenad.engine import state
+from athenad.engine.cleanup import clean_up
+from athenad.engine.learn import Learner
 from athenad.store import repair
 from athenad.store.store import FILE_NAME, Store
 

@@ -14,7 +14,6 @@ from typing import TypeVar
 from imapclient import FLAGGED, SEEN
 from imapclient.exceptions import IMAPClientError
 
-from athenad import state
 from athenad.config import sample
 from athenad.config.load import load
 from athenad.demo.mailbox import Letter
@@ -23,6 +22,7 @@ from athenad.domain.cards import Card, CardState
 from athenad.domain.errors import AthenaError
 from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, parent
+from athenad.engine import state
 from athenad.imap.login import log_in
 
 T = TypeVar("T")

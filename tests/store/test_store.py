@@ -9,7 +9,7 @@ import pytest
 
 from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.domain.plan import Reason
-from athenad.learn import SNAPSHOT, Learner
+from athenad.engine.learn import SNAPSHOT, Learner
 from athenad.store import repair
 from athenad.store.store import FILE_NAME, Store
 from athenad.text.features import extract

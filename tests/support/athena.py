@@ -9,13 +9,13 @@ from contextlib import closing, contextmanager
 import yaml
 from typer.testing import CliRunner
 
-from athenad import state
 from athenad.cli.app import app
 from athenad.config.load import load
-from athenad.cycle import Cycle
 from athenad.domain.facts import LAST_RUN
+from athenad.engine import state
+from athenad.engine.cycle import Cycle
+from athenad.engine.learn import Learner
 from athenad.imap.server import Server
-from athenad.learn import Learner
 from tests.support.servers import PASSWORD
 
 MAX_PASSES = 60

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError, NeedsOwner
-from athenad.learn import SNAPSHOT
+from athenad.engine.learn import SNAPSHOT
 from athenad.store.store import FILE_NAME, Store
 
 

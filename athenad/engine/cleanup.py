@@ -4,13 +4,13 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 
-from athenad.cycle import Cycle
 from athenad.domain.cards import CardState
 from athenad.domain.errors import Refused
 from athenad.domain.folders import FIXED_VIEWS, INBOX, ROOT, Folder, Role, is_ours_to_remove
 from athenad.domain.mail import DELETED
 from athenad.domain.plan import Move, Plan, Reason
 from athenad.domain.reconcile import Removal
+from athenad.engine.cycle import Cycle
 from athenad.execute.cards import CardWriter
 from athenad.execute.folders import remove_if_empty, remove_parent
 from athenad.execute.tags import retag

@@ -13,16 +13,16 @@ from datetime import UTC, datetime, timedelta
 from apscheduler.schedulers.background import BackgroundScheduler
 from sdnotify import SystemdNotifier
 
-from athenad import state
 from athenad.config.schema import Config
-from athenad.cycle import Cycle
 from athenad.domain.errors import Disconnected, Refused
 from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import INBOX
 from athenad.domain.warnings import Cause, Topic
+from athenad.engine import state
+from athenad.engine.cycle import Cycle
+from athenad.engine.learn import Learner
 from athenad.imap.login import BadCertificate
 from athenad.imap.server import Server
-from athenad.learn import Learner
 from athenad.store.store import Store
 
 log = logging.getLogger(__name__)

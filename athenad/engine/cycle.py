@@ -10,12 +10,12 @@ from athenad.domain.folders import Role
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
 from athenad.domain.warnings import Topic
+from athenad.engine.learn import Learner
 from athenad.execute import folders
 from athenad.execute.cards import CardWriter
 from athenad.execute.moves import Mover
 from athenad.execute.tags import Tagger
 from athenad.imap.server import Server
-from athenad.learn import Learner
 from athenad.store.store import Store
 from athenad.sync.account import Sync
 from athenad.workflows import dispatch, route, status

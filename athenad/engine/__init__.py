@@ -1,0 +1,1 @@
+"""One pass, the learner, the loop and the lock."""
