@@ -170,7 +170,7 @@ def measure(account, count, delay, idle_seconds, directory):
         with athena.cycle() as cycle:
             cycle.until_quiet()
             log.clear()
-            cycle.step()
+            cycle.run_pass()
             say("a pass with no change", f"{sum(not from_server for _, from_server, _ in log)} round trip")
         for size, seconds in digest_seconds(athena, (1000, 50_000)):
             say(f"a digest of {size:,}", f"{seconds:.2f} s")

@@ -74,7 +74,7 @@ def init(
     print(f"The login works. Wrote {path}.")
     with state.owned(settings) as store, connected(settings, store) as cycle:
         cycle.read_everything()
-        cycle.learner.save(force=True)
+        cycle.learner.save()
         facts = status.facts(cycle.view())
     print_sections([status.present_state(facts), status.accuracy(facts)])
     if not cycle.learner.model.knows_enough:

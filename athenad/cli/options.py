@@ -18,6 +18,8 @@ from athenad.domain.plan import Plan, Progress
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
+from athenad.execute.executor import ServerExecutor
+from athenad.execute.printer import Printer
 from athenad.imap.server import Server
 from athenad.model.classifier import Blend
 from athenad.store.store import Store
@@ -43,9 +45,11 @@ def configured(path: Path | None) -> Config:
 
 
 @contextmanager
-def connected(config: Config, store: Store) -> Iterator[Cycle]:
+def connected(config: Config, store: Store, printer: Printer | None = None) -> Iterator[Cycle]:
+    """With a printer, that is the executor, and nothing on the server changes."""
     with closing(Server(config.account)) as server, progress_bar() as progress:
-        yield Cycle(server, store, Learner(store), config, progress)
+        executor = printer or ServerExecutor(server, store)
+        yield Cycle(server, store, Learner(store), executor, config, show_progress=progress)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from athenad.domain.cards import Section
+from athenad.domain.facts import SyncProgress
+from athenad.sync.account import ShowProgress
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +56,7 @@ def print_sections(sections: Iterable[Section]) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar() -> Iterator[ShowProgress]:
     """A bar on a terminal, and now and then a line in a log."""
     console = Console(stderr=True)
     bar = Progress(
@@ -62,11 +64,15 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
     )
     task, logged_at = bar.add_task(""), time.monotonic()
 
-    def show(done: int, total: int) -> None:
+    def show(progress: SyncProgress) -> None:
         nonlocal logged_at
+        done, total = progress.done, progress.total
         if console.is_terminal:
             bar.update(task, completed=done, total=total)
-            (bar.start if done < total else bar.stop)()
+            if done < total:
+                bar.start()
+            else:
+                bar.stop()
         elif time.monotonic() - logged_at > PROGRESS_LINE_SECONDS:
             logged_at = time.monotonic()
             log.info("Reading mail: %d of %d.", done, total)

@@ -2,8 +2,6 @@
 
 import logging
 import time
-from collections import Counter
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated
@@ -15,18 +13,17 @@ from athenad.cli.output import print_json, print_sections, print_table, progress
 from athenad.config.schema import Config
 from athenad.domain.errors import Disconnected
 from athenad.domain.folders import INBOX, Role
-from athenad.domain.plan import Progress
 from athenad.domain.roles import WHY_NOT_LEARNED, matches
-from athenad.domain.wording import count
 from athenad.engine import state
-from athenad.engine.cycle import Cycle
 from athenad.engine.daemon import Daemon
+from athenad.execute.printer import Printer
 from athenad.imap.server import Server
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
 from athenad.store.store import FILE_NAME, Store
 from athenad.sync.folders import roles_of, spellings
 from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
+from athenad.workflows.view import View
 
 log = logging.getLogger(__name__)
 
@@ -48,57 +45,42 @@ def run(
 ) -> None:
     """Run the daemon."""
     settings = configured(config)
-    with (state.scratch if dry_run else state.owned)(settings) as store:
-        if once or dry_run:
-            _persist(settings, store, _print_plan if dry_run else _work_once)
-        else:
-            with progress_bar() as progress:
-                Daemon(settings, store, progress).run()
+    if dry_run:
+        with state.scratch(settings) as store:
+            printer = Printer(store)
+            printer.print_plan(notices=_why_nothing_is_filed(_work_until_quiet(settings, store, printer)))
+    elif once:
+        with state.owned(settings) as store:
+            view = _work_until_quiet(settings, store)
+            log.info("Done. Status: %s.", status_card.headline(status_card.facts(view)))
+    else:
+        with state.owned(settings) as store, progress_bar() as progress:
+            Daemon(settings, store, progress).run()
 
 
-def _persist(settings: Config, store: Store, work: Callable[[Cycle], None]) -> None:
+def _work_until_quiet(settings: Config, store: Store, printer: Printer | None = None) -> View:
     """Goes on after an expired token or throttling, which a long first sync is bound to meet."""
-    for attempts_left in reversed(range(MAX_SESSIONS)):
+    sessions = 0
+    while True:
+        sessions += 1
         try:
-            with connected(settings, store) as cycle:
-                return work(cycle)
+            with connected(settings, store, printer) as cycle:
+                cycle.until_quiet()
+                return cycle.view()
         except Disconnected as error:
-            if error.retry_after is None or not attempts_left:
+            if error.retry_after is None or sessions == MAX_SESSIONS:
                 raise
             log.warning("%s Going on in %.0f s.", error, error.retry_after)
             time.sleep(max(error.retry_after, 1))
-    return None
 
 
-def _work_once(cycle: Cycle) -> None:
-    cycle.until_quiet()
-    log.info("Done. Status: %s.", status_card.headline(status_card.facts(cycle.view())))
-
-
-def _print_plan(cycle: Cycle) -> None:
-    store = cycle.store
-    cycle.read_everything()
-    while cycle.decide(complete=True).more:
-        pass
-    view, moves = cycle.view(), store.journal.open(Progress.PLANNED)
-    moving = {entry.message for entry in moves}
-    to_tag = store.verdicts.tags_to_set(view.folders.by_path[INBOX].id)
-    tags = [(place.message, tag) for place, tag in to_tag if place.tag != tag and place.message not in moving]
-    headings = store.messages.headings([*moving, *(message for message, _ in tags)])
-    for entry in moves:
-        print(f"move {entry.source_path} → {entry.target_path} ({entry.reason}): {headings[entry.message].subject}")
-    for message, tag in tags:
-        print(f"tag {tag or '(none)'}: {headings[message].subject}")
-    cards = cycle.card_plan()
-    for home, number in sorted(Counter(card.home for card in cards.write).items()):
-        print(f"write {count(number, 'card')} in {home}")
-    for warning in (pausing.why_paused(view.store), None if view.model.knows_enough else status_card.TOO_LITTLE):
-        if warning:
-            print(warning)
-    print(
-        f"Dry run: {count(len(moves), 'move')}, {count(len(tags), 'tag')}, {count(len(cards.write), 'new card')} and "
-        f"{len(cards.remove)} to remove. Nothing was changed."
-    )
+def _why_nothing_is_filed(view: View) -> list[str]:
+    reasons = []
+    if paused := pausing.why_paused(view.store):
+        reasons.append(paused)
+    if not view.model.knows_enough:
+        reasons.append(status_card.TOO_LITTLE)
+    return reasons
 
 
 def check(config: ConfigFile = None) -> None:

@@ -53,7 +53,7 @@ def rebuild(
             learner = Learner(store, use_snapshot=False)
             learner.update(time.time(), complete=False)
             learner.tune_if_due(settings.threshold)
-            learner.save(force=True)
+            learner.save()
     print(f"Learned {count(learner.model.tables.size)} afresh.")
 
 

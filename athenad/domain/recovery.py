@@ -1,6 +1,6 @@
 """What became of a move whose answer was lost, judged by where its message is now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -28,6 +28,26 @@ def original_of(entry: Entry, places: Sequence[Place], folders: Folders) -> Plac
     renumbered = source is not None and source.uidvalidity != entry.source_uidvalidity
     in_source = (place for place in places if place.folder == entry.source)
     return next((place for place in in_source if renumbered or place.uid == entry.uid), None)
+
+
+def examine_all(
+    entries: Sequence[Entry],
+    places: Mapping[int, Sequence[Place]],
+    folders: Folders,
+    *,
+    last_seen_in: Callable[[int], int | None],
+    can_move: bool,
+) -> dict[Fate, list[Entry]]:
+    """`places` and `last_seen_in` go by message. The entries come back with the UID that their original has now."""
+    by_fate: dict[Fate, list[Entry]] = {fate: [] for fate in Fate}
+    claimed: set[Place] = set()  # one copy vouches for one original, even among identical twins
+    for entry in entries:
+        unclaimed = [place for place in places[entry.message] if place not in claimed]
+        found = examine(entry, unclaimed, folders, last_seen_in=last_seen_in(entry.message), can_move=can_move)
+        if found.copy:
+            claimed.add(found.copy)
+        by_fate[found.fate].append(entry._replace(uid=found.original.uid) if found.original else entry)
+    return by_fate
 
 
 def examine(

@@ -1,76 +1,48 @@
 """Takes every trace of athenad off the server: cards, folders and keywords, and nothing else."""
 
-import time
-from collections import defaultdict
-from contextlib import suppress
-
 from athenad.domain.cards import CardState
-from athenad.domain.errors import Refused
-from athenad.domain.folders import FIXED_VIEWS, INBOX, ROOT, Folder, Role, is_ours_to_remove
-from athenad.domain.mail import DELETED
+from athenad.domain.folders import FIXED_VIEWS, INBOX, Folder, Role, is_ours_to_remove
 from athenad.domain.plan import Move, Plan, Reason
 from athenad.domain.reconcile import Removal
 from athenad.engine.cycle import Cycle
-from athenad.execute.cards import CardWriter
-from athenad.execute.folders import remove_if_empty, remove_parent
-from athenad.execute.tags import retag
-from athenad.text.parse import parse
+from athenad.execute import cleanup
+from athenad.execute.removal import CardRemover
+from athenad.store.store import Store
 from athenad.workflows import rescue
+
+ROUNDS = 2  # where cards leave through Trash, the first only gets them there
 
 
 def clean_up(cycle: Cycle) -> list[str]:
     """Returns the folders that had to stay because they are not empty."""
     server, store = cycle.server, cycle.store
-    writer = CardWriter(server, store)
+    remover = CardRemover(server, store)
     cycle.finish_moves()
-    for _ in range(2):  # on Gmail the first round only gets cards as far as Trash
-        folders = store.folders.all()
-        issued = store.cards.issued(folders)
-        plan = rescue.plan(cycle.view())
-        plan.card_states = {card.token: CardState.ANSWERED for card in issued}
-        for folder in folders.having(Role.ATHENA):
-            plan += _clear_look_alikes(cycle, writer, folder)
-        store.commit(plan, time.time())
-        writer.remove([Removal(card.token, seen, False) for card in issued for seen in card.sightings])
+    for _ in range(ROUNDS):
+        _empty_our_folders(cycle, remover)
         cycle.finish_moves()
+    cleanup.remove_keywords(server, store)
+    return cleanup.remove_folders(server, store, _our_folders(store))
 
-    folders, tagged = store.folders.all(), defaultdict(list)
-    for place in store.places.tagged():
-        tagged[place.folder].append((place, ""))
-    for number, changes in tagged.items():
-        retag(server, store, folders.by_id[number], changes)
-    store.verdicts.mark_untagged()
 
-    made_uncategorized = store.journal.count([Reason.UNSURE], since=0)
-    ours = [
+def _empty_our_folders(cycle: Cycle, remover: CardRemover) -> None:
+    """Removes the cards, and journals the way out for real mail."""
+    store, view = cycle.store, cycle.view()
+    issued = store.cards.issued(view.folders)
+    plan = rescue.plan(view) + Plan(card_states={card.token: CardState.ANSWERED for card in issued})
+    for folder in view.folders.having(Role.ATHENA):
+        real_mail = cleanup.purge_lost_cards(cycle.server, store, folder)
+        plan += Plan(moves=[Move(place, INBOX, Reason.RESCUED) for place in real_mail])
+    store.commit(plan, view.now)
+    remover.run([Removal(card.token, seen, unless_starred=False) for card in issued for seen in card.sightings])
+
+
+def _our_folders(store: Store) -> list[Folder]:
+    has_used_uncategorized = store.journal.count([Reason.UNSURE]) > 0
+    return [
         folder
-        for folder in folders
+        for folder in store.folders.all()
         if folder.path in FIXED_VIEWS
         or is_ours_to_remove(folder.path)
-        or (folder.role is Role.UNCATEGORIZED and made_uncategorized)
+        or (folder.role is Role.UNCATEGORIZED and has_used_uncategorized)
     ]
-    staying = [folder.path for folder in folders if folder not in ours]
-    for folder in sorted(ours, key=lambda folder: folder.path, reverse=True):  # children first
-        if any(path.startswith(f"{folder.path}/") for path in staying):
-            staying.append(folder.path)
-        elif folder.role is Role.VIRTUAL:
-            with suppress(Refused):  # most servers drop such a parent with its last child
-                remove_parent(server, folder.path)
-        elif not store.places.is_empty(folder) or not remove_if_empty(server, folder, f"{ROOT} removing "):
-            staying.append(folder.path)
-    return sorted(folder.path for folder in ours if folder.path in staying)
-
-
-def _clear_look_alikes(cycle: Cycle, writer: CardWriter, folder: Folder) -> Plan:
-    """Cards of a lost store are purged. Mail that only carries a card's header is real, and is moved out."""
-    places = {place.uid: place for place in cycle.store.places.look_alikes(folder.id)}
-    if not places or cycle.server.open(folder.path, write=True).status.uidvalidity != folder.uidvalidity:
-        return Plan()
-    fetched = cycle.server.starts(list(places)).items()
-    cards = {uid for uid, one in fetched if parse(one.body or b"").token}
-    writer.discard(folder, sorted(cards))
-    return Plan(
-        moves=[
-            Move(p, INBOX, Reason.RESCUED) for uid, p in places.items() if uid not in cards and not p.flags & DELETED
-        ]
-    )

@@ -1,33 +1,55 @@
-"""One pass: observe the server, learn, decide, and carry the plans out."""
+"""One pass: observe the server, learn, decide, and hand the plans to an executor."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
 
 from athenad.config.schema import Config
-from athenad.domain import reconcile
-from athenad.domain.facts import INBOX_IS_ROOT, LAST_RUN, TUNING
-from athenad.domain.folders import Role
-from athenad.domain.mail import DAY
-from athenad.domain.plan import Plan
+from athenad.domain import moving, reconcile, recovery, tidying
+from athenad.domain.facts import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN, TUNING
+from athenad.domain.folders import INBOX, Role
+from athenad.domain.plan import Plan, Progress, Retag
+from athenad.domain.recovery import Fate
 from athenad.domain.warnings import Topic
+from athenad.engine import housekeeping
 from athenad.engine.learn import Learner
-from athenad.execute import folders
-from athenad.execute.cards import CardWriter
-from athenad.execute.moves import Mover
-from athenad.execute.tags import Tagger
+from athenad.execute.executor import Executor
 from athenad.imap.server import Server
 from athenad.store.store import Store
-from athenad.sync.account import Sync
+from athenad.sync.account import ShowProgress, Sync, Synced
 from athenad.workflows import dispatch, route, status
 from athenad.workflows.base import Urgency
 from athenad.workflows.view import View
 
-FORGET_SECONDS = 30 * DAY
-MAX_QUIET_PASSES = 10_000
+MAX_PASSES_IN_A_ROW = 10_000
 NO_UIDPLUS = (
     "The server lacks UIDPLUS, so athenad cannot purge single messages. Old cards, and originals that it had to "
     "copy, are only marked as deleted. Your mail client's “compact” or “expunge” removes them."
 )
+
+
+@dataclass
+class Done:
+    """What the steps of one pass did."""
+
+    seen: Synced
+    answers: Plan | None = None
+    urgent_work: Plan | None = None
+    moves: int = 0
+    routine_work: Plan | None = None
+    tags: int = 0
+    cards: int = 0
+    folders_removed: int = 0
+    background_work: bool = False
+
+    @property
+    def needs_another_pass(self) -> bool:
+        """Whatever was changed on the server has to be read back."""
+        sync_is_behind = self.seen.changed and not self.seen.complete
+        changed_server = any((self.moves, self.tags, self.cards, self.folders_removed))
+        work_is_left = any(plan.more for plan in (self.answers, self.urgent_work, self.routine_work) if plan)
+        return sync_is_behind or changed_server or work_is_left or self.background_work
 
 
 class Cycle:
@@ -38,126 +60,160 @@ class Cycle:
         server: Server,
         store: Store,
         learner: Learner,
+        executor: Executor,
         config: Config,
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        *,
+        show_progress: ShowProgress = lambda progress: None,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self.server, self.store, self.learner, self.config = server, store, learner, config
-        self.sync = Sync(server, store, config, lambda so_far: progress(so_far.done, so_far.total))
-        self.saw_changes = False
-        self._clock = clock
-        self._mover = Mover(server, store)
-        self._tagger = Tagger(server, store)
-        self._writer = CardWriter(server, store)
-        self._heartbeat = clock()
-        self._homes: set[str] = set()
-        self._unfinished = True
+        self.server, self.store, self.learner = server, store, learner
+        self.sync = Sync(server, store, config, show_progress)
+        self._executor, self._settings, self._clock = executor, config.settings, clock
+        self._connected_at = clock()
+        self._last_pass_left_work = True
         self.sync.distrust_flags()
-        store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith("INBOX") or None)
+        store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith(INBOX))
         store.warnings.clear(Topic.NOT_CONNECTED)
         store.warnings.show_while(not server.can("UIDPLUS"), Topic.NO_UIDPLUS, NO_UIDPLUS)
 
     def view(self) -> View:
-        return View(self.store.read_only, self.learner.model, self.config.settings, self._clock(), self._heartbeat)
+        return View(self.store.read_only, self.learner.model, self._settings, self._clock(), self._connected_at)
+
+    def run_pass(self, *, was_asked: bool = False) -> Done:
+        """Unless it `was_asked` for, a pass that finds nothing new ends there."""
+        done = Done(seen=self.observe())
+        if not (done.seen.changed or self._last_pass_left_work or was_asked):
+            return done
+
+        done.answers = self._answer_gestures(done.seen)
+        done.urgent_work = self._do_due_work(Urgency.AT_ONCE)
+        done.moves = self._move_mail()
+        if done.moves:  # such a pass is kept short, since more mail may be arriving
+            self.learner.update(self._clock(), complete=False)
+        else:
+            done.routine_work = self._do_due_work(Urgency.ROUTINE)
+            done.tags = self._tag_mail()
+        done.cards, homes = self._show_cards()
+        if done.seen.complete and not done.cards:
+            done.folders_removed = self._remove_unused_folders(homes)
+        if done.seen.complete and not done.needs_another_pass:
+            done.background_work = self._work_in_background()
+
+        self._last_pass_left_work = done.needs_another_pass
+        return done
 
     def until_quiet(self) -> None:
-        for _ in range(MAX_QUIET_PASSES):
-            if not self.step():
+        for _ in range(MAX_PASSES_IN_A_ROW):
+            if not self.run_pass().needs_another_pass:
                 return
 
-    def step(self, something_is_due: bool = False) -> bool:
-        """Returns whether another pass should follow at once."""
-        complete = self.observe()
-        if not (self.saw_changes or self._unfinished or something_is_due):
-            return False
-        self._unfinished = True
-        more = self.decide(complete, only_new=True).more
-        if moved := self._mover.run(self._clock(), self._may_move_unasked()):
-            self.learner.update(self._clock(), complete=False)
-        else:  # a pass that moved mail is kept short: more may be arriving
-            more |= self._commit(dispatch.due(self.view(), Urgency.ROUTINE)).more
-            more |= self._tagger.run()
-        more |= self._show_cards(complete)
-        if complete and not moved:
-            more = more or self._maintain()
-        self._unfinished = more or moved or (self.saw_changes and not complete)
-        return self._unfinished
-
-    def observe(self) -> bool:
-        """Returns whether the store now mirrors the whole account."""
-        self.saw_changes, complete, self._unread = self.sync.run(self._clock())
-        self.saw_changes |= complete and self._mover.recover(self._unread)
-        self.saw_changes |= self.learner.update(self._clock(), complete)
-        if complete and self.store.notes.get(TUNING) is None:
-            self.learner.tune_if_due(self.config.threshold)
-        if complete:
-            self.store.warnings.show_while(not self.learner.model.knows_enough, Topic.TOO_LITTLE, status.TOO_LITTLE)
-        return complete
-
     def read_everything(self) -> None:
-        """Syncs and learns, and changes nothing on the server."""
+        """Only syncs and learns."""
         while True:
-            changed, complete, self._unread = self.sync.run(self._clock())
-            self.learner.update(self._clock(), complete)
-            if complete or not changed:
+            synced = self.sync.run(self._clock())
+            self.learner.update(self._clock(), complete=synced.complete)
+            if synced.complete or not synced.changed:
                 break
-        self.learner.tune_if_due(self.config.threshold)
+        self.learner.tune_if_due(self._settings.threshold)
 
     def finish_moves(self) -> None:
-        """Carries out what the journal holds, and removes the folders of a batch that was undone."""
+        """Only carries out what the journal holds, and removes the folders of a batch that was undone."""
         while True:
-            complete = self.observe()
-            if not self._mover.run(self._clock(), self._may_move_unasked()) and (complete or not self.saw_changes):
+            seen = self.observe()
+            if not self._move_mail() and (seen.complete or not seen.changed):
                 break
-        if complete:
-            views = [folder.path for folder in self.view().folders.having(Role.ATHENA)]
-            if folders.tidy(self.server, self.store, views, self._clock()):
-                self.observe()
+        all_views = [folder.path for folder in self.store.folders.all().having(Role.ATHENA)]
+        if seen.complete and self._remove_unused_folders(homes=all_views):
+            self.observe()
 
-    def decide(self, complete: bool, only_new: bool = False) -> Plan:
-        """Commits the answers to gestures and the routing of mail, which journals their moves."""
+    # The steps, in the order of a pass.
+
+    def observe(self) -> Synced:
+        """Brings the store and the model up to date. `changed` tells whether either had news."""
+        synced = self.sync.run(self._clock())
+        settled = self._settle_lost_moves(synced.unread) if synced.complete else 0
+        learned = self.learner.update(self._clock(), complete=synced.complete)
+        if synced.complete:
+            if self.store.notes.get(TUNING) is None:  # later tunings can wait for a quiet moment
+                self.learner.tune_if_due(self._settings.threshold)
+            self.store.warnings.show_while(not self.learner.model.knows_enough, Topic.TOO_LITTLE, status.TOO_LITTLE)
+        return synced._replace(changed=any((synced.changed, settled, learned)))
+
+    def _settle_lost_moves(self, unread: Collection[str]) -> int:
+        """Looks before retrying, which takes a complete sync that could read both folders."""
+        journal = self.store.journal
+        sent = [e for e in journal.open(Progress.SENT) if e.source_path not in unread and e.target_path not in unread]
+        by_fate = recovery.examine_all(
+            sent,
+            self.store.places.of(entry.message for entry in sent),
+            self.store.folders.all(),
+            last_seen_in=self.store.travels.last_folder,
+            can_move=self.server.can("MOVE"),
+        )
+        for fate, progress in ((Fate.NOT_MADE, Progress.PLANNED), (Fate.OVERTAKEN, Progress.DROPPED)):
+            if by_fate[fate]:
+                journal.mark([entry.id for entry in by_fate[fate]], progress)
+        self._executor.finish_moves(made=by_fate[Fate.MADE], half_made=by_fate[Fate.HALF_MADE])
+        return len(sent)
+
+    def _answer_gestures(self, seen: Synced) -> Plan:
         view = self.view()
         gestures = reconcile.gestures(self.store.cards.issued(view.folders), view.folders)
-        plan = self._commit(
-            dispatch.answer(view, dispatch.answerable(gestures, complete=complete, unread=self._unread))
-        )
-        if plan:
-            self.learner.update(view.now, complete)
-        plan += self._commit(dispatch.due(self.view(), Urgency.AT_ONCE if only_new else Urgency.ROUTINE))
+        plan = dispatch.answer(view, dispatch.answerable(gestures, complete=seen.complete, unread=seen.unread))
+        self.store.commit(plan, view.now)
+        if plan:  # a confirmation, or a loss that the owner has accepted, is learned before anything is judged
+            self.learner.update(view.now, complete=seen.complete)
         return plan
 
-    def card_plan(self) -> reconcile.CardPlan:
-        view = self.view()
-        wanted = dispatch.wanted_cards(view)
-        self._homes = {card.home for card in wanted} | set(dispatch.homes(view))
-        return reconcile.reconcile(wanted, self.store.cards.issued(view.folders), can_purge=self.server.can("UIDPLUS"))
-
-    def _may_move_unasked(self) -> bool:
-        return route.may_move_unasked(self.view())
-
-    def _show_cards(self, complete: bool) -> bool:
-        plan, view = self.card_plan(), self.view()
-        acted = self._writer.run(
-            plan, dispatch.homes(view), lambda cards: dispatch.with_evidence(view, cards), view.now
-        )
-        return acted or (complete and folders.tidy(self.server, self.store, self._homes, view.now))
-
-    def _maintain(self) -> bool:
-        now, notes = self._clock(), self.store.bag
-        if (
-            self.learner.tune_if_due(self.config.threshold)
-            or self._commit(dispatch.due(self.view(), Urgency.IDLE)).more
-        ):
-            return True
-        self.learner.save()
-        if now - notes.get("tidied_at", 0) > DAY:
-            self.store.forget(now - FORGET_SECONDS)
-            if notes.get("tidied_at"):
-                self.store.retry_unreadable()
-            notes.set("tidied_at", now)
-        self.store.notes.set(LAST_RUN, now)
-        return False
-
-    def _commit(self, plan: Plan) -> Plan:
+    def _do_due_work(self, urgency: Urgency) -> Plan:
+        plan = dispatch.due(self.view(), urgency)
         self.store.commit(plan, self._clock())
         return plan
+
+    def _move_mail(self) -> int:
+        view, planned = self.view(), self.store.journal.open(Progress.PLANNED)
+        wanted, unwanted = moving.review(planned, view.folders, may_move_unasked=route.may_move_unasked(view))
+        self.store.commit(Plan(cancelled=[entry.id for entry in unwanted]), view.now)
+        return self._executor.move(wanted, view.now)
+
+    def _tag_mail(self) -> int:
+        """Keywords belong in INBOX, and come off mail that carried them elsewhere."""
+        store, folders = self.store, self.store.folders.all()
+        inbox = folders.by_path[INBOX]
+        tagged = store.places.tagged(outside=inbox.id)
+        carried = [place for place in tagged if place.message and folders.by_id[place.folder].role is not Role.ATHENA]
+        if self.server.quirks.folders_are_labels:  # then a keyword belongs to the message, under all its labels
+            copies = store.places.of(place.message for place in carried)
+            carried = [place for place in carried if all(copy.folder != inbox.id for copy in copies[place.message])]
+        return self._executor.tag([*store.verdicts.tags_to_set(inbox.id), *(Retag(place, "") for place in carried)])
+
+    def _show_cards(self) -> tuple[int, set[str]]:
+        """Returns how many were written or removed, and every folder that cards need."""
+        view = self.view()
+        wanted, standing_homes = dispatch.wanted_cards(view), dispatch.homes(view)
+        plan = reconcile.reconcile(wanted, self.store.cards.issued(view.folders), can_purge=self.server.can("UIDPLUS"))
+        changed = self._executor.show_cards(plan, standing_homes, partial(dispatch.with_evidence, view), view.now)
+        return changed, standing_homes | {card.home for card in wanted}
+
+    def _remove_unused_folders(self, homes: Collection[str]) -> int:
+        store, now = self.store, self._clock()
+        unused, plan = tidying.tidy(
+            store.folders.all(),
+            homes=homes,
+            is_empty=store.places.is_empty,
+            finished=store.notes.all(FINISHED_FOLDERS),
+            unused_since=store.notes.all(tidying.UNUSED_SINCE),
+            now=now,
+        )
+        removed = self._executor.remove_folders(unused)
+        store.commit(plan, now)
+        return removed
+
+    def _work_in_background(self) -> bool:
+        """One slice of what can wait. Returns whether it did one, since more may then be due."""
+        if self.learner.tune_if_due(self._settings.threshold) or self._do_due_work(Urgency.IDLE).more:
+            return True
+        self.learner.save_if_worthwhile()
+        housekeeping.do_if_due(self.store, self._clock())
+        self.store.notes.set(LAST_RUN, self._clock())
+        return False

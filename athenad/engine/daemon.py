@@ -6,42 +6,57 @@ import random
 import select
 import signal
 import time
-from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from apscheduler.schedulers.background import BackgroundScheduler
 from sdnotify import SystemdNotifier
 
 from athenad.config.schema import Config
-from athenad.domain.errors import Disconnected, Refused
-from athenad.domain.facts import FIRST_SYNC_DONE
+from athenad.domain.errors import AthenaError, Disconnected, Refused
+from athenad.domain.facts import FIRST_SYNC_DONE, SyncProgress
 from athenad.domain.folders import INBOX
 from athenad.domain.warnings import Cause, Topic
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
+from athenad.execute.executor import ServerExecutor
 from athenad.imap.login import BadCertificate
 from athenad.imap.server import Server
 from athenad.store.store import Store
+from athenad.sync.account import ShowProgress
 
 log = logging.getLogger(__name__)
 
-ACTIVE_SECONDS = 600  # after any change, the user is probably still there
-ACTIVE_POLL_SECONDS, ACTIVE_SURVEY_SECONDS, QUIET_POLL_SECONDS = 3, 20, 45  # each also renews IDLE
-CHORES_SECONDS, FLAGS_SECONDS = 600, 6 * 3600
+ACTIVE_SECONDS = 600  # after any change, the owner is probably still there
+CHORES_SECONDS = 600
+FLAGS_SECONDS = 6 * 3600
 FIRST_BACKOFF_SECONDS, MAX_BACKOFF_SECONDS = 1, 240
-STEADY_SECONDS = 10
+STEADY_SECONDS = 10  # a connection that held this long starts the back-off afresh
+WATCHDOG_SECONDS = 30
 STOP_SECONDS = 5
+PIPE_BYTES = 65536
+
+
+class Pace(NamedTuple):
+    glance_seconds: float  # between looks at the cards and INBOX; each also renews IDLE
+    survey_seconds: float  # between looks at every folder
+
+
+ACTIVE = Pace(glance_seconds=3, survey_seconds=20)
+QUIET = Pace(glance_seconds=45, survey_seconds=45)
 
 
 class Daemon:
-    def __init__(self, config: Config, store: Store, progress: Callable[[int, int], None]) -> None:
-        self._config, self._store, self._show_progress = config, store, progress
+    def __init__(self, config: Config, store: Store, show_progress: ShowProgress) -> None:
+        self._config, self._store, self._show_progress = config, store, show_progress
         self._systemd = SystemdNotifier()
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         self._wake = state.open_wake_pipe(store.directory)
-        self._stopping = self._flags_due = self._has_connected = False
+        self._stopping = False
+        self._flags_due = False
+        self._has_connected = False
         self._backoff: float = FIRST_BACKOFF_SECONDS
 
     def run(self) -> None:
@@ -63,19 +78,28 @@ class Daemon:
         log.info("Stopped.")
 
     def _connect_and_serve(self, learner: Learner) -> None:
+        store, config = self._store, self._config
         try:
-            with closing(Server(self._config.account)) as server:
+            with closing(Server(config.account)) as server:
                 self._has_connected = True
-                self._serve(Cycle(server, self._store, learner, self._config, self._progress))
-        except (Disconnected, Refused, BadCertificate) as error:
-            if isinstance(error, BadCertificate) and not self._has_connected:  # later, it may be a hotel's network
+                executor = ServerExecutor(server, store)
+                self._serve(Cycle(server, store, learner, executor, config, show_progress=self._progress))
+        except BadCertificate as error:
+            if not self._has_connected:  # later, it may be a hotel's network
                 raise
-            delay = max(self._backoff * random.uniform(0.8, 1.2), getattr(error, "retry_after", None) or 0)
-            self._backoff = min(2 * self._backoff, MAX_BACKOFF_SECONDS)
-            self._store.warnings.show(Cause(Topic.NOT_CONNECTED), f"Not connected. {error}", logged=False)
-            log.warning("%s Trying again in %.0f s.", error, delay)
-            self._systemd.notify("STATUS=Reconnecting")
-            self._sleep(delay)
+            self._back_off(error)
+        except Disconnected as error:
+            self._back_off(error, at_least=error.retry_after or 0)
+        except Refused as error:
+            self._back_off(error)
+
+    def _back_off(self, error: AthenaError, *, at_least: float = 0) -> None:
+        delay = max(self._backoff * random.uniform(0.8, 1.2), at_least)  # many accounts should not return at once
+        self._backoff = min(2 * self._backoff, MAX_BACKOFF_SECONDS)
+        self._store.warnings.show(Cause(Topic.NOT_CONNECTED), f"Not connected. {error}", logged=False)
+        log.warning("%s Trying again in %.0f s.", error, delay)
+        self._systemd.notify("STATUS=Reconnecting")
+        self._sleep(delay)
 
     def _serve(self, cycle: Cycle) -> None:
         connected_at = active_at = time.monotonic()
@@ -85,50 +109,53 @@ class Daemon:
             if self._flags_due:
                 self._flags_due = False
                 cycle.sync.distrust_flags()
-            busy = cycle.step(something_is_due=self._was_asked())
-            if cycle.saw_changes or not announced:
+            done = cycle.run_pass(was_asked=self._was_asked())
+            if done.seen.changed or not announced:
                 active_at = time.monotonic()
                 self._ask_when_mail_may_move()
             if not announced and self._store.notes.get(FIRST_SYNC_DONE):
                 announced = True
                 log.info("Watching %s in %s mode.", self._config.account.user, self._config.mode)
                 self._systemd.notify("STATUS=Watching for mail")
-            if time.monotonic() - connected_at > STEADY_SECONDS:  # a connection that held
+            if time.monotonic() - connected_at > STEADY_SECONDS:
                 self._backoff = FIRST_BACKOFF_SECONDS
-            if not busy:
-                self._wait(cycle, active=time.monotonic() - active_at < ACTIVE_SECONDS)
+            if not done.needs_another_pass:
+                self._wait(cycle, ACTIVE if time.monotonic() - active_at < ACTIVE_SECONDS else QUIET)
 
-    def _wait(self, cycle: Cycle, active: bool) -> None:
+    def _wait(self, cycle: Cycle, pace: Pace) -> None:
         """Returns when a pass is worth running. IDLE sees only INBOX, so a star has to be polled for."""
-        until = time.monotonic() + (ACTIVE_SURVEY_SECONDS if active else QUIET_POLL_SECONDS)
-        seconds = ACTIVE_POLL_SECONDS if active else QUIET_POLL_SECONDS
-        while True:
-            inbox = self._store.folders.all().by_path.get(INBOX)
-            if inbox and cycle.server.can("IDLE") and cycle.server.idle(inbox.status, seconds, self._wake):
+        survey_at = time.monotonic() + pace.survey_seconds
+        while not self._hears_something(cycle.server, pace.glance_seconds):
+            if time.monotonic() >= survey_at or cycle.sync.cards_or_inbox_changed():
                 return
-            if self._is_woken(0 if inbox and cycle.server.can("IDLE") else seconds):
-                return
-            if time.monotonic() >= until or cycle.sync.cards_or_inbox_changed():
-                return
+
+    def _hears_something(self, server: Server, seconds: float) -> bool:
+        """Waits that long for news of INBOX, or to be woken."""
+        inbox = self._store.folders.all().by_path.get(INBOX)
+        if inbox and server.can("IDLE"):
+            return server.idle(inbox.status, seconds, self._wake) or self._is_woken(0)
+        return self._is_woken(seconds)
 
     def _is_woken(self, seconds: float) -> bool:
-        return bool(select.select([self._wake], [], [], seconds)[0])
+        readable, _, _ = select.select([self._wake], [], [], seconds)
+        return bool(readable)
 
     def _was_asked(self) -> bool:
+        """Empties the pipe."""
         with suppress(BlockingIOError):
-            return bool(os.read(self._wake, 65536))
+            return bool(os.read(self._wake, PIPE_BYTES))
         return False
 
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while not self._stopping and (left := until - time.monotonic()) > 0:
             self._systemd.notify("WATCHDOG=1")
-            if self._is_woken(min(left, 30)):
+            if self._is_woken(min(left, WATCHDOG_SECONDS)):
                 self._was_asked()
 
-    def _progress(self, done: int, total: int) -> None:
-        self._systemd.notify(f"WATCHDOG=1\nSTATUS=Reading mail: {done} of {total}")
-        self._show_progress(done, total)
+    def _progress(self, progress: SyncProgress) -> None:
+        self._systemd.notify(f"WATCHDOG=1\nSTATUS=Reading mail: {progress.done} of {progress.total}")
+        self._show_progress(progress)
         if self._stopping:
             raise SystemExit(0)
 
@@ -139,7 +166,7 @@ class Daemon:
         self._flags_due = True
 
     def _ask_when_mail_may_move(self) -> None:
-        if self._config.mode == "move" and self._config.move_after:
+        if self._config.settings.moves_unasked and self._config.move_after:
             due = (datetime.now(UTC) + timedelta(seconds=self._config.move_after + 1)).replace(microsecond=0)
             self._scheduler.add_job(self._ask, "date", run_date=due, id=str(due), replace_existing=True)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError, NeedsOwner
-from athenad.engine.learn import SNAPSHOT
+from athenad.engine import snapshot
 from athenad.store.store import FILE_NAME, Store
 
 
@@ -58,7 +58,7 @@ def scratch(config: Config | None = None) -> Iterator[Store]:
         if config and (config.state / FILE_NAME).exists():
             with shared(config) as store, suppress(FileNotFoundError):
                 store.db.copy_to(copy.db)
-                shutil.copy(config.state / SNAPSHOT, directory)
+                shutil.copy(config.state / snapshot.FILE_NAME, directory)
         yield copy
 
 

@@ -1,152 +1,132 @@
-"""Writes and removes cards."""
+"""Makes the server's cards what the reconciler wants."""
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from athenad.cards.render import Original, card_message_id, render
+from athenad.cards.render import Original, date_of, render
 from athenad.domain.cards import Card, CardState
-from athenad.domain.errors import Refused, Unreadable
-from athenad.domain.folders import FIXED_VIEWS, Folder, Role
-from athenad.domain.mail import DELETED, FLAGGED, HOUR
-from athenad.domain.reconcile import CardPlan, Removal
+from athenad.domain.errors import Refused
+from athenad.domain.folders import FIXED_VIEWS, Role
+from athenad.domain.mail import HOUR
+from athenad.domain.reconcile import CardPlan
 from athenad.domain.warnings import Cause, Topic
+from athenad.execute.backoff import Backoff
 from athenad.execute.folders import create_with_parents
+from athenad.execute.removal import CardRemover
+from athenad.execute.verify import read_as
 from athenad.imap import changes
+from athenad.imap.changes import NewMessage
 from athenad.imap.server import Server
 from athenad.store.cards import NewCard
 from athenad.store.store import Store
-from athenad.text.parse import message_id, parse
+from athenad.text.parse import parse
 
 WRITES_PER_PASS = 100
-RETRY_SECONDS = 300
 MAX_LOST_PER_HOUR = 50
+TOKEN_BYTES = 16
 
-Completer = Callable[[list[Card]], list[Card]]
+AddEvidence = Callable[[list[Card]], list[Card]]  # which is worth working out only for cards that get written
 
 
 class CardWriter:
     def __init__(self, server: Server, store: Store) -> None:
         self._server, self._store = server, store
-        self._retry_at: dict[str, float] = {}  # by home; "" stands for all
-        self._removed: set[tuple[str, int, int]] = set()
+        self._remover = CardRemover(server, store)
+        self._backoff = Backoff()
+        self._refusals: list[Refused] = []  # in this run
 
-    def run(self, plan: CardPlan, empty_homes: Iterable[str], complete: Completer, now: float) -> bool:
-        """`complete` fills in the evidence, which is worth working out only for cards that get written."""
-        store = self._store
-        if plan.retire:  # a card that vanished before its state was saved would seem dismissed
-            with store.db.durable_transaction():
-                store.cards.set_states(dict.fromkeys(plan.retire, CardState.RETIRED), now)
-        acted = self.remove(plan.remove)
-        if self._retry_at.get("", 0) > now:
-            return acted
-        cards = [card for card in plan.write if self._retry_at.get(card.home, 0) <= now][:WRITES_PER_PASS]
-        if store.cards.lost_since(now - HOUR) > MAX_LOST_PER_HOUR:
-            self._back_off("", Refused("They vanish as soon as they are written."), now)
-            return acted
-        self._provide({*empty_homes, *(card.home for card in cards)}, now)
-        cards = [card for card in cards if self._retry_at.get(card.home, 0) <= now]
-        return self._write(complete(cards), now) or acted
+    def run(self, plan: CardPlan, homes: Collection[str], add_evidence: AddEvidence, now: float) -> int:
+        self._retire(plan.retire, now)
+        removed = self._remover.run(plan.remove)
+        if self._store.cards.lost_since(now - HOUR) > MAX_LOST_PER_HOUR:
+            self._warn(Refused("They vanish as soon as they are written."))
+            return removed
 
-    def remove(self, removals: Sequence[Removal]) -> bool:
-        """A UID is purged only just after it was read again as that very card, and no star has come."""
-        server = self._server
-        by_folder: defaultdict[Folder, dict[int, Removal]] = defaultdict(dict)
-        for removal in removals:
-            if _attempt(removal) not in self._removed:
-                by_folder[removal.sighting.folder][removal.sighting.uid] = removal
-        for folder, cards in by_folder.items():
-            starred: set[int] = set()
-            with suppress(Refused):
-                if server.open(folder.path, write=True).status.uidvalidity != folder.uidvalidity:
-                    continue
-                fresh = {uid: one for uid, one in server.message_ids(list(cards)).items() if uid in cards}
-                starred = {
-                    u
-                    for u in fresh
-                    if cards[u].unless_starred and fresh[u].marks.flags & (FLAGGED | DELETED) == FLAGGED
-                }
-                ours = [
-                    u for u in fresh.keys() - starred if message_id(fresh[u].body) == card_message_id(cards[u].token)
-                ]
-                self.discard(folder, ours)
-            self._removed.update(_attempt(removal) for uid, removal in cards.items() if uid not in starred)
-        self._removed &= set(map(_attempt, removals))
-        return bool(by_folder)
+        needed_folders = {*FIXED_VIEWS, *homes, *(card.home for card in plan.write)}
+        was_refused_lately = any(self._backoff.holds(path, now) for path in needed_folders)
+        self._refusals = []
+        cards = self._not_held_back(plan.write, now)[:WRITES_PER_PASS]
+        self._provide({*homes, *(card.home for card in cards)}, now)
+        written = self._write(add_evidence(self._not_held_back(cards, now)), now)
+        if not was_refused_lately:  # else the warning stands as it is, or each new wording would need a new card
+            self._warn(next(iter(self._refusals), None))
+        return removed + written
 
-    def discard(self, folder: Folder, uids: list[int]) -> None:
-        """On Gmail an expunge only drops a label, so a card goes to Trash, where the next pass purges it."""
-        bins = self._store.folders.all().having(Role.TRASH) if self._server.quirks.purges_only_in_trash else []
-        if bins and folder.role is not Role.TRASH:
-            changes.move(self._server, uids, min(bins, key=lambda trash: len(trash.path)).path)
-        else:
-            changes.purge(self._server, uids)
+    def _retire(self, tokens: list[str], now: float) -> None:
+        """Before any is removed: a card that vanished before its state was saved would seem dismissed."""
+        if tokens:
+            with self._store.db.durable_transaction():
+                self._store.cards.set_states(dict.fromkeys(tokens, CardState.RETIRED), now)
+
+    def _not_held_back(self, cards: list[Card], now: float) -> list[Card]:
+        return [card for card in cards if not self._backoff.holds(card.home, now)]
 
     def _provide(self, homes: set[str], now: float) -> None:
         folders = self._store.folders.all()
         existing = set(folders.by_path)
         usable = {folder.path for folder in folders if folder.role is not Role.VIRTUAL}
         for path in sorted((set(FIXED_VIEWS) - existing) | (homes - usable)):
+            if self._backoff.holds(path, now):
+                continue
             try:
-                if self._retry_at.get(path, 0) <= now:
-                    create_with_parents(self._server, path, existing)
-                    existing.add(path)
+                create_with_parents(self._server, path, existing)
+                existing.add(path)
             except Refused as refusal:
                 self._back_off(path, refusal, now)
 
-    def _write(self, cards: list[Card], now: float) -> bool:
+    def _write(self, cards: list[Card], now: float) -> int:
+        """Each is recorded before it is sent, so that it is known for ours even if the answer is lost."""
         if not cards:
-            return False
-        store = self._store
+            return 0
         originals = self._originals({card.message for card in cards if card.message})
-        tokens = [secrets.token_hex(16) for _ in cards]
-        contents = [
-            render(card, token, originals.get(card.message or 0), now)
-            for card, token in zip(cards, tokens, strict=True)
-        ]
-        with store.db.durable_transaction():
-            store.cards.add(map(NewCard, tokens, cards, (parse(content).identity for content in contents)), now)
-        dates = [originals[card.message].heading.date if card.message in originals else int(now) for card in cards]
-        refusals = changes.append(self._server, list(map(changes.NewMessage, (c.home for c in cards), dates, contents)))
-        with store.db.transaction():
-            for card, token, refusal in zip(cards, tokens, refusals, strict=True):
-                store.cards.set_states({token: CardState.RETIRED if refusal else CardState.LIVE}, now)
-                if refusal:
-                    self._back_off(card.home, refusal, now)
-            if not any(refusals) and max(self._retry_at.values(), default=0) <= now:
-                store.warnings.clear(Topic.CARDS_REFUSED)
-        return not all(refusals)
+        records, messages = [], []
+        for card in cards:
+            token, original = secrets.token_hex(TOKEN_BYTES), originals.get(card.message) if card.message else None
+            content = render(card, token, original, now)
+            records.append(NewCard(token, card, parse(content).identity))
+            messages.append(NewMessage(card.home, date_of(original, now), content))
+        with self._store.db.durable_transaction():
+            self._store.cards.add(records, now)
+
+        refusals, states = changes.append(self._server, messages), {}
+        for record, refusal in zip(records, refusals, strict=True):
+            states[record.token] = CardState.RETIRED if refusal else CardState.LIVE
+            if refusal:
+                self._back_off(record.card.home, refusal, now)
+        with self._store.db.transaction():
+            self._store.cards.set_states(states, now)
+        return refusals.count(None)
 
     def _originals(self, messages: Collection[int]) -> dict[int, Original]:
-        """The store holds no text, so each excerpt is fetched."""
-        store, folders = self._store, self._store.folders.all()
-        headings = store.messages.headings(messages)
-        originals = {message: Original(heading, "") for message, heading in headings.items()}
+        """The store holds no text, so each excerpt is fetched. A card can do without."""
+        headings, folders = self._store.messages.headings(messages), self._store.folders.all()
+        originals = {message: Original(heading, text="") for message, heading in headings.items()}
         by_folder: defaultdict[int, dict[int, int]] = defaultdict(dict)
-        for message, places in store.places.of(headings).items():
+        for message, places in self._store.places.of(headings).items():
             if places:
                 by_folder[places[0].folder][places[0].uid] = message
-        for folder, at in by_folder.items():
+        for folder, message_at in by_folder.items():
             with suppress(Refused):
                 self._server.open(folders.by_id[folder].path)
-                for uid, fetched in self._server.starts(list(at)).items():
-                    with suppress(Unreadable):
-                        mail = parse(fetched.body or b"")
-                        if mail.identity == headings[at[uid]].identity:
-                            originals[at[uid]] = Original(headings[at[uid]], mail.text)
+                for uid, start in self._server.starts(list(message_at)).items():
+                    heading = headings[message_at[uid]]
+                    if mail := read_as(heading, start):
+                        originals[heading.id] = Original(heading, mail.text)
         return originals
 
     def _back_off(self, home: str, refusal: Refused, now: float) -> None:
-        if max(self._retry_at.values(), default=0) <= now:
-            self._store.warnings.show(
-                Cause(Topic.CARDS_REFUSED),
-                f"The server refused to store cards: {refusal} Your mail is not affected. "
-                "If the mailbox is over its quota, free some space.",
-            )
-        self._retry_at[home] = now + RETRY_SECONDS
+        self._backoff.start(home, now)
+        self._refusals.append(refusal)
 
-
-def _attempt(removal: Removal) -> tuple[str, int, int]:
-    """Each is tried once, so that a server that ignores us does not keep us busy."""
-    return removal.token, removal.sighting.folder.id, removal.sighting.uid
+    def _warn(self, refusal: Refused | None) -> None:
+        """None withdraws the warning."""
+        if refusal is None:
+            self._store.warnings.clear(Topic.CARDS_REFUSED)
+            return
+        self._store.warnings.show(
+            Cause(Topic.CARDS_REFUSED),
+            f"The server refused to store cards: {refusal} Your mail is not affected. "
+            "If the mailbox is over its quota, free some space.",
+        )

@@ -1,194 +1,160 @@
-"""Sends the journal's moves, and settles those whose outcome was lost."""
+"""Sends the journal's moves, and finishes those whose answer was lost."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from athenad.domain.errors import Refused, Unreadable
+from athenad.domain.errors import Refused
 from athenad.domain.folders import NEVER_A_TARGET, Folder, Folders, Role
 from athenad.domain.mail import DELETED, Marks
 from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
-from athenad.domain.recovery import Fate, examine, original_of
+from athenad.domain.recovery import original_of
 from athenad.domain.warnings import Cause, Topic
+from athenad.execute.backoff import Backoff
 from athenad.execute.folders import create_with_parents
+from athenad.execute.verify import open_and_verify
 from athenad.imap import changes
-from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.places import Found
 from athenad.store.store import Store
-from athenad.text.parse import message_id, parse
 
 log = logging.getLogger(__name__)
 
 MOVES_PER_PASS = 500
-RETRY_SECONDS = 300
+
+
+class _Route(NamedTuple):
+    """Moves that share one go in one command."""
+
+    source: int
+    target: int | None
+    target_path: str
 
 
 class Mover:
     def __init__(self, server: Server, store: Store) -> None:
         self._server, self._store = server, store
-        self._retry_at: dict[str, float] = {}
-        self._created: set[str] = set()
+        self._backoff = Backoff()
+        self._just_created: set[str] = set()  # folders that no sync has found yet
 
-    def run(self, now: float, may_move_unasked: bool) -> bool:
-        """Returns whether it did anything."""
-        journal, folders = self._store.journal, self._store.folders.all()
-        planned = [
-            e._replace(target_path=folders.by_id[e.target].path) if e.target in folders.by_id else e
-            for e in journal.open(Progress.PLANNED)
-        ]
-        unwanted = {e.id for e in planned if e.reason in UNASKED and not may_move_unasked}
-        unwanted |= {e.id for e in planned if e.target and e.target not in folders.by_id}
-        if unwanted:
-            journal.cancel(list(unwanted))
-        due = [e for e in planned if e.id not in unwanted and self._retry_at.get(e.target_path, 0) <= now]
-        groups: defaultdict[tuple[int, int | None, str], list[Entry]] = defaultdict(list)
-        for entry in due[:MOVES_PER_PASS]:
-            groups[entry.source, entry.target, entry.target_path].append(entry)
-        self._store.warnings.clear(
-            Topic.MOVE_REFUSED, keeping={Cause(Topic.MOVE_REFUSED, path=e.target_path) for e in planned}
-        )
-        for (source, target, path), entries in groups.items():
+    def run(self, entries: Sequence[Entry], now: float) -> int:
+        still_waiting = {Cause(Topic.MOVE_REFUSED, path=entry.target_path) for entry in entries}
+        self._store.warnings.clear(Topic.MOVE_REFUSED, keeping=still_waiting)
+        due = [entry for entry in entries if not self._backoff.holds(entry.target_path, now)][:MOVES_PER_PASS]
+        routes: defaultdict[_Route, list[Entry]] = defaultdict(list)
+        for entry in due:
+            routes[_Route(entry.source, entry.target, entry.target_path)].append(entry)
+        folders = self._store.folders.all()
+        for route, its_entries in routes.items():
             try:
-                self._move(entries, folders.by_id.get(source), folders.get(target) or folders.by_path.get(path))
+                self._move(its_entries, route, folders)
             except Refused as refusal:
-                self._retry_at[path] = now + RETRY_SECONDS
+                self._backoff.start(route.target_path, now)
                 self._store.warnings.show(
-                    Cause(Topic.MOVE_REFUSED, path=path),
-                    f"The server refused a move to {path}: {refusal} The mail stays where it is, and the move "
-                    "will be tried again. If the mailbox is over its quota, free some space.",
+                    Cause(Topic.MOVE_REFUSED, path=route.target_path),
+                    f"The server refused a move to {route.target_path}: {refusal} The mail stays where it is, and the "
+                    "move will be tried again. If the mailbox is over its quota, free some space.",
                 )
-        return bool(due)
+        return len(due)
 
-    def recover(self, unread: Collection[str]) -> bool:
-        """Looks before retrying. Only valid after a complete sync."""
-        store = self._store
-        entries = [e for e in store.journal.open(Progress.SENT) if not {e.source_path, e.target_path} & set(unread)]
-        folders, places = store.folders.all(), store.places.of(entry.message for entry in entries)
-        half_made: defaultdict[int, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            last_seen_in = store.travels.last_folder(entry.message)
-            fate, original, copy = examine(
-                entry, places[entry.message], folders, last_seen_in=last_seen_in, can_move=self._server.can("MOVE")
-            )
-            if copy:  # one copy vouches for one original, even among identical twins
-                places[entry.message].remove(copy)
-            if fate is Fate.HALF_MADE and original:
-                half_made[entry.source].append(entry._replace(uid=original.uid))
-            elif fate is Fate.MADE:
-                self._finish([entry], folders.by_id[entry.target or 0])
+    def finish_lost(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+        folders = self._store.folders.all()
+        self._record_as_done(made, folders)
+        refused = set()
+        for source in (folders.by_id[number] for number in {entry.source for entry in half_made}):
+            entries = [entry for entry in half_made if entry.source == source.id]
+            try:
+                self._purge_originals(source, open_and_verify(self._server, self._store, source, entries).keys())
+            except Refused as refusal:
+                refused.add(cause := Cause(Topic.ORIGINALS_LEFT, source.id))
+                warning = f"Copied mail is still in {source.path} too: {refusal} Removing it will be tried again."
+                self._store.warnings.show(cause, warning)
             else:
-                store.journal.mark([entry.id], Progress.PLANNED if fate is Fate.NOT_MADE else Progress.DROPPED)
-        for source, its_entries in half_made.items():
-            self._complete(its_entries, folders.by_id[source], folders)
-        return bool(entries)
+                self._record_as_done(entries, folders)
+        self._store.warnings.clear(Topic.ORIGINALS_LEFT, keeping=refused)
 
-    def _complete(self, entries: list[Entry], source: Folder, folders: Folders) -> None:
-        try:
-            self._purge_originals(source.id, list(self._verified(entries, source)))
-        except Refused as refusal:
-            warning = f"Copied mail is still in {source.path} too: {refusal} Removing it will be tried again."
-            self._store.warnings.show(Cause(Topic.ORIGINALS_LEFT, source.id), warning)
+    def _move(self, entries: list[Entry], route: _Route, folders: Folders) -> None:
+        source = folders.get(route.source)
+        target = folders.get(route.target) or folders.by_path.get(route.target_path)
+        is_missing = target is None or target.role is Role.VIRTUAL
+        if source and is_missing and entries[0].reason in MAY_CREATE_FOLDER:
+            self._create(route.target_path, folders)
+            return  # they stay planned until the next sync has found it
+        self._just_created.discard(route.target_path)
+        if source is None or target is None or target.role in NEVER_A_TARGET or source == target:
+            self._drop(entries)
             return
-        self._store.warnings.clear(Topic.ORIGINALS_LEFT)
-        for entry in entries:
-            self._finish([entry], folders.by_id[entry.target or 0])
-
-    def _move(self, entries: list[Entry], source: Folder | None, target: Folder | None) -> None:
-        store, folders, path = self._store, self._store.folders.all(), entries[0].target_path
-        if source and (target is None or target.role is Role.VIRTUAL) and entries[0].reason in MAY_CREATE_FOLDER:
-            self._create(path, folders)
-            return  # the next sync finds it
-        self._created.discard(path)
-        places = store.places.of(entry.message for entry in entries)
-        located = {
-            place.uid: entry._replace(uid=place.uid)
-            for entry in entries
-            if (place := original_of(entry, places[entry.message], folders))
-        }
-        ready: list[Entry] = []
-        if source and target and target.role not in NEVER_A_TARGET and source != target and located:
-            fresh = self._verified(list(located.values()), source)
-            ready = [
-                located[uid] for uid, now in fresh.items() if not (located[uid].reason in UNASKED and now.marks.flags)
-            ]
-        if dropped := {entry.id for entry in entries} - {entry.id for entry in ready}:
-            store.journal.mark(list(dropped), Progress.DROPPED)
-        if source and target and ready:
+        located = self._at_their_present_uids(entries)
+        fresh = open_and_verify(self._server, self._store, source, located) if located else {}
+        by_uid = {entry.uid: entry for entry in located if entry.uid in fresh and _may_go(entry, fresh[entry.uid])}
+        ready = list(by_uid.values())
+        ready_ids = {entry.id for entry in ready}
+        self._drop([entry for entry in entries if entry.id not in ready_ids])
+        if ready:
+            self._strip_tags({uid: fresh[uid] for uid in by_uid})
             self._send(ready, fresh, source, target)
 
-    def _send(self, entries: list[Entry], fresh: dict[int, Fetched], source: Folder, target: Folder) -> None:
+    def _at_their_present_uids(self, entries: list[Entry]) -> list[Entry]:
+        """Without those whose message has left."""
+        folders, places = self._store.folders.all(), self._store.places.of(entry.message for entry in entries)
+        originals = ((entry, original_of(entry, places[entry.message], folders)) for entry in entries)
+        return [entry._replace(uid=original.uid) for entry, original in originals if original]
+
+    def _strip_tags(self, marks: dict[int, Marks]) -> None:
+        """MOVE and COPY would carry them along."""
+        for tag in {tag for one in marks.values() for tag in one.tag.split()}:
+            changes.remove_keyword(self._server, [uid for uid, one in marks.items() if tag in one.tag.split()], tag)
+
+    def _send(self, entries: list[Entry], fresh: dict[int, Marks], source: Folder, target: Folder) -> None:
         server, store = self._server, self._store
-        uids = [entry.uid for entry in entries]
-        for tag in {tag for uid in uids for tag in fresh[uid].marks.tag.split()}:
-            changes.remove_keyword(server, [uid for uid in uids if tag in fresh[uid].marks.tag.split()], tag)
         with store.db.durable_transaction():
             store.journal.mark_sent(entries, source, target)
-        labelling = source.role is Role.ALL_MAIL  # on Gmail nothing leaves All Mail
-        moving = server.can("MOVE") and not labelling
-        uidvalidity, copies = (changes.move if moving else changes.copy)(server, uids, target.path)
-        # An OK proves nothing: what COPYUID does not name stays sent, for `recover` to look for.
-        done = [entry for entry in entries if entry.uid in copies]
-        if not moving and not labelling:
-            self._purge_originals(source.id, [entry.uid for entry in done])
-        with store.db.transaction():
-            if moving:
-                store.places.remove(source.id, [entry.uid for entry in done])
-            if uidvalidity == target.uidvalidity:
-                store.places.add(
-                    target.id, [Found(copies[e.uid], Marks(fresh[e.uid].marks.flags), e.message) for e in done]
-                )
-            self._finish(done, target)
+        only_labels = source.role is Role.ALL_MAIL  # nothing leaves it
+        in_one_step = server.can("MOVE") and not only_labels
+        transfer = changes.move if in_one_step else changes.copy
+        copied = transfer(server, [entry.uid for entry in entries], target.path)
 
-    def _verified(self, entries: Sequence[Entry], source: Folder) -> dict[int, Fetched]:
-        """Opens the source, and reads again the flags of those UIDs that still are the messages meant."""
-        server, store = self._server, self._store
-        uidvalidity = server.open(source.path, write=True).status.uidvalidity
-        headings = store.messages.headings(entry.message for entry in entries)
-        meant = {entry.uid: headings[entry.message] for entry in entries}
-        fresh = server.message_ids(list(meant)) if uidvalidity == source.uidvalidity else {}
-        fresh = {uid: one for uid, one in fresh.items() if uid in meant}
-        doubtful = [
-            uid for uid in fresh if not meant[uid].message_id or message_id(fresh[uid].body) != meant[uid].message_id
-        ]
-        starts = server.starts(doubtful)
-        if any(uid in starts and _identity(starts[uid]) != meant[uid].identity for uid in doubtful):
-            store.folders.start_over(source.id, uidvalidity=uidvalidity, first_arrival=0)
-            return {}
-        for uid in set(doubtful) - starts.keys():
-            del fresh[uid]
+        # An OK proves nothing: what COPYUID does not name stays sent, to be looked for after the next sync.
+        done = {entry.uid: entry for entry in entries if entry.uid in copied.new_uids}
+        if not in_one_step and not only_labels:
+            self._purge_originals(source, done.keys())
         with store.db.transaction():
-            store.places.set_marks(source.id, {uid: one.marks for uid, one in fresh.items() if one.marks.flags})
-            if unseen := meant.keys() - fresh.keys():  # gone, or not given: the next sync tells which
-                store.places.remove(source.id, unseen)
-                store.folders.distrust_contents(source)
-        return {uid: one for uid, one in fresh.items() if not one.marks.flags & DELETED}
+            if in_one_step:
+                store.places.remove(source.id, done.keys())
+            if copied.uidvalidity == target.uidvalidity:
+                arrived = (Found(copied.new_uids[uid], Marks(fresh[uid].flags), done[uid].message) for uid in done)
+                store.places.add(target.id, arrived)
+            self._record_as_done([entry._replace(target=target.id) for entry in done.values()], Folders([target]))
 
-    def _purge_originals(self, folder: int, uids: list[int]) -> None:
+    def _purge_originals(self, source: Folder, uids: Collection[int]) -> None:
         changes.purge(self._server, uids)
-        self._store.places.set_marks(folder, dict.fromkeys(uids, Marks(DELETED)))
+        self._store.places.set_marks(source.id, dict.fromkeys(uids, Marks(DELETED)))
 
-    def _finish(self, entries: list[Entry], target: Folder) -> None:
-        store = self._store
-        with store.db.transaction():
-            store.journal.mark([entry.id for entry in entries], Progress.DONE)
-            store.journal.mark([entry.undoes for entry in entries if entry.undoes], Progress.UNDONE)
+    def _record_as_done(self, entries: Sequence[Entry], folders: Folders) -> None:
+        if not entries:
+            return
+        with self._store.db.transaction():
+            self._store.journal.mark_done(entries)
             for entry in entries:
-                store.travels.moved_by_us(entry.message, target, entry.reason)
-        for entry in entries:
-            if not entry.batch:
-                log.info("Move %d (%s): %s → %s", entry.id, entry.reason, entry.source_path, target.path)
+                target = folders.get(entry.target)
+                assert target, "a move is only sent to, or found in, a folder that exists"
+                self._store.travels.moved_by_us(entry.message, target, entry.reason)
+                if entry.batch is None:
+                    log.info("Move %d (%s): %s → %s", entry.id, entry.reason, entry.source_path, target.path)
+
+    def _drop(self, entries: list[Entry]) -> None:
+        if entries:
+            self._store.journal.mark([entry.id for entry in entries], Progress.DROPPED)
 
     def _create(self, path: str, folders: Folders) -> None:
-        if path in self._created:
-            self._created.remove(path)
+        if path in self._just_created:
+            self._just_created.remove(path)
             raise Refused("It made the folder under another name; choose a plainer one.")
-        self._created.add(path)
+        self._just_created.add(path)
         create_with_parents(self._server, path, folders.by_path)
 
 
-def _identity(fetched: Fetched) -> int | None:
-    try:
-        return parse(fetched.body or b"").identity
-    except Unreadable:
-        return None
+def _may_go(entry: Entry, fresh: Marks) -> bool:
+    """Mail that the owner has just read, starred or answered is no longer moved unasked."""
+    return not (entry.reason in UNASKED and fresh.flags)

@@ -7,7 +7,6 @@ from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.domain.folders import Status
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
-from athenad.store.bag import Bag
 from athenad.store.cards import CardTable
 from athenad.store.database import Database
 from athenad.store.dismissals import DismissalTable
@@ -44,7 +43,6 @@ class Store:
         except AthenaError:
             db.close()
             raise
-        self.bag = Bag(db)
         self.cards = CardTable(db)
         self.dismissals = DismissalTable(db)
         self.folders = FolderTable(db)

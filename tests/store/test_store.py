@@ -9,7 +9,8 @@ import pytest
 
 from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.domain.plan import Reason
-from athenad.engine.learn import SNAPSHOT, Learner
+from athenad.engine import snapshot
+from athenad.engine.learn import Learner
 from athenad.store import repair
 from athenad.store.store import FILE_NAME, Store
 from athenad.text.features import extract
@@ -67,7 +68,7 @@ def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, tab
 
 def test_a_store_that_is_not_a_database_is_set_aside(owner, moving):
     (moving.config.state / FILE_NAME).write_bytes(b"not a database" * 1000)
-    (moving.config.state / SNAPSHOT).write_bytes(b"nor a model")
+    (moving.config.state / snapshot.FILE_NAME).write_bytes(b"nor a model")
     done = moving.process("run", "--once")
     assert (done.returncode, "Run `athenad rebuild`" in done.stderr) == (78, True)
     assert "the old file is kept" in moving.cli("rebuild")

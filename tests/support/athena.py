@@ -15,6 +15,7 @@ from athenad.domain.facts import LAST_RUN
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
+from athenad.execute.executor import ServerExecutor
 from athenad.imap.server import Server
 from tests.support.servers import PASSWORD
 
@@ -47,15 +48,18 @@ class Athena:
         self.path.write_text(yaml.safe_dump(self.keys))
         self.config = load(self.path)
 
+    def clock(self):
+        return time.time() + self.days_later * 86400
+
     @contextmanager
     def cycle(self):
         with state.owned(self.config) as store, closing(Server(self.config.account)) as server:
-            yield Cycle(server, store, Learner(store), self.config, clock=lambda: time.time() + self.days_later * 86400)
+            yield Cycle(server, store, Learner(store), ServerExecutor(server, store), self.config, clock=self.clock)
 
     def run(self):
         """As `run --once`, but it fails if athenad never comes to rest."""
         with self.cycle() as cycle:
-            assert not all(cycle.step() for _ in range(MAX_PASSES))
+            assert not all(cycle.run_pass().needs_another_pass for _ in range(MAX_PASSES))
 
     def cli(self, *arguments, stdin=None):
         result = CliRunner().invoke(app, [*map(str, arguments), "-c", str(self.path)], stdin, catch_exceptions=False)

@@ -94,7 +94,7 @@ def test_an_interrupted_first_sync_resumes_and_a_restart_downloads_nothing(owner
         assert proxy.sent(DOWNLOAD) == []
         cycle.until_quiet()
         proxy.commands.clear()
-        assert not cycle.step()
+        assert not cycle.run_pass().needs_another_pass
         assert [command.split()[0] for command in proxy.commands] == [b"LIST"], "a quiet pass is one round trip"
     assert athena.learned() == {BILLS: 14, WORK: 14, "Trips": 14}
 

@@ -1,0 +1,54 @@
+"""Which of our folders have gone out of use."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+from athenad.domain.facts import FINISHED_FOLDERS
+from athenad.domain.folders import ASIDE, Folder, Folders, is_ours_to_remove, is_under, parent
+from athenad.domain.mail import DAY
+from athenad.domain.notes import Notes, Owner
+from athenad.domain.plan import Plan
+
+UNUSED_SECONDS = 3 * DAY
+FINISHED_SECONDS = DAY  # a finished folder that is not empty by then stays
+
+UNUSED_SINCE = Notes[int, float]("unused since", float, Owner.FOLDER)
+
+
+class Tidying(NamedTuple):
+    remove: list[Folder]
+    plan: Plan  # what to remember for the next time
+
+
+def tidy(
+    folders: Folders,
+    *,
+    homes: Collection[str],
+    is_empty: Callable[[Folder], bool],
+    finished: Mapping[str, float],
+    unused_since: Mapping[int, float],
+    now: float,
+) -> Tidying:
+    """`homes` are where cards are wanted. The mappings are the notes of those names."""
+    parents = {parent(folder.path) for folder in folders}
+
+    def is_unused(folder: Folder) -> bool:
+        may_go = is_ours_to_remove(folder.path) or folder.path in finished
+        if not may_go or folder.path in parents:
+            return False
+        return not any(is_under(home, folder.path) for home in homes) and is_empty(folder)
+
+    def is_due(folder: Folder) -> bool:
+        was_left_aside = folder.path.startswith(ASIDE)  # by a removal that was interrupted
+        return folder.path in finished or was_left_aside or now - unused_since.get(folder.id, now) > UNUSED_SECONDS
+
+    unused = [folder for folder in folders if is_unused(folder)]
+    due = [folder for folder in unused if is_due(folder)]
+    waiting = {folder.id for folder in unused if folder not in due}
+    over = {folder.path for folder in due} | {path for path in finished if now - finished[path] > FINISHED_SECONDS}
+
+    plan = Plan.clearing(*map(UNUSED_SINCE.of, unused_since.keys() - waiting))
+    plan += Plan.clearing(*map(FINISHED_FOLDERS.of, finished.keys() & over))
+    for folder in waiting - unused_since.keys():
+        plan += Plan.noting(UNUSED_SINCE.of(folder), now)
+    return Tidying(due, plan)

@@ -1,0 +1,62 @@
+"""The model's counts on disk, which spare a start from learning everything again. It is only a cache."""
+
+import logging
+import os
+import zipfile
+from typing import NamedTuple
+
+import numpy as np
+
+from athenad.domain.training import Filing
+from athenad.model.tables import Tables
+from athenad.store.store import Store
+
+log = logging.getLogger(__name__)
+
+FILE_NAME = "model.npz"
+FORMAT = 1  # one in another format is not used
+
+
+class Resumed(NamedTuple):
+    tables: Tables
+    learned_since: list[Filing]
+    unlearned_since: list[Filing]
+
+
+def save(store: Store, tables: Tables) -> None:
+    """With the lessons that the tables count. They are named by identity, since another store reuses the ids."""
+    path = store.directory / FILE_NAME
+    spare = path.with_suffix(".new")
+    try:
+        with open(spare, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            np.savez(file, allow_pickle=False, format=FORMAT, lessons=store.lessons.by_identity(), **tables.arrays())
+        spare.replace(path)
+    except OSError as error:
+        spare.unlink(missing_ok=True)
+        log.warning("Cannot write %s: %s. The next start will be slower.", path, error.strerror)
+
+
+def load(store: Store) -> Resumed | None:
+    """None if there is none, or it cannot be brought up to date."""
+    try:
+        with np.load(store.directory / FILE_NAME) as saved:
+            if saved["format"] != FORMAT:
+                return None
+            added, removed = _differences(store, saved["lessons"])
+            tables = Tables.from_arrays(saved)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None
+    ids = store.messages.by_identity([identity for identity, _ in added + removed])
+    if any(identity not in ids for identity, _ in removed) or store.messages.without_features(ids.values()):
+        return None  # what it counted can no longer be subtracted
+    return Resumed(
+        tables,
+        learned_since=[Filing(ids[identity], folder) for identity, folder in added],
+        unlearned_since=[Filing(ids[identity], folder) for identity, folder in removed],
+    )
+
+
+def _differences(store: Store, saved: np.ndarray) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    identities, folders = saved.reshape(-1, 2).T.tolist()
+    now, then = set(store.lessons.by_identity()), set(zip(identities, folders, strict=True))
+    return sorted(now - then), sorted(then - now)

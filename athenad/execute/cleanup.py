@@ -1,0 +1,50 @@
+"""What `athenad cleanup` does to the server, beyond what any pass may do."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from athenad.domain.errors import Refused
+from athenad.domain.folders import ROOT, Folder, Role, is_inside
+from athenad.domain.mail import DELETED, Place
+from athenad.domain.plan import Retag
+from athenad.execute import tags
+from athenad.execute.folders import remove_if_empty
+from athenad.execute.removal import discard
+from athenad.imap import changes
+from athenad.imap.server import Server
+from athenad.store.store import Store
+from athenad.text.parse import parse
+
+_ASIDE_AT_TOP = f"{ROOT} removing "  # not under Athena/, which goes too
+
+
+def purge_lost_cards(server: Server, store: Store, folder: Folder) -> list[Place]:
+    """Purges the cards of a lost store. Returns the mail that only carries a card's header, and so is real."""
+    places = {place.uid: place for place in store.places.look_alikes(folder.id)}
+    if not places or server.open(folder.path, write=True).status.uidvalidity != folder.uidvalidity:
+        return []
+    cards = {uid for uid, start in server.starts(list(places)).items() if parse(start.body or b"").token}
+    discard(server, store, folder, cards)
+    return [place for uid, place in places.items() if uid not in cards and not place.flags & DELETED]
+
+
+def remove_keywords(server: Server, store: Store) -> None:
+    folders = store.folders.all()
+    for folder, retags in tags.by_folder(Retag(place, "") for place in store.places.tagged()).items():
+        tags.retag(server, store, folders.by_id[folder], retags)
+    store.verdicts.mark_untagged()
+
+
+def remove_folders(server: Server, store: Store, ours: Sequence[Folder]) -> list[str]:
+    """Returns those that had to stay, because they or a folder in them hold mail."""
+    staying = [folder.path for folder in store.folders.all() if folder not in ours]
+    for folder in sorted(ours, key=lambda folder: folder.path, reverse=True):  # children first
+        if any(is_inside(path, folder.path) for path in staying):
+            staying.append(folder.path)
+        elif folder.role is Role.VIRTUAL:
+            with suppress(Refused):  # most servers drop such a parent with its last child
+                changes.unsubscribe(server, folder.path)
+                changes.delete(server, folder.path)
+        elif not (store.places.is_empty(folder) and remove_if_empty(server, folder, aside_prefix=_ASIDE_AT_TOP)):
+            staying.append(folder.path)
+    return sorted(folder.path for folder in ours if folder.path in staying)

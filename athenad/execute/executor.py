@@ -1,0 +1,57 @@
+"""What a pass can ask for, and the executor that does it on the server. `printer` has the one that does not."""
+
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+from athenad.domain.folders import Folder
+from athenad.domain.plan import Entry, Retag
+from athenad.domain.reconcile import CardPlan
+from athenad.execute.cards import AddEvidence, CardWriter
+from athenad.execute.folders import remove_if_empty
+from athenad.execute.moves import Mover
+from athenad.execute.tags import Tagger
+from athenad.imap.server import Server
+from athenad.store.store import Store
+
+
+class Executor(Protocol):
+    """A number that it returns is how many things it changed or tried to, which the next pass then looks at."""
+
+    def move(self, entries: Sequence[Entry], now: float) -> int:
+        """Takes all that are planned, and may leave some for the next pass."""
+
+    def finish_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+        """Of moves whose answer was lost."""
+
+    def tag(self, retags: Sequence[Retag]) -> int: ...
+
+    def show_cards(self, plan: CardPlan, homes: Collection[str], add_evidence: AddEvidence, now: float) -> int:
+        """`homes` are to exist even if no card is written there."""
+
+    def remove_folders(self, folders: Sequence[Folder]) -> int:
+        """Only if they are empty."""
+
+
+class ServerExecutor:
+    """Lives as long as one connection, and remembers that long what the server has refused."""
+
+    def __init__(self, server: Server, store: Store) -> None:
+        self._server = server
+        self._mover = Mover(server, store)
+        self._tagger = Tagger(server, store)
+        self._writer = CardWriter(server, store)
+
+    def move(self, entries: Sequence[Entry], now: float) -> int:
+        return self._mover.run(entries, now)
+
+    def finish_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+        self._mover.finish_lost(made=made, half_made=half_made)
+
+    def tag(self, retags: Sequence[Retag]) -> int:
+        return self._tagger.run(retags)
+
+    def show_cards(self, plan: CardPlan, homes: Collection[str], add_evidence: AddEvidence, now: float) -> int:
+        return self._writer.run(plan, homes, add_evidence, now)
+
+    def remove_folders(self, folders: Sequence[Folder]) -> int:
+        return sum(remove_if_empty(self._server, folder) for folder in folders)

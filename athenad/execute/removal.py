@@ -1,0 +1,68 @@
+"""Takes cards off the server, and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from athenad.cards.render import card_message_id
+from athenad.domain.errors import Refused
+from athenad.domain.folders import Folder, Role
+from athenad.domain.mail import DELETED, FLAGGED, Marks
+from athenad.domain.reconcile import Removal
+from athenad.imap import changes
+from athenad.imap.server import Server
+from athenad.store.store import Store
+from athenad.text.parse import message_id
+
+
+class _Attempt(NamedTuple):
+    token: str
+    folder: int
+    uid: int
+
+    @classmethod
+    def at(cls, removal: Removal) -> "_Attempt":
+        return cls(removal.token, removal.sighting.folder.id, removal.sighting.uid)
+
+
+class CardRemover:
+    def __init__(self, server: Server, store: Store) -> None:
+        self._server, self._store = server, store
+        self._tried: set[_Attempt] = set()  # each only once, so that a server that ignores us does not keep us busy
+
+    def run(self, removals: Sequence[Removal]) -> int:
+        self._tried &= set(map(_Attempt.at, removals))
+        untried = [removal for removal in removals if _Attempt.at(removal) not in self._tried]
+        by_folder: defaultdict[Folder, dict[int, Removal]] = defaultdict(dict)
+        for removal in untried:
+            by_folder[removal.sighting.folder][removal.sighting.uid] = removal
+        for folder, by_uid in by_folder.items():
+            spared: Collection[int] = ()
+            with suppress(Refused):
+                spared = self._remove_from(folder, by_uid)
+            self._tried.update(_Attempt.at(removal) for uid, removal in by_uid.items() if uid not in spared)
+        return len(untried)
+
+    def _remove_from(self, folder: Folder, by_uid: dict[int, Removal]) -> Collection[int]:
+        """A UID goes only just after it was read again as that very card. Returns those that are left for later."""
+        if self._server.open(folder.path, write=True).status.uidvalidity != folder.uidvalidity:
+            return by_uid.keys()
+        fresh = self._server.message_ids(by_uid.keys())
+        just_starred = {uid for uid in fresh if by_uid[uid].unless_starred and _is_starred(fresh[uid].marks)}
+        ours = {uid for uid in fresh if message_id(fresh[uid].body) == card_message_id(by_uid[uid].token)}
+        discard(self._server, self._store, folder, ours - just_starred)
+        return just_starred
+
+
+def discard(server: Server, store: Store, folder: Folder, uids: Collection[int]) -> None:
+    """Where an expunge only takes a label off, a card goes to Trash, and the next pass purges it there."""
+    bins = store.folders.all().having(Role.TRASH)
+    if server.quirks.purges_only_in_trash and bins and folder.role is not Role.TRASH:
+        changes.move(server, uids, min((trash.path for trash in bins), key=len))  # not one of its subfolders
+    else:
+        changes.purge(server, uids)
+
+
+def _is_starred(marks: Marks) -> bool:
+    return bool(marks.flags & FLAGGED) and not marks.flags & DELETED
