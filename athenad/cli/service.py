@@ -46,7 +46,7 @@ def run(
     """Run the daemon."""
     settings = configured(config)
     if dry_run:
-        with state.scratch(settings) as store:
+        with state.copied(settings) as store:
             printer = Printer(store)
             printer.print_plan(notices=_why_nothing_is_filed(_work_until_quiet(settings, store, printer)))
     elif once:

@@ -47,7 +47,7 @@ def rebuild(
         with closing(Store(settings.state)) as store:
             if moved:
                 store.leave_server()
-            store.claim(settings.account.user, settings.account.host)
+            state.claim(store, settings)
             store.notes.set(TUNING, None)
             store.lessons.touch_all()
             learner = Learner(store, use_snapshot=False)

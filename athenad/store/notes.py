@@ -12,11 +12,11 @@ from athenad.store.database import IN, Table, Writable
 
 class NoteReader(Table):
     def get(self, note: Note[T]) -> T | None:
-        stored = self._read.value("SELECT value FROM owned_notes WHERE kind = ? AND key = ?", note.kind, note.key)
+        stored = self._read.value("SELECT value FROM notes WHERE kind = ? AND key = ?", note.kind, note.key)
         return None if stored is None else _adapter(note).validate_json(stored)
 
     def all(self, notes: Notes[K, T]) -> dict[K, T]:
-        rows = self._read.rows("SELECT key, value FROM owned_notes WHERE kind = ? ORDER BY key", notes.kind)
+        rows = self._read.rows("SELECT key, value FROM notes WHERE kind = ? ORDER BY key", notes.kind)
         return {key: _adapter(notes).validate_json(stored) for key, stored in rows}
 
 
@@ -34,15 +34,15 @@ class NoteTable(NoteReader, Writable):
             if value is not None
         ]
         with self._db.transaction():
-            self._db.each("DELETE FROM owned_notes WHERE kind = ? AND key = ?", cleared)
-            self._db.each("INSERT OR REPLACE INTO owned_notes (kind, key, owner, value) VALUES (?,?,?,?)", written)
+            self._db.each("DELETE FROM notes WHERE kind = ? AND key = ?", cleared)
+            self._db.each("INSERT OR REPLACE INTO notes (kind, key, owner, value) VALUES (?,?,?,?)", written)
 
     def drop(self, owner: Owner, ids: list[int]) -> None:
-        self._db.run(f"DELETE FROM owned_notes WHERE owner = ? AND key {IN}", owner, ids)
+        self._db.run(f"DELETE FROM notes WHERE owner = ? AND key {IN}", owner, ids)
 
     def drop_orphans(self) -> None:
         for owner, table in ((Owner.FOLDER, "folders"), (Owner.FOLDER_HISTORY, "folders"), (Owner.MESSAGE, "messages")):
-            self._db.run(f"DELETE FROM owned_notes WHERE owner = ? AND key NOT IN (SELECT id FROM {table})", owner)
+            self._db.run(f"DELETE FROM notes WHERE owner = ? AND key NOT IN (SELECT id FROM {table})", owner)
 
 
 def _adapter(declared: Note[T] | Notes[Any, T]) -> TypeAdapter[T]:

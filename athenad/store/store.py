@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from athenad.domain.errors import AthenaError, NeedsOwner
+from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Status
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
@@ -59,15 +59,13 @@ class Store:
     def close(self) -> None:
         self.db.close()
 
-    def claim(self, user: str, host: str) -> None:
-        """Ties the store to an account, as soon as it holds anything of it."""
+    def claim(self, user: str, host: str) -> Login | None:
+        """Ties the store to an account. If it holds anything of another, it stays that one's, which is returned."""
         login, earlier = Login(user.casefold(), host.casefold()), self.notes.get(ACCOUNT)
         if earlier and earlier != login and self.folders.all().by_id:
-            raise NeedsOwner(
-                f"{self.directory} holds the state of {earlier.user} at {earlier.host}, not of {user} at {host}. For "
-                "another account, set another state_dir. If the same mail has moved, run `athenad rebuild --moved`."
-            )
+            return earlier
         self.notes.set(ACCOUNT, login)
+        return None
 
     def leave_server(self) -> None:
         """The same mail is now elsewhere, so no UID means anything and another login may claim the store."""

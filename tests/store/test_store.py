@@ -3,32 +3,14 @@
 import resource
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from athenad.domain.errors import AthenaError, NeedsOwner
-from athenad.domain.plan import Reason
 from athenad.engine import snapshot
-from athenad.engine.learn import Learner
 from athenad.store import repair
 from athenad.store.store import FILE_NAME, Store
-from athenad.text.features import extract
-from athenad.text.parse import parse
 from tests.support.owner import BILLS, TRAVEL, WORK
-
-
-def test_a_store_of_format_1_opens_whole(tmp_path):
-    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old:
-        old.executescript((Path(__file__).parents[1] / "stores/format-1.sql").read_text())
-    with closing(Store(tmp_path)) as store:
-        assert repair.problems(store) == []
-        assert [(entry.target_path, entry.reason) for entry in store.journal.latest()] == [(BILLS, Reason.FILED)]
-        assert len(store.dismissals.all()) == 1
-        assert {card.card.kind for card in store.cards.issued(store.folders.all())} >= {"filed", "status"}
-        raw = b"From: Blue Air <tickets@blueair.example>\nSubject: Booking\n\nBring your passport. Boarding closes."
-        model = Learner(store).model
-        assert model.names[model.rank([extract(parse(raw), 0)])[0][0].folder] == TRAVEL, "features still mean the same"
 
 
 def test_a_newer_store_is_left_untouched(tmp_path):

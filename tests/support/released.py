@@ -1,7 +1,9 @@
 """An account and a store as a released athenad left them. scripts/make_store_sample.py tells the story."""
 
+import importlib
 import json
 import os
+import pkgutil
 import shutil
 import sqlite3
 import tarfile
@@ -9,7 +11,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import athenad
 from athenad.demo.mailbox import Theme
+from athenad.domain.notes import Note, Notes
 from athenad.store.store import FILE_NAME
 from tests.support.owner import FLAGGED, SEEN
 
@@ -36,19 +40,34 @@ def unpack(directory):
     return json.loads((directory / "story.json").read_text())
 
 
-def restore(athena):
-    """Sets the clock back to the sample's time. Only Dovecot can be given the same UIDs: any other is a new server."""
+def restore(athena, owner=None):
+    """Gives athena the store and sets its clock back to the sample's time. With an owner, the mail is put back too."""
     story, account = unpack(athena.directory), athena.account
     with closing(sqlite3.connect(athena.config.state / FILE_NAME)) as store, store:
         store.execute("UPDATE notes SET value = ? WHERE key = 'account'", [json.dumps([account.user, "127.0.0.1"])])
     athena.configure(mode="move")
     athena.days_later = (story["at"] - time.time()) / 86400
-    if account.home:
-        shutil.move(athena.directory / "Maildir", account.home / "Maildir")
-        owner = account.home.parent.stat()
+    if owner and account.home:  # only Dovecot can be given the same UIDs
+        owner.imap.logout()
+        shutil.rmtree(account.home)
+        account.home.mkdir()
+        shutil.move(athena.directory / "Maildir", account.home)
+        user = account.home.parent.stat()
         for path in [account.home, *account.home.rglob("*")]:
-            os.chown(path, owner.st_uid, owner.st_gid)
+            os.chown(path, user.st_uid, user.st_gid)
+        owner.connect()
+    elif owner:
+        upload(owner, athena.directory / "Maildir")
     return story
+
+
+def declared_notes():
+    """By kind, from every module of athenad."""
+    names = [module.name for module in pkgutil.walk_packages(athenad.__path__, "athenad.") if "__" not in module.name]
+    values = [value for name in names for value in vars(importlib.import_module(name)).values()]
+    notes = {value for value in values if isinstance(value, Note | Notes)}
+    assert len({note.kind for note in notes}) == len(notes), "two notes share a kind"
+    return {note.kind: note for note in notes}
 
 
 def upload(owner, maildir):

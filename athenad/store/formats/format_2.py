@@ -2,18 +2,21 @@
 
 import sqlite3
 
+from athenad.store.formats import format_2_notes
 from athenad.store.formats.script import run_script
 
 _TABLES = """
+ALTER TABLE notes RENAME TO bag;
+
 -- Declared in code: see domain/notes.py. The key has no affinity, since it is an id or a name.
-CREATE TABLE owned_notes (
+CREATE TABLE notes (
     kind TEXT NOT NULL,
     key NOT NULL,
     owner TEXT NOT NULL,
     value TEXT NOT NULL,
     PRIMARY KEY (kind, key)
 ) WITHOUT ROWID;
-CREATE INDEX notes_by_owner ON owned_notes (owner, key);
+CREATE INDEX notes_by_owner ON notes (owner, key);
 
 CREATE TABLE warnings (
     topic TEXT NOT NULL,
@@ -26,6 +29,12 @@ CREATE TABLE warnings (
 ALTER TABLE dismissals ADD COLUMN message INTEGER;
 ALTER TABLE dismissals ADD COLUMN folder INTEGER;
 
+-- What a card does not have is null, where it was 0 or empty.
+UPDATE cards SET card = json_set(card,
+    '$.message', nullif(json_extract(card, '$.message'), 0),
+    '$.action', nullif(json_extract(card, '$.action'), ''),
+    '$.ref', nullif(json_extract(card, '$.ref'), 0));
+
 ALTER TABLE folders ADD COLUMN gone_since REAL;
 UPDATE folders SET gone_since = strftime('%s') WHERE gone;
 
@@ -37,3 +46,5 @@ CREATE INDEX messages_by_server_id ON messages (server_id) WHERE server_id IS NO
 
 def upgrade(connection: sqlite3.Connection) -> None:
     run_script(connection, _TABLES)
+    format_2_notes.convert(connection)
+    connection.execute("DROP TABLE bag")
