@@ -49,7 +49,7 @@ def connected(config: Config, store: Store, printer: Printer | None = None) -> I
     """With a printer, that is the executor, and nothing on the server changes."""
     with closing(Server(config.account)) as server, progress_bar() as progress:
         executor = printer or ServerExecutor(server, store)
-        yield Cycle(server, store, Learner(store), executor, config, show_progress=progress)
+        yield Cycle(server, store, Learner(store), executor, config, show_progress=progress, rereads=printer is None)
 
 
 @contextmanager

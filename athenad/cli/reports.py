@@ -63,8 +63,8 @@ def _message(view: View, given: str) -> tuple[int, str, Features]:
             raise AthenaError(f"That is not a mail message: {error}") from None
         if not raw.strip():
             raise AthenaError("The message is empty. Pipe in a whole message, such as a saved .eml file.")
-        known = messages.by_identity([mail.identity]).get(mail.identity, 0)
-        return known, mail.subject, extract(mail, mail.date or int(view.now))
+        date = mail.date or int(view.now)
+        return messages.recognise([(mail, date)]).get(mail.identity, 0), mail.subject, extract(mail, date)
     for heading in (matches := messages.find(given)):
         if found := messages.features([heading.id], spelled=True):
             if len(matches) > 1:

@@ -14,6 +14,7 @@ from athenad.config.schema import Config
 from athenad.domain.errors import Disconnected
 from athenad.domain.folders import INBOX, Role
 from athenad.domain.roles import WHY_NOT_LEARNED, matches
+from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.daemon import Daemon
 from athenad.execute.printer import Printer
@@ -116,6 +117,7 @@ def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
     settings = configured(config)
     with state.shared(settings) as store:
         facts = status_card.facts(view_of(store, settings, Blend()))
+        outdated = store.messages.count_outdated()
     running = state.wake(settings.state)
     if as_json:
         print_json(asdict(facts) | {"running": running})
@@ -123,6 +125,8 @@ def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
     print(f"The daemon is {'' if running else 'not '}running. {status_card.last_run(facts.last_run)}")
     print(f"Status{'' if running else ' when it stopped'}: {status_card.headline(facts)}.")
     print_sections(status_card.details(facts))
+    if outdated:
+        print(f"\nSince an upgrade, it still has {count(outdated)} to read again. Filing goes on meanwhile.")
 
 
 def pause(config: ConfigFile = None) -> None:

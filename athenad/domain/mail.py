@@ -1,10 +1,9 @@
 """A message's fields, its identity, and the places where it sits."""
 
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import NamedTuple
 
-SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8
+SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8  # a bit each: a copy's flags are their sum
 HOUR, DAY = 3600, 86400
 CARD_ADDRESS = "card@athena.invalid"
 START_BYTES = 32 * 1024  # only this much of a message is ever fetched or parsed
@@ -12,6 +11,7 @@ START_BYTES = 32 * 1024  # only this much of a message is ever fetched or parsed
 
 @dataclass(slots=True)
 class Mail:
+    identity: int  # the same for every copy of it: see text/identity.py
     message_id: str
     date: int | None
     subject: str
@@ -25,17 +25,6 @@ class Mail:
     attachments: list[str]
     claims_to_be_card: bool
     token: str  # empty unless it has the shape of a card and never passed through a mail server
-
-    @property
-    def identity(self) -> int:
-        """Stays the same across moves, renames, new UIDs and servers that add headers.
-
-        The Message-ID alone will not do: it can be missing, or shared by different messages.
-        """
-        heading = (self.message_id, str(self.date), self.sender, self.subject, self.list_id)
-        parts = (*heading, *self.recipients, *self.attachments)
-        start = self.text[:2000].encode().translate(None, b" \t\r\n")[:1000]  # servers differ in line ends
-        return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)
 
 
 class Marks(NamedTuple):
@@ -66,3 +55,4 @@ class Heading(NamedTuple):
     sender_name: str
     subject: str
     list_id: str
+    parsed_identity: int | None = None  # what the first release knew it by, and its identity until it is read again

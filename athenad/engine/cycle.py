@@ -18,6 +18,7 @@ from athenad.execute.executor import Executor
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync.account import ShowProgress, Sync, Synced
+from athenad.sync.reread import Rereader
 from athenad.workflows import dispatch, route, status
 from athenad.workflows.base import Urgency
 from athenad.workflows.view import View
@@ -65,9 +66,12 @@ class Cycle:
         *,
         show_progress: ShowProgress = lambda progress: None,
         clock: Callable[[], float] = time.time,
+        rereads: bool = True,
     ) -> None:
+        """Fetching old mail again is of no use to a store that will be thrown away: turn `rereads` off for that."""
         self.server, self.store, self.learner = server, store, learner
         self.sync = Sync(server, store, config, show_progress)
+        self._rereader = Rereader(server, store, self.sync.allowance) if rereads else None
         self._executor, self._settings, self._clock = executor, config.settings, clock
         self._connected_at = clock()
         self._last_pass_left_work = True
@@ -213,7 +217,15 @@ class Cycle:
         """One slice of what can wait. Returns whether it did one, since more may then be due."""
         if self.learner.tune_if_due(self._settings.threshold) or self._do_due_work(Urgency.IDLE).more:
             return True
-        self.learner.save_if_worthwhile()
         housekeeping.do_if_due(self.store, self._clock())
         self.store.notes.set(LAST_RUN, self._clock())
+        if self._reread_old_mail():
+            return True
+        self.learner.save_if_worthwhile()
         return False
+
+    def _reread_old_mail(self) -> bool:
+        readings = self._rereader.next_slice(self._clock()) if self._rereader else None
+        if readings:
+            self.learner.renew(readings)
+        return readings is not None

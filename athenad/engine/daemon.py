@@ -62,12 +62,12 @@ class Daemon:
     def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
-        learner = Learner(self._store)
         self._scheduler.add_job(self._ask, "interval", seconds=CHORES_SECONDS)
         self._scheduler.add_job(self._ask_for_flags, "interval", seconds=FLAGS_SECONDS)
         self._scheduler.start()
         self._systemd.notify("READY=1")
         try:
+            learner = Learner(self._store)  # after an upgrade, this may take longer than systemd waits for a start
             while not self._stopping:
                 self._connect_and_serve(learner)
         finally:

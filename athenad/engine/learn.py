@@ -1,7 +1,7 @@
 """Keeps the model equal to the lessons in the store, and the lessons equal to where mail sits."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from athenad.engine import snapshot
 from athenad.model import blend
 from athenad.model.classifier import TUNING_MESSAGES, Blend, Ranking, is_tuning_due
 from athenad.model.tables import LEARN_BATCH
+from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.text.features import Lesson
 
@@ -44,6 +45,17 @@ class Learner:
         trust_absence = complete and not self._is_surprised(folders)
         batches = (due[start : start + LEARN_BATCH] for start in range(0, len(due), LEARN_BATCH))
         return sum(self._update(batch, folders, now, trust_absence=trust_absence) for batch in batches)
+
+    def renew(self, readings: Mapping[int, Reading]) -> None:
+        """Swaps messages' features for newer ones. What they are learned as stays, so nothing is judged anew."""
+        lessons, filings = self._store.lessons, sorted(self._store.lessons.of(readings.keys()))
+        old = lessons.with_features(filings)
+        with self._store.db.transaction():
+            self._store.messages.renew(readings)
+        changed = [pair for pair in zip(old, lessons.with_features(filings), strict=True) if not _count_alike(*pair)]
+        self.model.tables.remove([before for before, _ in changed])
+        self.model.tables.add([after for _, after in changed])
+        self._unsaved += len(filings)
 
     def tune_if_due(self, threshold: float) -> bool:
         notes, size = self._store.notes, self.model.tables.size
@@ -118,6 +130,13 @@ class Learner:
 
 def _names(folders: Folders) -> dict[int, str]:
     return {folder.id: folder.path for folder in folders.having(Role.CLASS)}
+
+
+def _count_alike(one: Lesson, other: Lesson) -> bool:
+    """As most do after most changes, which spares the tables the work."""
+    a, b = one.features, other.features
+    arrays = ((a.terms, b.terms), (a.counts, b.counts), (a.trails, b.trails))
+    return a.date == b.date and all(np.array_equal(*pair) for pair in arrays)
 
 
 def _rehearsal(lessons: list[Lesson], rankings: list[Ranking], threshold: float) -> Rehearsal:

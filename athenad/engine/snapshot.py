@@ -9,12 +9,13 @@ import numpy as np
 
 from athenad.domain.training import Filing
 from athenad.model.tables import Tables
+from athenad.store.lessons import Fingerprint
 from athenad.store.store import Store
 
 log = logging.getLogger(__name__)
 
 FILE_NAME = "model.npz"
-FORMAT = 1  # one in another format is not used
+FORMAT = 2  # one in another format is not used
 
 
 class Resumed(NamedTuple):
@@ -29,7 +30,7 @@ def save(store: Store, tables: Tables) -> None:
     spare = path.with_suffix(".new")
     try:
         with open(spare, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            np.savez(file, allow_pickle=False, format=FORMAT, lessons=store.lessons.by_identity(), **tables.arrays())
+            np.savez(file, allow_pickle=False, format=FORMAT, lessons=store.lessons.fingerprints(), **tables.arrays())
         spare.replace(path)
     except OSError as error:
         spare.unlink(missing_ok=True)
@@ -46,17 +47,21 @@ def load(store: Store) -> Resumed | None:
             tables = Tables.from_arrays(saved)
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None
-    ids = store.messages.by_identity([identity for identity, _ in added + removed])
-    if any(identity not in ids for identity, _ in removed) or store.messages.without_features(ids.values()):
-        return None  # what it counted can no longer be subtracted
+    ids = store.messages.by_identity([lesson.identity for lesson in added + removed])
+    versions = store.messages.feature_versions(ids.values())
+    if any(
+        one.identity not in ids or versions.get(ids[one.identity]) != one.features_version for one in added + removed
+    ):
+        return None  # the features that it counted are gone, so they cannot be subtracted
     return Resumed(
         tables,
-        learned_since=[Filing(ids[identity], folder) for identity, folder in added],
-        unlearned_since=[Filing(ids[identity], folder) for identity, folder in removed],
+        learned_since=[Filing(ids[lesson.identity], lesson.folder) for lesson in added],
+        unlearned_since=[Filing(ids[lesson.identity], lesson.folder) for lesson in removed],
     )
 
 
-def _differences(store: Store, saved: np.ndarray) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    identities, folders = saved.reshape(-1, 2).T.tolist()
-    now, then = set(store.lessons.by_identity()), set(zip(identities, folders, strict=True))
-    return sorted(now - then), sorted(then - now)
+def _differences(store: Store, saved: np.ndarray) -> tuple[list[Fingerprint], list[Fingerprint]]:
+    """What has been added since, and what removed."""
+    columns = saved.reshape(-1, len(Fingerprint._fields)).T.tolist()
+    now, then = set(store.lessons.fingerprints()), set(zip(*columns, strict=True))
+    return [Fingerprint(*row) for row in sorted(now - then)], [Fingerprint(*row) for row in sorted(then - now)]

@@ -9,6 +9,7 @@ from athenad.domain.plan import Entry
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.store import Store
+from athenad.text import first_release
 from athenad.text.parse import message_id, parse
 
 
@@ -40,7 +41,7 @@ def read_as(heading: Heading, start: Fetched) -> Mail | None:
         mail = parse(start.body or b"")
     except Unreadable:
         return None
-    return mail if mail.identity == heading.identity else None
+    return mail if first_release.is_same(mail, heading) else None
 
 
 def _has_its_message_id(header: Fetched, heading: Heading) -> bool:

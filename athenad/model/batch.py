@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from athenad.model.counts import Array
-from athenad.text.features import FIELD_SHIFT, Features, Field
+from athenad.text.features import Features
+from athenad.text.terms import Field, field_of
 
 _WEIGHT_OF = {Field.TEXT: 1.0, Field.SUBJECT: 0.7, Field.SENDER: 0.5, Field.PEOPLE: 0.5}
 FIELD_WEIGHTS = np.array([_WEIGHT_OF[field] for field in Field])
@@ -47,7 +48,7 @@ class Batch:
         self.row = np.repeat(np.arange(self.size), lengths)
         self.terms = np.concatenate([message.terms for message in messages])
         self.counts = np.concatenate([message.counts for message in messages]).astype(np.int32)
-        self.field = (self.terms >> FIELD_SHIFT).astype(np.intp)
+        self.field = field_of(self.terms).astype(np.intp)
 
     @cached_property
     def weights(self) -> Array:

@@ -9,7 +9,8 @@ import numpy as np
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.tables import WEIGHT_UNIT, Cells, Tables
-from athenad.text.features import Field, Lesson
+from athenad.text.features import Lesson
+from athenad.text.terms import Field
 
 IMPOSSIBLE = -1e9  # the log score of an empty folder; unlike -inf, it can be subtracted from itself
 

@@ -11,7 +11,8 @@ from athenad.model.bayes import PAPER
 from athenad.model.classifier import Blend, Ranking
 from athenad.model.signals import activity, trails
 from athenad.model.tables import Tables
-from athenad.text.features import Features, Trail
+from athenad.text.features import Features
+from athenad.text.terms import Trail
 
 LAST_MESSAGES = 15  # of a trail
 MIN_TRAIL_RARITY = 0.2  # a trail that nearly all mail shares explains nothing

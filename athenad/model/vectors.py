@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.explain import is_readable
-from athenad.text.features import FIELD_SHIFT, Features, Field
+from athenad.text.features import Features
+from athenad.text.terms import Field, term
 
 SURROUNDINGS_FACTOR = 6  # how many of the nearest are looked at, for each row given
 CLEARLY_ALIKE = 0.2  # of the likeness that a typical row has to the rows together
@@ -87,7 +88,7 @@ def telling_words(these: Sequence[Features], others: Sequence[Features], count: 
 
 
 def _as_subject_terms(text_terms: Array) -> Array:
-    return text_terms | int(Field.SUBJECT << FIELD_SHIFT)
+    return term(Field.SUBJECT, text_terms)
 
 
 def _share_having(terms: Array, messages: Sequence[Features]) -> Array:

@@ -11,6 +11,7 @@ from athenad.domain.cards import Card, CardState, Issued, Sighting
 from athenad.domain.folders import Folder, Folders
 from athenad.domain.mail import Mail
 from athenad.store.database import IN, Writable
+from athenad.text import first_release
 
 _CARD = TypeAdapter(Card)
 _STORED_FIELDS = {part.name for part in fields(Card) if part.compare}  # the rest is only wording
@@ -20,6 +21,12 @@ class NewCard(NamedTuple):
     token: str
     card: Card
     identity: int  # of the message that it will be
+
+
+class CardPlace(NamedTuple):
+    token: str
+    folder: int
+    uid: int
 
 
 class CardTable(Writable):
@@ -38,25 +45,38 @@ class CardTable(Writable):
         """The token is not enough: the content must be the card's own, or it is someone's mail."""
         if not mail.token:
             return False
-        token, identity = mail.token, mail.identity
-        rows = self._read.rows("SELECT card, identity, home_uidvalidity FROM cards WHERE token = ?", token)
+        sql = "SELECT card, identity, identity_is_parsed, home_uidvalidity FROM cards WHERE token = ?"
+        rows = self._read.rows(sql, mail.token)
         if not rows:
             return False
-        ((stored, expected_identity, home_uidvalidity),) = rows
+        ((stored, identity, identity_is_parsed, home_uidvalidity),) = rows
+        card = _CARD.validate_json(stored)
+        is_intact = identity == (first_release.parsed_identity(mail) if identity_is_parsed else mail.identity)
         if home_uidvalidity is not None:  # it has been read back before
-            return bool(identity == expected_identity)
+            return bool(is_intact)
         # Some servers rewrite what they are given, so the first copy read back at home sets the standard.
-        is_at_home = folder.path == _CARD.validate_json(stored).home
-        if not is_at_home and identity != expected_identity:
+        is_at_home = folder.path == card.home
+        if not is_at_home and not is_intact:
             return False
         self._db.run(
-            """UPDATE cards SET identity = ?, home_uidvalidity = ifnull(?, 0),
+            """UPDATE cards SET identity = ?, identity_is_parsed = 0, home_uidvalidity = ifnull(?, 0),
             state = iif(state = 'pending', 'live', state) WHERE token = ?""",
-            identity,
+            mail.identity,
             folder.uidvalidity if is_at_home else None,
-            token,
+            mail.token,
         )
         return True
+
+    def with_parsed_identity(self) -> list[CardPlace]:
+        """Where the cards are that the first release wrote, and that have not been read again."""
+        rows = self._read.rows(
+            """SELECT token, folder, uid FROM places INDEXED BY places_by_card CROSS JOIN cards ON token = places.card
+            WHERE places.card IS NOT NULL AND identity_is_parsed"""
+        )
+        return [CardPlace(*row) for row in rows]
+
+    def set_identity(self, token: str, identity: int) -> None:
+        self._db.run("UPDATE cards SET identity = ?, identity_is_parsed = 0 WHERE token = ?", identity, token)
 
     def issued(self, folders: Folders) -> list[Issued]:
         """Those that are, or should be, on the server."""

@@ -21,10 +21,18 @@ class Answered(NamedTuple):
     corrected: int
 
 
+class Fingerprint(NamedTuple):
+    """What decides a lesson's counts, in any store."""
+
+    identity: int
+    folder: int
+    features_version: int
+
+
 class LessonReader(Table):
-    def by_identity(self) -> list[tuple[int, int]]:
-        """(identity, folder) for every lesson."""
-        return self._read.rows("SELECT identity, folder FROM lessons JOIN messages ON id = message")
+    def fingerprints(self) -> list[tuple[int, int, int]]:
+        """A Fingerprint of every lesson, as plain rows since there may be a million."""
+        return self._read.rows("SELECT identity, folder, features_version FROM lessons JOIN messages ON id = message")
 
     def with_features(self, filings: Sequence[Filing], *, spelled: bool = False) -> list[Lesson]:
         features = MessageReader(self._read).features((filing.message for filing in filings), spelled=spelled)

@@ -1,6 +1,7 @@
 """Each message's heading and features. Bodies are never stored."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,14 @@ from numpy.typing import NDArray
 
 from athenad.domain.mail import Heading, Mail
 from athenad.store.database import IN, Table, Writable
-from athenad.text.features import Features
+from athenad.text import first_release
+from athenad.text.features import VERSION, Features
 
 MAX_MATCHES = 10
 
-_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id"
+_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, parsed_identity"
 _TERM = np.dtype("<u4")
+_ABOVE_ANY_UID = 10**10
 
 
 class Reading(NamedTuple):
@@ -27,6 +30,35 @@ class Reading(NamedTuple):
 class MessageReader(Table):
     def by_identity(self, identities: Collection[int]) -> dict[int, int]:
         return dict(self._read.rows(f"SELECT identity, id FROM messages WHERE identity {IN}", list(identities)))
+
+    def recognise(self, dated: Sequence[tuple[Mail, int]]) -> dict[int, int]:
+        """The ids, by identity, of those of the messages that are known. Each comes with its believable date."""
+        ids = self.by_identity([mail.identity for mail, _ in dated])
+        if self._read.value("SELECT 1 FROM messages WHERE parsed_identity IS NOT NULL LIMIT 1"):
+            for mail, date in dated:
+                if mail.identity not in ids and (old := self._known_to_first_release(mail, date)):
+                    ids[mail.identity] = old.id
+        return ids
+
+    def has_outdated(self) -> bool:
+        return bool(self._read.value("SELECT 1 FROM messages WHERE features_version < ? LIMIT 1", VERSION))
+
+    def count_outdated(self) -> int:
+        """Of those that are on the server."""
+        sql = "SELECT count(*) FROM messages WHERE features_version < ? AND id IN (SELECT message FROM places)"
+        return int(self._read.value(sql, VERSION)) if self.has_outdated() else 0
+
+    def outdated_in(self, folder: int, *, below: int | None, limit: int) -> dict[int, int]:
+        """Messages by UID, from the highest that is `below` a UID downwards."""
+        rows = self._read.rows(
+            """SELECT uid, id FROM places CROSS JOIN messages ON id = message
+            WHERE folder = ? AND uid < ? AND features_version < ? ORDER BY uid DESC LIMIT ?""",
+            folder,
+            _ABOVE_ANY_UID if below is None else below,
+            VERSION,
+            limit,
+        )
+        return dict(rows)
 
     def by_server_id(self, server_ids: Collection[str]) -> dict[str, int]:
         return dict(self._read.rows(f"SELECT server_id, id FROM messages WHERE server_id {IN}", list(server_ids)))
@@ -43,25 +75,34 @@ class MessageReader(Table):
     def features(self, messages: Iterable[int], *, spelled: bool = False) -> dict[int, Features]:
         """The spellings are most of their size, and only explanations and names need them."""
         rows = self._read.rows(
-            f"""SELECT id, date, terms, counts, trails, iif(?, spellings, x'')
+            f"""SELECT id, features_version, date, terms, counts, trails, iif(? OR features_version = ?, spellings, x'')
             FROM messages JOIN features ON message = id WHERE id {IN}""",
             spelled,
+            first_release.FEATURES_VERSION,
             list(messages),
         )
-        return {
-            message: Features(
-                date=date,
-                terms=np.frombuffer(terms, _TERM),
-                counts=np.frombuffer(counts, np.uint8),
-                trails=np.frombuffer(trails, _TERM),
-                spellings=spellings,
-            )
-            for message, date, terms, counts, trails, spellings in rows
-        }
+        found = {}
+        for message, version, date, terms, counts, trails, spellings in rows:
+            features = Features(date, _unpacked(terms), np.frombuffer(counts, np.uint8), _unpacked(trails), spellings)
+            if version == first_release.FEATURES_VERSION:
+                features = first_release.rehashed(features)
+                features = features if spelled else replace(features, spellings=b"")
+            found[message] = features
+        return found
+
+    def feature_versions(self, messages: Iterable[int]) -> dict[int, int]:
+        """Of those that have features."""
+        sql = f"SELECT id, features_version FROM messages JOIN features ON message = id WHERE id {IN}"
+        return dict(self._read.rows(sql, list(messages)))
 
     def without_features(self, messages: Collection[int]) -> set[int]:
-        having = self._read.column(f"SELECT message FROM features WHERE message {IN}", list(messages))
-        return set(messages).difference(having)
+        return set(messages) - self.feature_versions(messages).keys()
+
+    def _known_to_first_release(self, mail: Mail, date: int) -> Heading | None:
+        for heading in self._headings("parsed_identity = ?", first_release.parsed_identity(mail)):
+            return heading
+        of_that_date = self._headings("identity = parsed_identity AND date = ?", date)
+        return next((heading for heading in of_that_date if first_release.resembles(mail, heading)), None)
 
     def _headings(self, condition: str, *parameters: object) -> list[Heading]:
         rows = self._read.rows(f"SELECT {_HEADING} FROM messages WHERE {condition}", *parameters)
@@ -74,16 +115,30 @@ class MessageTable(MessageReader, Writable):
         distinct = {reading.mail.identity: reading for reading in new}
         self._db.each(
             """INSERT INTO messages (identity, message_id, date, sender, sender_name, subject, list_id,
-                server_id, inert, arrived_at)
+                server_id, inert, features_version, arrived_at)
             VALUES (:identity, :message_id, :date, :sender, :sender_name, :subject, :list_id,
-                :server_id, :inert, :now)""",
+                :server_id, :inert, :version, :now)""",
             (_columns(reading) | {"now": now} for reading in distinct.values()),
         )
         ids = self.by_identity(distinct.keys())
-        self.set_features({ids[identity]: reading.features for identity, reading in distinct.items()})
+        self._set_features({ids[identity]: reading.features for identity, reading in distinct.items()})
         return ids
 
-    def set_features(self, by_message: Mapping[int, Features]) -> None:
+    def renew(self, by_message: Mapping[int, Reading]) -> None:
+        """Replaces what was made of known messages. The model must first have let go of their old features."""
+        rows = [_columns(reading) | {"id": message} for message, reading in by_message.items()]
+        self._db.each(
+            """UPDATE messages SET message_id = :message_id, date = :date, sender = :sender, sender_name = :sender_name,
+                subject = :subject, list_id = :list_id, features_version = :version WHERE id = :id""",
+            rows,
+        )
+        # Two that the first release told apart may now be alike. The second then keeps its old identity.
+        self._db.each(
+            "UPDATE OR IGNORE messages SET identity = :identity WHERE id = :id AND identity = parsed_identity", rows
+        )
+        self._set_features({message: reading.features for message, reading in by_message.items()})
+
+    def _set_features(self, by_message: Mapping[int, Features]) -> None:
         self._db.each(
             "INSERT OR REPLACE INTO features (message, terms, counts, trails, spellings) VALUES (?,?,?,?,?)",
             (
@@ -116,8 +171,13 @@ def _columns(reading: Reading) -> dict[str, object]:
         "list_id": mail.list_id,
         "server_id": reading.server_id,
         "inert": mail.claims_to_be_card,
+        "version": VERSION,
     }
 
 
 def _packed(terms: NDArray[np.uint32]) -> bytes:
     return terms.astype(_TERM).tobytes()
+
+
+def _unpacked(blob: bytes) -> NDArray[np.uint32]:
+    return np.frombuffer(blob, _TERM)

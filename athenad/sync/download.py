@@ -97,10 +97,10 @@ class Downloader:
     def _remember(self, downloads: list[Download]) -> dict[int, int]:
         """Returns each message's id, by its identity."""
         messages = self._store.messages
-        ids = messages.by_identity([one.mail.identity for one in downloads])
+        ids = messages.recognise([(one.mail, one.date) for one in downloads])
         forgotten = messages.without_features(ids.values())  # deleted long ago, and now back
         returned = readings([one for one in downloads if ids.get(one.mail.identity) in forgotten])
-        messages.set_features({ids[reading.mail.identity]: reading.features for reading in returned})
+        messages.renew({ids[reading.mail.identity]: reading for reading in returned})
         return ids | messages.add(readings([one for one in downloads if one.mail.identity not in ids]), self._now)
 
     def _place(self, found: list[Found]) -> None:

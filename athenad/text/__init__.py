@@ -1,1 +1,1 @@
-"""From a message's bytes to its fields, and from those to features."""
+"""From a message's bytes to its identity and its fields, and from those to features."""

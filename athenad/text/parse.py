@@ -7,12 +7,14 @@ from selectolax.lexbor import LexborHTMLParser
 
 from athenad.domain.errors import Unreadable
 from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
+from athenad.text.identity import identity
 
 MAX_TEXT = 3000  # characters; more does not improve accuracy
 MAX_FIELD = 300
 MAX_ADDRESSES = 40
 MAX_REFERENCES = 8
 MAX_ATTACHMENTS = 10
+MAX_DELIVERIES = 4
 STUB_LENGTH = 200  # a plain part this short beside an HTML one is usually "view this in a browser"
 
 _BRACKETED = re.compile(r"<([^<>\s]{1,300})>")
@@ -28,13 +30,13 @@ def one_line(text: str, limit: int = MAX_FIELD) -> str:
 
 def parse(raw: bytes) -> Mail:
     """Reads the start of a message. If its body is broken, the header alone still counts."""
-    if len(raw) >= START_BYTES:
-        raw = raw[: raw.rfind(b"\n", 0, START_BYTES) + 1 or START_BYTES]  # half a base64 line is an error
+    known_as, start = identity(raw), _whole_lines(raw)
     try:
-        return _fields(raw)
+        return _fields(start, known_as)
     except ParseError:
+        header, *_ = _END_OF_HEADER.split(start, maxsplit=1)
         try:
-            return _fields(_END_OF_HEADER.split(raw, maxsplit=1)[0] + b"\n\n")
+            return _fields(header + b"\n\n", known_as)
         except ParseError as error:
             raise Unreadable(one_line(str(error))) from None
 
@@ -47,7 +49,15 @@ def message_id(header: bytes | None) -> str:
         return ""
 
 
-def _fields(raw: bytes) -> Mail:
+def _whole_lines(raw: bytes) -> bytes:
+    """Of the start of a long message, since half a line of base64 is an error."""
+    if len(raw) < START_BYTES:
+        return raw
+    lines, line_end, unfinished = raw[:START_BYTES].rpartition(b"\n")
+    return lines + line_end if line_end else unfinished
+
+
+def _fields(raw: bytes, known_as: int) -> Mail:
     parsed = parse_email(raw, mode="lazy")
     headers = {name.lower(): values for name, values in parsed.headers.items()}
 
@@ -62,20 +72,26 @@ def _fields(raw: bytes) -> Mail:
     date = parsed.date_parsed
     card_shaped = sender == CARD_ADDRESS and "received" not in headers
     return Mail(
+        identity=known_as,
         message_id=one_line(first("message-id")),
         date=int(date.timestamp()) if date else None,
         subject=one_line(parsed.subject),
         sender=sender,
         sender_name=one_line(author.display_name or "") if author else "",
         recipients=[to.address[:MAX_FIELD].lower() for to in (parsed.to + parsed.cc)[:MAX_ADDRESSES]],
-        delivered_to=[one_line(address).strip("<>").lower() for address in delivered_to[:4]],
-        references=references[:1] + references[1:][1 - MAX_REFERENCES :],  # the root and the latest
+        delivered_to=[one_line(address).strip("<>").lower() for address in delivered_to[:MAX_DELIVERIES]],
+        references=_root_and_latest(references),
         list_id=one_line(list_id.rpartition("<")[2]).rstrip(">").lower(),
         text=_text(parsed.text_plain, parsed.text_html),
         attachments=[one_line(a.filename) for a in parsed.attachments[:MAX_ATTACHMENTS] if a.filename],
         claims_to_be_card="x-athena-card" in headers,
         token=one_line(first("x-athena-token")) if card_shaped else "",
     )
+
+
+def _root_and_latest(references: list[str]) -> list[str]:
+    root, replies = references[:1], references[1:]
+    return root + replies[-(MAX_REFERENCES - 1) :]
 
 
 def _text(plain_parts: list[str], html_parts: list[str]) -> str:

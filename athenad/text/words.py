@@ -8,7 +8,8 @@ import unicodedata
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # \w leaves out the vowel marks of Hebrew, Arabic and the Indic scripts, which belong to the word.
 _PUNCTUATION = re.compile(r"[^\w\x00-\x7f\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u17ff]")
-_ASCII_FOLDING = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
+# For `translate`: ASCII letters become lower case, and ASCII punctuation a space. The bytes of other scripts stay.
+_ASCII_FOLDING = bytes(c if not chr(c).isascii() or chr(c).isalnum() else ord(" ") for c in range(256)).lower()
 _REPLY_PREFIX = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|回复|转发)\s*[:：]|\[[^\]]*\]))+", re.I)
 
 # Only the commonest English words. In other languages their rarity weight does the same job.

@@ -81,6 +81,11 @@ class Proxy:
 
         self.on_command = on_command
 
+    @property
+    def open_folder(self):
+        """The last command that opened one."""
+        return b"".join(self.sent(b"^(EXAMINE|SELECT)")[-1:]).decode()
+
     def sent(self, pattern):
         return [command for command in self.commands if re.search(pattern, command)]
 

@@ -54,7 +54,7 @@ def test_one_message_cannot_be_fetched_and_one_cannot_be_parsed(owner, proxy, mo
     owner.put("INBOX", [b" starts with a space\r\n\r\nbody"], ())
     bill = owner.receive(BILLS)
     proxy.fail(rb"UID FETCH 1(:\d+)? .*BODY\.PEEK\[\]", fault, times=99)
-    proxy.on_command = lambda command, inner=proxy.on_command: inner(command) if in_inbox(proxy) else None
+    proxy.on_command = lambda command, inner=proxy.on_command: inner(command) if "INBOX" in proxy.open_folder else None
     for _ in range(6):
         try:
             moving.run()
@@ -68,10 +68,6 @@ def test_one_message_cannot_be_fetched_and_one_cannot_be_parsed(owner, proxy, mo
     moving.run()
     moving.run()
     assert owner.where(cursed) == [WORK]
-
-
-def in_inbox(proxy):
-    return b"INBOX" in proxy.sent(b"^(EXAMINE|SELECT)")[-1] if proxy.sent(b"^(EXAMINE|SELECT)") else False
 
 
 @pytest.mark.on("dovecot")  # for LIST-STATUS

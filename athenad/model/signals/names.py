@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
-from athenad.text.features import TERM_MASK, Field
 from athenad.text.hashing import hashes
+from athenad.text.terms import Field, hash_of
 from athenad.text.words import STOP_WORDS, words
 
 MAX_SHARE_OF_NAMES = 0.8  # a word in more names than this, such as a parent of all, tells no folder apart
@@ -58,7 +58,7 @@ def signals(batch: Batch, names: NameIndex) -> dict[str, Array]:
 
 def _shares_of_vocabulary(batch: Batch, names: NameIndex) -> Array:
     """Vocabulary by slots: how much of the folder's name each term is, whatever its field."""
-    without_field = batch.vocabulary & TERM_MASK
+    without_field = hash_of(batch.vocabulary)
     in_a_name = np.flatnonzero(np.isin(without_field, names.terms))
     _, slots = names.shares.shape
     shares = np.zeros((len(without_field), slots), np.float32)

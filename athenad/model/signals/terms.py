@@ -6,7 +6,7 @@ from athenad.model import bayes
 from athenad.model.batch import TINY, Batch
 from athenad.model.counts import Array
 from athenad.model.tables import WEIGHT_UNIT, Cells, Tables
-from athenad.text.features import Field
+from athenad.text.terms import Field
 
 MAX_BAYES_DEFICIT = 1e3  # reached by empty folders
 UNSEEN_WEIGHT = 1e-4  # of a term that no learned mail has

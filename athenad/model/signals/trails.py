@@ -9,7 +9,7 @@ from athenad.model.batch import Batch
 from athenad.model.counts import Array, spans
 from athenad.model.keys import HOURS_A_DAY, LAST_HOUR, LAST_SLOT, TrailKey
 from athenad.model.tables import Tables
-from athenad.text.features import TRAIL_SHIFT, Trail
+from athenad.text.terms import Trail, kind_of
 
 REACH = 50  # steps followed either way in time
 NEAR_DAYS = 3  # a step's nearness falls slowly once it is further away than this
@@ -44,7 +44,7 @@ def steps(tables: Tables, batch: Batch, hour: Array) -> Steps:
     hours_apart = np.abs(TrailKey.hour(keys[at]).astype(np.int64) - hour[row[of_trail]].astype(np.int64))
     return Steps(
         row=row[of_trail],
-        kind=(trail >> TRAIL_SHIFT).astype(np.intp)[of_trail],
+        kind=kind_of(trail).astype(np.intp)[of_trail],
         slot=TrailKey.slot(keys[at]).astype(np.intp),
         messages=tables.trails.messages[at],
         days=hours_apart / HOURS_A_DAY,

@@ -1,4 +1,4 @@
-"""Format 2: every note, warning and dismissal has an owner."""
+"""Format 2: identities come from raw bytes, features have a version, and every note has an owner."""
 
 import sqlite3
 
@@ -37,6 +37,16 @@ UPDATE cards SET card = json_set(card,
 
 ALTER TABLE folders ADD COLUMN gone_since REAL;
 UPDATE folders SET gone_since = strftime('%s') WHERE gone;
+
+-- The raw bytes are not here, so each message keeps its old identity until it is fetched again.
+ALTER TABLE messages ADD COLUMN features_version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE messages ADD COLUMN parsed_identity INTEGER;
+UPDATE messages SET parsed_identity = identity;
+CREATE INDEX messages_by_features_version ON messages (features_version);
+CREATE INDEX messages_by_parsed_identity ON messages (parsed_identity) WHERE parsed_identity IS NOT NULL;
+CREATE INDEX messages_not_read_again ON messages (date) WHERE identity = parsed_identity;
+ALTER TABLE cards ADD COLUMN identity_is_parsed INTEGER NOT NULL DEFAULT 0;
+UPDATE cards SET identity_is_parsed = 1;
 
 ALTER TABLE messages RENAME COLUMN gmail_id TO server_id;
 DROP INDEX messages_by_gmail_id;

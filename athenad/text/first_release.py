@@ -1,0 +1,58 @@
+"""Makes sense of what the first release stored, until each message has been fetched again.
+
+Its identities were hashes of parsed text, and its features (version 1) left out the middle of long words.
+"""
+
+import re
+from dataclasses import replace
+from hashlib import blake2b
+
+import numpy as np
+
+from athenad.domain.mail import Heading, Mail
+from athenad.text import hashing
+from athenad.text.features import Features
+from athenad.text.terms import hash_of
+
+FEATURES_VERSION = 1
+
+_LONG_WORD = re.compile(rb" [^ ]{%d}" % (hashing.LONGEST_WITHOUT_MIDDLE + 1))
+
+
+def parsed_identity(mail: Mail) -> int:
+    """What it was then, as long as the parser still reads this message as it did."""
+    heading = (mail.message_id, str(mail.date), mail.sender, mail.subject, mail.list_id)
+    parts = (*heading, *mail.recipients, *mail.attachments)
+    start = mail.text[:2000].encode().translate(None, b" \t\r\n")[:1000]
+    return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)
+
+
+def is_same(mail: Mail, heading: Heading) -> bool:
+    """Whether a message that was fetched from a known place is the one in the store, of whichever release."""
+    if mail.identity == heading.identity:
+        return True
+    if heading.parsed_identity is None:
+        return False
+    has_not_been_read_again = heading.identity == heading.parsed_identity
+    return parsed_identity(mail) == heading.parsed_identity or (has_not_been_read_again and resembles(mail, heading))
+
+
+def resembles(mail: Mail, heading: Heading) -> bool:
+    """For a message of the same date that the parser now reads differently. A Message-ID excuses one other change."""
+    if (mail.message_id, mail.list_id) != (heading.message_id, heading.list_id):
+        return False
+    agreeing = (mail.sender == heading.sender, mail.subject == heading.subject)
+    return any(agreeing) if mail.message_id else all(agreeing)
+
+
+def rehashed(features: Features) -> Features:
+    """Gives long words the hashes that they have in new mail, from their spellings. Short ones are unchanged."""
+    if not _LONG_WORD.search(b" " + features.spellings):
+        return features
+    new = hashing.split(features.spellings).hashes.astype(np.uint32)
+    old = features.terms[: len(new)]  # those of the text come first, sorted, and in the order of the spellings
+    hashes = hash_of(features.terms)
+    nearest = np.minimum(old.searchsorted(hashes), len(old) - 1)
+    is_spelled = old[nearest] == hashes  # in any field: the subject's words are in the text too
+    fields = features.terms - hashes
+    return replace(features, terms=fields + np.where(is_spelled, new[nearest], hashes))

@@ -1,0 +1,145 @@
+"""Features of an older version are fetched again in the background, and the parser may change meanwhile."""
+
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import pytest
+
+from athenad.demo.mailbox import write
+from athenad.domain.errors import Disconnected
+from athenad.engine import state
+from athenad.imap import quirks
+from athenad.store.store import Store
+from athenad.text import parse
+from athenad.text.features import VERSION, extract
+from tests.support import released
+from tests.support.owner import BILLS, FOLDERS, TRAVEL, WORK, letter
+from tests.support.proxy import Fault
+
+DOWNLOAD = rb"UID FETCH .*BODY\.PEEK\[\]"
+
+
+def outdated(athena):
+    with state.shared(athena.config) as store:
+        return store.messages.count_outdated()
+
+
+def change_the_parser(monkeypatch):
+    """It now reads every message but the cards differently."""
+    fields = parse._fields
+
+    def changed(*arguments):
+        mail = fields(*arguments)
+        return mail if mail.token else replace(mail, text=f"newword {mail.text}", recipients=[])
+
+    monkeypatch.setattr(parse, "_fields", changed)
+
+
+def raise_the_version(monkeypatch):
+    monkeypatch.setattr("athenad.store.messages.VERSION", VERSION + 1)
+
+
+def test_old_features_mean_at_once_what_new_ones_do(tmp_path):
+    released.unpack(tmp_path)
+    with closing(Store(tmp_path / "state")) as store:
+        mails = [parse.parse(file.read_bytes()) for file in (tmp_path / "Maildir").glob("*/cur/*")]
+        ids = store.messages.recognise([(mail, mail.date) for mail in mails if not mail.token])
+        stored = store.messages.features(ids.values(), spelled=True)
+    assert len(stored) > 100
+    for mail in (mail for mail in mails if not mail.token):
+        old, new = stored[ids[mail.identity]], extract(mail, mail.date)
+        unspelled = 1 if mail.sender_name == "Канцелярия" else 0  # a long word in a name is not in the text
+        assert len(set(new.terms) - set(old.terms)) == unspelled
+        assert (old.words_by_term(), sorted(old.trails)) == (new.words_by_term(), sorted(new.trails))
+
+
+def test_mail_is_filed_meanwhile_and_a_restart_goes_on_where_it_was(owner, athena, monkeypatch):
+    monkeypatch.setattr("athenad.sync.reread.MESSAGES_PER_SLICE", 10)
+    released.restore(athena, owner)
+    athena.cli("resume")
+    total, left = outdated(athena), []
+    assert "messages to read again" in athena.cli("status")
+    while not left or left[-1]:
+        with athena.cycle() as cycle:  # a restart each time
+            (folder, theme), rng = owner.rng.choice(list(released.LONG_WORDS.items())), owner.rng
+            (message,) = owner.put("INBOX", [write(theme, rng, int(athena.clock()))], ())
+            for _ in range(14):
+                cycle.run_pass()
+        assert message in [item.mail["Message-ID"] for item in owner.read(folder)]
+        left.append(outdated(athena))
+    assert total > left[0] > left[1] > 0
+    assert athena.learned()["School"] == 14  # which also compares the model with a fresh build
+    with state.shared(athena.config) as store:
+        assert store.cards.with_parsed_identity() == []
+        headings = store.messages.headings(range(total + 1)).values()
+        assert not [heading for heading in headings if heading.identity == heading.parsed_identity]
+
+
+@pytest.mark.parametrize("read_again", [False, True], ids=["before it is read again", "after"])
+def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch, read_again):
+    mail = released.restore(athena, owner)["mail"]
+    if read_again:
+        athena.run()
+    change_the_parser(monkeypatch)
+    owner.drag(owner.find(mail["corrected"]), "INBOX")
+    owner.drag(next(item for item in owner.read(TRAVEL) if item.mail["X-Nameless"]), "INBOX")
+    athena.cli("resume")
+    athena.run()
+    where = owner.mail()
+    assert [where[message] for message in (mail["corrected"], mail["dragged back"], None)] == [["INBOX"]] * 3
+    assert (owner.cards(about=mail["dismissed"]), outdated(athena)) == ([], 0)
+
+
+def test_a_new_version_reaches_the_model_and_its_snapshot(owner, moving, monkeypatch):
+    returned = owner.receive(BILLS)
+    moving.run()
+    moving.cli("rebuild")  # which saves the model
+    change_the_parser(monkeypatch), raise_the_version(monkeypatch)
+    owner.drag(owner.find(returned), "INBOX")
+    assert outdated(moving) == 43
+    with moving.cycle() as cycle:
+        before = cycle.learner.model.tables.digest()
+        cycle.until_quiet()
+        after = cycle.learner.model.tables.digest()
+    with moving.cycle() as cycle:
+        assert cycle.learner.model.tables.digest() == after != before
+    assert (outdated(moving), owner.where(returned), moving.learned()[BILLS]) == (0, ["INBOX"], 14)
+
+
+@pytest.mark.parametrize("fault", [Fault("refuse"), Fault("cut")], ids=["refused", "hung up on"])
+def test_a_message_that_cannot_be_fetched_keeps_its_features_until_tomorrow(owner, proxy, tagging, monkeypatch, fault):
+    raise_the_version(monkeypatch)
+    cursed = owner.read(WORK)[0].uid
+    proxy.fail(rb"UID FETCH %d(:\d+)? .*BODY\.PEEK\[\]" % cursed, fault, times=999)
+    proxy.on_command = lambda command, fail=proxy.on_command: fail(command) if WORK in proxy.open_folder else None
+    for _ in range(6):
+        with suppress(Disconnected):
+            tagging.run()
+            break
+    assert (outdated(tagging), tagging.learned()[WORK], tagging.warnings()) == (1, 14, [])
+    with tagging.cycle() as cycle:
+        proxy.on_command = lambda command: None
+        tagging.days_later = 1.1
+        cycle.until_quiet()
+    assert outdated(tagging) == 0
+
+
+def test_it_takes_only_its_share_of_a_daily_allowance(owner, moving, monkeypatch):
+    for path in FOLDERS:
+        owner.put(path, [letter(path, owner.rng) + b"padding\r\n" * 3000 for _ in range(10)])
+    moving.run()
+    monkeypatch.setattr(quirks, "STANDARD", quirks.Quirks(daily_bytes=500_000))  # half is less than one folder
+    raise_the_version(monkeypatch)
+    left = []
+    for moving.days_later in (1, 2, 3):
+        moving.run()
+        left.append(outdated(moving))
+        assert moving.warnings() == []
+    assert left == [48, 24, 0]
+
+
+def test_a_dry_run_fetches_no_old_mail(proxy, tagging, monkeypatch):
+    raise_the_version(monkeypatch)
+    proxy.commands.clear()
+    tagging.cli("run", "--dry-run")
+    assert proxy.sent(DOWNLOAD) == []
