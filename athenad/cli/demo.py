@@ -34,6 +34,7 @@ from athenad.workflows.sorting.project import Target, projects
 from athenad.workflows.view import View
 
 OWN_ARRIVALS = 10
+MISFILES_SHOWN = 10
 
 
 def demo(
@@ -46,7 +47,10 @@ def demo(
     """Watch athenad work on a generated mailbox. Its server lives only in memory."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     now = int(time.time())
-    old, new = _split(list(_own_mail(mail, now))) if mail else (list(mailbox.history(now)), mailbox.arrivals(now))
+    if mail:
+        old, new = _split(list(_own_mail(mail, now)))
+    else:
+        old, new = list(mailbox.history(now)), mailbox.arrivals(now)
     with staged(port) as stage:
         print(
             f"Started an IMAP server on 127.0.0.1:{stage.port} and filled it with {count(stage.put(old, seen=True))}."
@@ -106,17 +110,16 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
     print(f"\nDelivered {count(arrived, 'new message')} to INBOX:")
     for entry, why in zip(entries, explain(view.model, [features[message] for message in messages]), strict=True):
         (best, certainty), heading = why.choices[0], headings[entry.message]
-        sure = (
-            f"{min(certainty, 0.99):.0%} sure"
-            if best == entry.target_path
-            else f"its best guess, {best}, is only {certainty:.0%}"
-        )
+        if best == entry.target_path:
+            sure = f"{min(certainty, 0.99):.0%} sure"
+        else:
+            sure = f"its best guess, {best}, is only {certainty:.0%}"
         print(f"\n  {heading.sender_name or heading.sender}: {heading.subject}\n    → {entry.target_path} ({sure})")
         print(*(f"      {line}" for line in why.evidence), sep="\n")
 
 
 def _show_misfiles(stage: Stage, view: View) -> None:
-    cards = [card for card in stage.cards() if card.kind == misfiles.KIND][:10]
+    cards = [card for card in stage.cards() if card.kind == misfiles.KIND][:MISFILES_SHOWN]
     headings = stage.store.messages.headings(card.message for card in cards if card.message)
     rows = [(headings[card.message].subject, view.path(card.ref), card.folder) for card in cards if card.message]
     if rows:

@@ -36,6 +36,8 @@ def print_digest(view: View, target: Target) -> None:
 
 
 class Dialogue:
+    """Each typed command is the method `do_` and its name, with its words as the arguments."""
+
     def __init__(self, store: Store, config: Config, source: Folder, folders: Sequence[Folder] = ()) -> None:
         self._store, self._config, self._source = store, config, source
         self._over = False
@@ -67,7 +69,10 @@ class Dialogue:
     def do_next(self) -> None:
         target = discover.next_topic(self._pile, self.project, discover.names_in_use(self._view, projects(self._view)))
         self._save()
-        print_digest(self._view, target) if target else print("No coherent topic is left.")
+        if target:
+            print_digest(self._view, target)
+        else:
+            print("No coherent topic is left.")
         self._print_targets()
 
     def do_round(self) -> None:
@@ -100,7 +105,8 @@ class Dialogue:
 
     def do_place(self, target: str, path: str) -> None:
         topic = self._target(target)
-        if topic.folder or is_under(path, ROOT) or not path.isprintable() or not all(map(str.strip, path.split("/"))):
+        is_a_name = path.isprintable() and all(level.strip() for level in path.split("/"))
+        if topic.folder or is_under(path, ROOT) or not is_a_name:
             raise AthenaError(f"Only a topic can be given a place, and it must be a folder's name outside {ROOT}.")
         self.project.rename(topic, leaf(path))
         topic.home, topic.path, topic.placed = f"{TOPICS}/{topic.name}", path, True

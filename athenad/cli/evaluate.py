@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate, replay
 from athenad.model.classifier import MODELS, Laplace
+
+_PERCENT = ".1%"
+_FORMAT_BY_COLUMN = {"diversity": ".2f", "messages": ","}
 
 
 class Model(StrEnum):
@@ -61,12 +64,21 @@ def evaluate(
     if threshold is None:
         threshold = settings.threshold if settings else Config.model_fields["threshold"].default
     if experiment:
-        table = run_experiment(experiment, mail, trials, threshold)
-        print_json(table) if as_json else _print_experiment(table)
+        show_table = print_json if as_json else _print_experiment
+        show_table(run_experiment(experiment, mail, trials, threshold))
         return
+    summary = _measure_filing(mail, model, threshold, folds)
+    if report_file:
+        report_file.write_text(report.page(summary), "utf-8")
+    show_summary = print_json if as_json else _print_summary
+    show_summary(summary)
+
+
+def _measure_filing(mail: corpus.Corpus, model: Model, threshold: float, folds: int | None) -> report.Summary:
     classifier = MODELS[model]()
     tried = cross_validate(mail, classifier, threshold, folds) if folds else replay(mail, classifier, threshold)
-    summary = measures.summarise(tried, mail.names) | {
+    return {
+        **measures.summarise(tried, mail.names),
         "model": model,
         "method": f"{folds} folds" if folds else "replay",
         "threshold": threshold,
@@ -74,9 +86,6 @@ def evaluate(
         "left_out": mail.left_out,
         "settings": classifier.settings._asdict() if isinstance(classifier, Laplace) else None,
     }
-    if report_file:
-        report_file.write_text(report.page(summary), "utf-8")
-    print_json(summary) if as_json else _print_summary(summary)
 
 
 def _account(settings: Config) -> corpus.Corpus:
@@ -84,7 +93,8 @@ def _account(settings: Config) -> corpus.Corpus:
         if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
         names = {folder.id: folder.path for folder in store.folders.all().having(Role.CLASS)}
-        return corpus.Corpus(names, store.lessons.with_features([p for p in store.lessons.newest() if p[1] in names]))
+        filings = [filing for filing in store.lessons.newest() if filing.folder in names]
+        return corpus.Corpus(names, store.lessons.with_features(filings))
 
 
 def run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, threshold: float) -> maintenance.Table:
@@ -103,14 +113,14 @@ def run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, thr
 
 def _print_experiment(table: maintenance.Table) -> None:
     def cell(column: str, value: float | None) -> str:
-        return "" if value is None else f"{value:{ {'diversity': '.2f', 'messages': ','}.get(column, '.1%') }}"
+        return "" if value is None else format(value, _FORMAT_BY_COLUMN.get(column, _PERCENT))
 
     columns = list(dict.fromkeys(column for row in table.values() for column in row))
     rows = [(name, *(cell(column, row.get(column)) for column in columns)) for name, row in table.items()]
     print_table(["", *(column.replace("_", " ") for column in columns)], rows)
 
 
-def _print_summary(summary: dict[str, Any]) -> None:
+def _print_summary(summary: report.Summary) -> None:
     for title, columns, rows in report.tables(summary):
         print_table(columns, rows, title)
     print("", *report.sentences(summary), sep="\n")

@@ -13,7 +13,7 @@ from athenad.cli.options import ConfigFile, connected
 from athenad.cli.output import print_sections
 from athenad.config import providers, sample
 from athenad.config.load import default_path, validate
-from athenad.config.schema import Config
+from athenad.config.schema import SECRET_KEYS, Config
 from athenad.domain.errors import AthenaError
 from athenad.engine import state
 from athenad.imap.server import Server
@@ -53,18 +53,24 @@ def init(
     provider = providers.for_address(address)
     if host is None and "@" not in address:
         raise AthenaError(f"{address!r} is not a mail address. Give one, or name the server with --host.")
-    given = {"user": user or address, "port": port, "security": security, "ca_file": ca_file}
-    given |= {"password_file": password_file, "password_command": password_command, "oauth2_command": oauth2_command}
-    # A second account must not share the first one's store.
-    own_state = Config.model_construct().state.with_name(f"athenad-{path.stem}") if path != default_path() else None
+    given = {
+        "user": user or address,
+        "port": port,
+        "security": security,
+        "ca_file": ca_file,
+        "password_file": password_file,
+        "password_command": password_command,
+        "oauth2_command": oauth2_command,
+    }
     server = host or provider.host
     for tries_left in reversed(range(TRIES if asking else 1)):
         if asking and not host:
             server = typer.prompt("IMAP server (host, host:port, or imap://host for STARTTLS)", default=server)
-        account = _account(server, provider if server == provider.host else providers.for_host(server), given, asking)
-        keys = _plain({"account": account, "mode": mode, "state_dir": state_dir or own_state})
+        its_provider = provider if server == provider.host else providers.for_host(server)
+        account = _account(server, its_provider, given, asking=asking)
+        keys = _plain({"account": account, "mode": mode, "state_dir": state_dir or _own_state(path)})
         try:
-            settings = _log_in(keys, path, asking)
+            settings = _log_in(keys, path, asking=asking)
             break
         except AthenaError as error:
             error.args = (f"{error} {NOTHING_WRITTEN}",)
@@ -72,6 +78,20 @@ def init(
                 raise
     path.write_text(sample.render(keys), "utf-8")
     print(f"The login works. Wrote {path}.")
+    _learn_and_report(settings)
+    if asking and not install:
+        install = typer.confirm("\nInstall a systemd user unit for it?", default=True)
+    _offer_unit(path, install=install)
+
+
+def _own_state(config: Path) -> Path | None:
+    """A second account must not share the first one's store."""
+    if config == default_path():
+        return None
+    return Config.model_construct().state.with_name(f"athenad-{config.stem}")
+
+
+def _learn_and_report(settings: Config) -> None:
     with state.owned(settings) as store, connected(settings, store) as cycle:
         cycle.read_everything()
         cycle.learner.save()
@@ -79,31 +99,34 @@ def init(
     print_sections([status.present_state(facts), status.accuracy(facts)])
     if not cycle.learner.model.knows_enough:
         print(f"\n{status.TOO_LITTLE}")
-    _offer_unit(path, install or (asking and typer.confirm("\nInstall a systemd user unit for it?", default=True)))
 
 
-def _account(host: str, provider: providers.Provider, given: dict[str, Any], asking: bool) -> dict[str, Any]:
+def _account(host: str, provider: providers.Provider, given: dict[str, Any], *, asking: bool) -> dict[str, Any]:
     account = {"host": host} | _plain(given)
     if provider.advice:
         print(provider.advice)
     if provider.needs_oauth2 and asking and "oauth2_command" not in account:
         account["oauth2_command"] = typer.prompt("Token command")
-    return account if provider.security == "tls" else {"port": provider.port, "security": provider.security} | account
+    if provider.security != "tls":  # the file names only what is not the default
+        account = {"port": provider.port, "security": provider.security} | account
+    return account
 
 
 def _plain(keys: dict[str, Any]) -> dict[str, Any]:
+    """As the file will hold them: without those that were not given, and with paths as absolute text."""
     return {
         key: str(v.expanduser().absolute()) if isinstance(v, Path) else v for key, v in keys.items() if v is not None
     }
 
 
-def _log_in(keys: dict[str, Any], path: Path, asking: bool) -> Config:
+def _log_in(keys: dict[str, Any], path: Path, *, asking: bool) -> Config:
     """A typed password is kept in a file that only its owner can read, and only if it works."""
     account, secret = keys["account"], path.with_suffix(".password")
-    typed = not {"password_file", "password_command", "oauth2_command"} & account.keys()
+    typed = account.keys().isdisjoint(SECRET_KEYS)
     if typed and secret.exists():
         raise AthenaError(f"{secret} already exists. Use it with --password-file, or remove it.")
-    account |= {"password_file": str(secret)} if typed else {}
+    if typed:
+        account["password_file"] = str(secret)
     settings = validate(keys, path)
     with state.shared(settings):  # refuses another account's store before anything is written
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -122,7 +145,7 @@ def _log_in(keys: dict[str, Any], path: Path, asking: bool) -> Config:
         raise
 
 
-def _offer_unit(config: Path, install: bool) -> None:
+def _offer_unit(config: Path, *, install: bool) -> None:
     command = shlex.join([sys.executable, "-m", "athenad", "run", "-c", str(config)])
     unit = files("athenad.config").joinpath("athenad.service").read_text("utf-8")
     unit = unit.replace("/usr/bin/env athenad run", command.replace("%", "%%").replace("$", "$$"))

@@ -10,6 +10,7 @@ from athenad.cli.options import AsJson, ConfigFile, carry_out, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError
+from athenad.domain.mail import Heading
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.domain.wording import count
 from athenad.engine import state
@@ -26,38 +27,11 @@ def history(
     with state.shared(configured(config)) as store:
         entries = store.journal.latest(limit=limit)
         headings = store.messages.headings(entry.message for entry in entries)
-    rows = [
-        {
-            "id": entry.id,
-            "at": datetime.fromtimestamp(entry.at).astimezone().isoformat(timespec="seconds"),
-            "from": entry.source_path,
-            "to": entry.target_path,
-            "reason": entry.reason,
-            "state": entry.progress,
-            "certainty": entry.certainty,
-            "batch": entry.batch or None,
-            "message_id": headings[entry.message].message_id if entry.message in headings else "",
-            "subject": headings[entry.message].subject if entry.message in headings else "",
-        }
-        for entry in entries
-    ]
     if as_json:
-        print_json(rows)
-    elif rows:
-        print_table(
-            ("Move", "When", "From", "To", "Why", "Subject"),
-            [
-                (
-                    e.id,
-                    f"{datetime.fromtimestamp(e.at):%Y-%m-%d %H:%M}",
-                    e.source_path,
-                    e.target_path,
-                    _why(e),
-                    row["subject"],
-                )
-                for e, row in zip(entries, rows, strict=True)
-            ],
-        )
+        print_json([_as_json(entry, headings.get(entry.message)) for entry in entries])
+    elif entries:
+        rows = [_as_row(entry, headings.get(entry.message)) for entry in entries]
+        print_table(("Move", "When", "From", "To", "Why", "Subject"), rows)
     else:
         print("Nothing has been moved yet.")
 
@@ -71,37 +45,72 @@ def undo(
     """Move mail back. By default the last move, or its whole batch."""
     settings = configured(config)
     with state.shared(settings) as store:
-        entries = _chosen(store, moves or [], since, batch)
+        entries = _chosen(store, moves or [], since, batch) if moves or since or batch else _last_undoable(store)
         plan = undoing.undo(store.read_only, entries)
-        for whole in {entry.batch for entry in entries if entry.batch and not moves}:
-            plan += undoing.forget_batch(store.read_only, whole, time.time())
+        if not moves:  # then a batch is undone whole
+            for number in {entry.batch for entry in entries if entry.batch}:
+                plan += undoing.forget_batch(store.read_only, number, time.time())
         if not plan.moves and not plan.cancelled:
             print("Nothing to undo: no such mail is still where athenad put it.")
             return
         moved = carry_out(plan, settings, store)
-    print(f"Moved {count(moved)} back." + (" The rest had been moved since." if moved < len(plan.moves) else ""))
+    rest = " The rest had been moved since." if moved < len(plan.moves) else ""
+    print(f"Moved {count(moved)} back.{rest}")
 
 
 def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None) -> list[Entry]:
-    entries = store.journal.get(moves) + store.journal.of_batch(batch or 0)
+    entries = set(store.journal.get(moves))
     if unknown := set(moves) - {entry.id for entry in entries}:
         raise AthenaError(f"There is no move {min(unknown)}. `athenad history` lists them.")
-    if batch and not store.journal.of_batch(batch):
-        raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
+    if batch:
+        of_batch = store.journal.of_batch(batch)
+        if not of_batch:
+            raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
+        entries.update(of_batch)
     if since:
         try:
-            entries += undoing.unasked_since(store.read_only, time.time() - seconds(since))
+            entries.update(undoing.unasked_since(store.read_only, time.time() - seconds(since)))
         except ValueError as error:
             raise typer.BadParameter(str(error), param_hint="--since") from None
-    if moves or since or batch:
-        return list(set(entries))
-    undoable = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]
-    last = next(
-        (entry for entry in store.journal.latest(reasons=undoable) if undoing.undo(store.read_only, [entry])), None
-    )
-    return store.journal.of_batch(last.batch or 0) or [last] if last else []
+    return list(entries)
+
+
+def _last_undoable(store: Store) -> list[Entry]:
+    """The last move that can still be taken back, or its whole batch."""
+    reasons = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]
+    for entry in store.journal.latest(reasons=reasons):
+        if undoing.undo(store.read_only, [entry]):
+            return store.journal.of_batch(entry.batch) if entry.batch else [entry]
+    return []
+
+
+def _as_json(entry: Entry, heading: Heading | None) -> dict[str, object]:
+    """A repair may have lost the heading."""
+    return {
+        "id": entry.id,
+        "at": datetime.fromtimestamp(entry.at).astimezone().isoformat(timespec="seconds"),
+        "from": entry.source_path,
+        "to": entry.target_path,
+        "reason": entry.reason,
+        "state": entry.progress,
+        "certainty": entry.certainty,
+        "batch": entry.batch,
+        "message_id": heading.message_id if heading else "",
+        "subject": heading.subject if heading else "",
+    }
+
+
+def _as_row(entry: Entry, heading: Heading | None) -> tuple[object, ...]:
+    when = f"{datetime.fromtimestamp(entry.at):%Y-%m-%d %H:%M}"
+    return entry.id, when, entry.source_path, entry.target_path, _why(entry), heading.subject if heading else ""
 
 
 def _why(entry: Entry) -> str:
-    detail = f" {entry.batch}" if entry.reason is Reason.BATCH else f" {entry.certainty:.0%}" if entry.certainty else ""
-    return f"{entry.reason}{detail}" + ("" if entry.progress is Progress.DONE else f" ({entry.progress})")
+    words = [str(entry.reason)]
+    if entry.reason is Reason.BATCH:
+        words.append(str(entry.batch))
+    elif entry.certainty:
+        words.append(f"{entry.certainty:.0%}")
+    if entry.progress is not Progress.DONE:
+        words.append(f"({entry.progress})")
+    return " ".join(words)

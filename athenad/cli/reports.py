@@ -1,9 +1,10 @@
 """explain, misfiled and drift."""
 
+import codecs
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -18,10 +19,30 @@ from athenad.text.features import Features, extract
 from athenad.text.parse import parse
 from athenad.workflows import drift as drifting
 from athenad.workflows import misfiles, status
-from athenad.workflows.common import evidence as wording
+from athenad.workflows.common import evidence
 from athenad.workflows.view import View
 
 OneFolder = Annotated[str | None, typer.Argument(help="Only this folder.")]
+
+MAX_FILE_NAME = 250  # a longer text is a subject, and asking whether it is a file would fail
+CHECKED_AT_ONCE = 5000
+
+
+class _Given(NamedTuple):
+    subject: str
+    features: Features
+    stored_as: int | None
+
+
+class _Misfiled(NamedTuple):
+    """The names of its fields are the keys of the JSON."""
+
+    message_id: str
+    subject: str
+    folder: str
+    suggested: str
+    certainty: float
+    evidence: list[str]
 
 
 def explain(
@@ -33,83 +54,102 @@ def explain(
 ) -> None:
     """Show a message's three likeliest folders, and the evidence."""
     with learned(configured(config)) as view:
-        number, subject, features = _message(view, message)
-        # A message that has been learned would be its own evidence.
-        view.model.tables.remove(view.store.lessons.learned_from([number]))
-        ((choices, evidence),) = explanations.explain(view.model, [features])
-        history = view.store.verdicts.acted_on(view.now - MEMORY_SECONDS)
-        policy = Policy(view.settings.threshold, history, view.now)
+        subject, features, stored_as = _given_message(view, message)
+        if stored_as is not None:
+            view.model.tables.remove(view.store.lessons.learned_from([stored_as]))
+        (why,) = explanations.explain(view.model, [features])
+        policy = Policy(view.settings.threshold, view.store.verdicts.acted_on(view.now - MEMORY_SECONDS), view.now)
         sure = view.model.knows_enough and policy.is_sure(view.model.rank([features])[0])
     if as_json:
-        folders = [{"folder": path, "probability": chance} for path, chance in choices]
-        print_json({"subject": subject, "sure": bool(sure), "folders": folders, "evidence": evidence})
+        folders = [{"folder": path, "probability": chance} for path, chance in why.choices]
+        print_json({"subject": subject, "sure": bool(sure), "folders": folders, "evidence": why.evidence})
         return
     print(subject or "(no subject)")
-    print_sections(wording.sections(explanations.Explanation(choices, evidence)))
-    verdict = f"Sure enough to file it in {choices[0][0]}." if sure else "Not sure enough to file it unasked."
-    print(f"\n{verdict if view.model.knows_enough else status.TOO_LITTLE}")
+    print_sections(evidence.sections(why))
+    if not view.model.knows_enough:
+        print(f"\n{status.TOO_LITTLE}")
+    elif sure:
+        best, _ = why.choices[0]
+        print(f"\nSure enough to file it in {best}.")
+    else:
+        print("\nNot sure enough to file it unasked.")
 
 
-def _message(view: View, given: str) -> tuple[int, str, Features]:
-    messages = view.store.messages
-    if given == "-" and sys.stdin.isatty():
-        raise AthenaError("Name a message by its Message-ID or part of its subject, or pipe one in.")
-    if given == "-" or (len(given) < 250 and Path(given).is_file()):
-        with sys.stdin.buffer if given == "-" else Path(given).open("rb") as file:
-            raw = file.read(START_BYTES).removeprefix(b"\xef\xbb\xbf")
-        try:
-            mail = parse(raw)
-        except Unreadable as error:
-            raise AthenaError(f"That is not a mail message: {error}") from None
-        if not raw.strip():
-            raise AthenaError("The message is empty. Pipe in a whole message, such as a saved .eml file.")
-        date = mail.date or int(view.now)
-        return messages.recognise([(mail, date)]).get(mail.identity, 0), mail.subject, extract(mail, date)
-    for heading in (matches := messages.find(given)):
-        if found := messages.features([heading.id], spelled=True):
+def _given_message(view: View, given: str) -> _Given:
+    if given == "-":
+        if sys.stdin.isatty():
+            raise AthenaError("Name a message by its Message-ID or part of its subject, or pipe one in.")
+        return _from_bytes(view, sys.stdin.buffer.read(START_BYTES))
+    if len(given) < MAX_FILE_NAME and Path(given).is_file():
+        with Path(given).open("rb") as file:
+            return _from_bytes(view, file.read(START_BYTES))
+    return _from_store(view, given)
+
+
+def _from_bytes(view: View, raw: bytes) -> _Given:
+    raw = raw.removeprefix(codecs.BOM_UTF8)
+    try:
+        mail = parse(raw)
+    except Unreadable as error:
+        raise AthenaError(f"That is not a mail message: {error}") from None
+    if not raw.strip():
+        raise AthenaError("The message is empty. Pipe in a whole message, such as a saved .eml file.")
+    date = mail.date or int(view.now)
+    return _Given(mail.subject, extract(mail, date), view.store.messages.recognise([(mail, date)]).get(mail.identity))
+
+
+def _from_store(view: View, text: str) -> _Given:
+    matches = view.store.messages.find(text)
+    for heading in matches:
+        if found := view.store.messages.features([heading.id], spelled=True):
             if len(matches) > 1:
                 print(f"Several messages match. This is the newest, {heading.message_id}.", file=sys.stderr)
-            return heading.id, heading.subject, found[heading.id]
-    raise AthenaError(f"{given!r} is not a file, a known Message-ID or part of a known subject.")
+            return _Given(heading.subject, found[heading.id], heading.id)
+    raise AthenaError(f"{text!r} is not a file, a known Message-ID or part of a known subject.")
 
 
 def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List mail that looks misfiled, most certain first. Nothing is moved."""
     with learned(configured(config)) as view:
-        pairs = [pair for one in _classes(view, folder) for pair in view.store.lessons.in_folder(one.id)]
-        step, weights = misfiles.CHECKS_PER_HOUR, misfiles.weights(view)
-        parts = (pairs[start : start + step] for start in range(0, len(pairs), step))
-        reports = [report for part in parts for report in misfiles.find(view, weights, part)]
+        reports = _all_misfiled(view, _classes(view, folder))
         headings = view.store.messages.headings(report.message for report in reports)
-        rows: list[dict[str, Any]] = [
-            {
-                "message_id": headings[report.message].message_id,
-                "subject": headings[report.message].subject,
-                "folder": view.path(report.is_in),
-                "suggested": view.path(report.belongs_in),
-                "certainty": report.certainty,
-                "evidence": report.evidence,
-            }
-            for report in sorted(reports, key=lambda report: -report.strength)
+        rows = [
+            _Misfiled(
+                message_id=headings[report.message].message_id,
+                subject=headings[report.message].subject,
+                folder=view.path(report.is_in),
+                suggested=view.path(report.belongs_in),
+                certainty=report.certainty,
+                evidence=report.evidence,
+            )
+            for report in reports
         ]
     if as_json:
-        print_json(rows)
+        print_json([row._asdict() for row in rows])
     elif rows:
-        cells = [(row["subject"], row["folder"], row["suggested"], " ".join(row["evidence"])) for row in rows]
+        cells = [(row.subject, row.folder, row.suggested, " ".join(row.evidence)) for row in rows]
         print_table(("Subject", "Is in", "Belongs in", "Why"), cells)
     else:
         print("Nothing looks misfiled.")
+
+
+def _all_misfiled(view: View, folders: list[Folder]) -> list[misfiles.Report]:
+    filings = [filing for folder in folders for filing in view.store.lessons.in_folder(folder.id)]
+    weights, reports = misfiles.weights(view), []
+    for start in range(0, len(filings), CHECKED_AT_ONCE):
+        reports += misfiles.find(view, weights, filings[start : start + CHECKED_AT_ONCE])
+    return sorted(reports, key=lambda report: -report.strength)
 
 
 def drift(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List folders whose subject has changed."""
     with learned(configured(config)) as view:
         asked = [one for one in _classes(view, folder) if folder or not drifting.is_dismissed(view, one)]
-        rows = [{"folder": one.path, **asdict(report)} for one in asked if (report := drifting.find(view, one))]
+        reports = {one.path: report for one in asked if (report := drifting.find(view, one))}
     if as_json:
-        print_json(rows)
-    elif rows:
-        cells = [(row["folder"], row["changed"], ", ".join(row["then"]), ", ".join(row["now"])) for row in rows]
+        print_json([{"folder": path, **asdict(report)} for path, report in reports.items()])
+    elif reports:
+        cells = [(path, one.changed, ", ".join(one.then), ", ".join(one.now)) for path, one in reports.items()]
         print_table(("Folder", "Changed about", "Words then", "Words now"), cells)
     else:
         print(f"{folder} has not changed its subject." if folder else "No folder has changed its subject.")

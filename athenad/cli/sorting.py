@@ -26,6 +26,8 @@ from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project
 from athenad.workflows.view import View
 
+TOPICS_LISTED = 8
+
 
 def topics(
     source: Annotated[
@@ -38,17 +40,17 @@ def topics(
     as_json: AsJson = False,
 ) -> None:
     """Find topics in a folder, shape them, and file mail in them."""
-    if source and (source.startswith(("/", "./", "../")) or (config is None and Path(source).exists())):
+    if source and _is_local_mail(source, config):
         with state.scratch() as store:
             view = view_of(store, Config.model_construct(move_after=0), Blend())
-            _list_topics(view, _load(store, Path(source)), number or 8, as_json)
+            _list_topics(view, _load(store, Path(source)), number or TOPICS_LISTED, as_json=as_json)
         return
     settings = configured(config)
     with synced(settings) as store:
         view = view_of(store, settings, Blend())  # a pile is sorted without the model
         folder = _source(view, source)
         if number or as_json:
-            _list_topics(view, folder, number or 8, as_json)
+            _list_topics(view, folder, number or TOPICS_LISTED, as_json=as_json)
         else:
             dialogue = Dialogue(store, settings, folder)
             dialogue.run("show" if dialogue.project.targets else "next", sys.stdin)
@@ -81,6 +83,10 @@ def reorganize(
         dialogue.run("show" if dialogue.project.round else "round", sys.stdin)
 
 
+def _is_local_mail(source: str, config: Path | None) -> bool:
+    return source.startswith(("/", "./", "../")) or (config is None and Path(source).exists())
+
+
 def _source(view: View, typed: str | None) -> Folder:
     archives = view.folders.having(Role.ARCHIVE, Role.ALL_MAIL)
     if typed is None and not archives:
@@ -92,6 +98,7 @@ def _source(view: View, typed: str | None) -> Folder:
 
 
 def _load(store: Store, path: Path) -> Folder:
+    """Puts local mail in an empty store, as if it were one folder of an account."""
     mails = [mail for _, mail in corpus.read(path) if mail and not mail.claims_to_be_card]
     extracted = zip(mails, extract_all([(mail, mail.date or 0) for mail in mails]), strict=True)
     store.folders.add("Mail", Role.ARCHIVE, uidvalidity=0, first_arrival=0, started_at=None)
@@ -104,10 +111,10 @@ def _load(store: Store, path: Path) -> Folder:
     return folder
 
 
-def _list_topics(view: View, folder: Folder, number: int, as_json: bool) -> None:
+def _list_topics(view: View, folder: Folder, number: int, *, as_json: bool) -> None:
     pile, project = Pile(view, folder), Project(folder.id)
-    while len(project.targets) < number and discover.next_topic(pile, project, [t.name for t in project.targets]):
-        pass
+    while len(project.targets) < number and not project.exhausted:
+        discover.next_topic(pile, project, taken=[target.name for target in project.targets])
     file_rest.preview(pile, project)
     if as_json:
         headings = view.store.messages.headings(message for target in project.targets for message in target.digest)

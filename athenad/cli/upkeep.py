@@ -24,15 +24,17 @@ def verify(config: ConfigFile = None) -> None:
         raise AthenaError(f"There is no store in {settings.state} yet. `athenad run` makes it.")
     with state.shared(settings) as store, store.db.snapshot():
         problems = repair.problems(store)
-        if (
-            not problems
-            and Learner(store).model.tables.digest() != Learner(store, use_snapshot=False).model.tables.digest()
-        ):
+        if not problems and not _snapshot_is_right(store):
             problems.append("the saved model differs from one built afresh")
         learned = sum(store.lessons.sizes().values()) if not problems else 0
     if problems:
         raise AthenaError("\n  ".join(["The store is damaged. Your mail is safe. Run `athenad rebuild`.", *problems]))
     print(f"The store is sound: {count(learned)} learned.")
+
+
+def _snapshot_is_right(store: Store) -> bool:
+    resumed = Learner(store).model.tables.digest()
+    return resumed == Learner(store, use_snapshot=False).model.tables.digest()
 
 
 def rebuild(

@@ -38,6 +38,7 @@ class _Loader(yaml.BaseLoader):
         return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Refuses a repeated key, and takes a key with no value for one that is not there."""
         mapping, seen = super().construct_mapping(node, deep), set()
         for key, value in node.value:
             if key.value in seen:
@@ -79,7 +80,9 @@ def load(path: Path) -> Config:
 def validate(keys: Any, path: Path) -> Config:
     if not isinstance(keys, dict):
         raise NeedsOwner(f"{path} must hold lines of the form `key: value`, starting with `account:`.")
-    problems = conflicts(keys["account"]) if isinstance(keys.get("account"), dict) else []
+    problems = []
+    if isinstance(keys.get("account"), dict):
+        problems += conflicts(keys["account"])
     try:
         config = Config.model_validate(keys, context={"directory": path.absolute().parent})
     except ValidationError as error:

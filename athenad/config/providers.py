@@ -12,6 +12,7 @@ class Provider(NamedTuple):
 
 
 _APP_PASSWORD = "Use an app password, made in your account's security settings, not your usual password."
+_THIS_MACHINE = "127.0.0.1"
 _KNOWN = {
     "gmail.com googlemail.com": Provider("imap.gmail.com", advice=_APP_PASSWORD),
     "outlook.com hotmail.com live.com msn.com": Provider(
@@ -21,10 +22,10 @@ _KNOWN = {
     "yahoo.com ymail.com": Provider("imap.mail.yahoo.com", advice=_APP_PASSWORD),
     "fastmail.com fastmail.fm": Provider("imap.fastmail.com", advice=_APP_PASSWORD),
     "proton.me protonmail.com pm.me": Provider(
-        "127.0.0.1",
-        1143,
-        "starttls",
-        "Proton Bridge must run. Use its password, and give its certificate with --ca-file.",
+        _THIS_MACHINE,
+        port=1143,
+        security="starttls",
+        advice="Proton Bridge must run. Use its password, and give its certificate with --ca-file.",
     ),
 }
 
@@ -35,4 +36,6 @@ def for_address(address: str) -> Provider:
 
 
 def for_host(host: str) -> Provider:
-    return next((known for known in _KNOWN.values() if known.host == host != "127.0.0.1"), Provider(host))
+    if host == _THIS_MACHINE:  # which may be any server
+        return Provider(host)
+    return next((known for known in _KNOWN.values() if known.host == host), Provider(host))

@@ -8,6 +8,9 @@ import yaml
 
 from athenad.config.schema import Config, Section
 
+COMMENT_WIDTH = 96
+_NEVER_FOLDED = 10**6
+
 
 def render(values: dict[str, Any]) -> str:
     """Every key with its description. Optional keys that are not in `values` are commented out."""
@@ -19,11 +22,14 @@ def _lines(section: type[Section], values: dict[str, Any], indent: str) -> Itera
         if not indent:
             yield ""
         comment = f"{indent}# "
-        yield from textwrap.wrap(field.description or "", 96, initial_indent=comment, subsequent_indent=comment)
+        yield from textwrap.wrap(
+            field.description or "", COMMENT_WIDTH, initial_indent=comment, subsequent_indent=comment
+        )
         if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
             yield f"{name}:"
             yield from _lines(field.annotation, values.get(name, {}), "  ")
         elif name in values:
-            yield indent + yaml.safe_dump({name: values[name]}, allow_unicode=True, width=10**6).strip()
+            yield indent + yaml.safe_dump({name: values[name]}, allow_unicode=True, width=_NEVER_FOLDED).strip()
         else:
-            yield f"{indent}{'' if field.is_required() else '#'}{name}: {(field.examples or [''])[0]}"
+            example = field.examples[0] if field.examples else ""
+            yield f"{indent}{name}: {example}" if field.is_required() else f"{indent}#{name}: {example}"

@@ -87,7 +87,7 @@ class Letter(NamedTuple):
     content: bytes
 
 
-def write(theme: Theme, rng: random.Random, date: int, outgoing: bool = False) -> bytes:
+def write(theme: Theme, rng: random.Random, date: int, *, outgoing: bool = False) -> bytes:
     def fill(text: str) -> str:
         text = re.sub(r"\{(.*?)\}", lambda choices: rng.choice(choices[1].split("|")), text)
         return re.sub("#", lambda _: str(rng.randint(2, 400)), text)
@@ -95,7 +95,7 @@ def write(theme: Theme, rng: random.Random, date: int, outgoing: bool = False) -
     other = rng.choice(theme.senders.split("; "))
     mail = EmailMessage(SMTP)
     mail["From"], mail["To"] = (OWNER, other) if outgoing else (other, OWNER)
-    mail["Subject"] = "Re: " * outgoing + fill(rng.choice(theme.subjects.split("; ")))
+    mail["Subject"] = ("Re: " if outgoing else "") + fill(rng.choice(theme.subjects.split("; ")))
     mail["Date"] = formatdate(date)
     mail["Message-ID"] = f"<{rng.getrandbits(64):x}@mail.example>"
     mail.set_content(fill(".\n".join([*rng.sample(theme.sentences.split("; "), 3), rng.choice(_PLEASANTRIES)])) + ".")

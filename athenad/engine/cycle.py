@@ -78,7 +78,7 @@ class Cycle:
         self.sync.distrust_flags()
         store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith(INBOX))
         store.warnings.clear(Topic.NOT_CONNECTED)
-        store.warnings.show_while(not server.can("UIDPLUS"), Topic.NO_UIDPLUS, NO_UIDPLUS)
+        store.warnings.update(Topic.NO_UIDPLUS, NO_UIDPLUS, applies=not server.can("UIDPLUS"))
 
     def view(self) -> View:
         return View(self.store.read_only, self.learner.model, self._settings, self._clock(), self._connected_at)
@@ -140,7 +140,7 @@ class Cycle:
         if synced.complete:
             if self.store.notes.get(TUNING) is None:  # later tunings can wait for a quiet moment
                 self.learner.tune_if_due(self._settings.threshold)
-            self.store.warnings.show_while(not self.learner.model.knows_enough, Topic.TOO_LITTLE, status.TOO_LITTLE)
+            self.store.warnings.update(Topic.TOO_LITTLE, status.TOO_LITTLE, applies=not self.learner.model.knows_enough)
         return synced._replace(changed=any((synced.changed, settled, learned)))
 
     def _settle_lost_moves(self, unread: Collection[str]) -> int:

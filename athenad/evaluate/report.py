@@ -1,7 +1,7 @@
 """A summary for people: its tables and sentences, and one self-contained HTML page."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import jinja2
 
@@ -38,8 +38,7 @@ class _Plot(NamedTuple):
     diagonal: bool = False
 
 
-def sentences(summary: Mapping[str, Any]) -> list[str]:
-    run = cast(Summary, summary)
+def sentences(run: Summary) -> list[str]:
     lines = [
         _how_it_was_tried(run),
         f"First choice right: {run['top1']:.1%}. Among the first three: {run['top3']:.1%}.",
@@ -51,8 +50,7 @@ def sentences(summary: Mapping[str, Any]) -> list[str]:
     return lines + [f"Left out, {why}: {number:,}." for why, number in run["left_out"].items()]
 
 
-def tables(summary: Mapping[str, Any]) -> list[TitledTable]:
-    run = cast(Summary, summary)
+def tables(run: Summary) -> list[TitledTable]:
     return [
         TitledTable(
             title="By folder",
@@ -75,8 +73,7 @@ def tables(summary: Mapping[str, Any]) -> list[TitledTable]:
     ]
 
 
-def page(summary: Mapping[str, Any]) -> str:
-    run = cast(Summary, summary)
+def page(run: Summary) -> str:
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "templates"), autoescape=True)
     return templates.get_template("report.html").render(
         sentences=sentences(run), tables=tables(run), plots=[_calibration(run), _over_time(run)]

@@ -33,7 +33,7 @@ class Tagger:
             except Refused:
                 self._refusing.add(number)
             if folder.path == INBOX:
-                self._store.warnings.show_while(number in self._refusing, Topic.NO_KEYWORDS, NO_KEYWORDS)
+                self._store.warnings.update(Topic.NO_KEYWORDS, NO_KEYWORDS, applies=number in self._refusing)
         self._store.verdicts.mark_tagged()
         return len(due)
 

@@ -27,8 +27,8 @@ class WarningTable(WarningReader, Writable):
             if logged:
                 log.warning("%s", text)
 
-    def show_while(self, condition: bool, topic: Topic, text: str) -> None:
-        if condition:
+    def update(self, topic: Topic, text: str, *, applies: bool) -> None:
+        if applies:
             self.show(Cause(topic), text)
         else:
             self.clear(topic)

@@ -22,7 +22,7 @@ _STATE_AFTER = {
 
 @cache
 def workflows() -> list[Workflow]:
-    return [import_module(f"{__package__}.{name}").WORKFLOW for name in LISTED]
+    return [import_module(f"athenad.workflows.{name}").WORKFLOW for name in LISTED]
 
 
 def wanted_cards(view: View) -> list[Card]:

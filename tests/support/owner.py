@@ -25,7 +25,7 @@ SEEN, FLAGGED, DELETED = b"\\Seen", b"\\Flagged", b"\\Deleted"
 
 def letter(theme, rng=random, days_ago=0.0, outgoing=False):
     theme = mailbox.THEMES.get(theme, mailbox.STRANGER)
-    return mailbox.write(theme, rng, int(time.time() - days_ago * 86400), outgoing)
+    return mailbox.write(theme, rng, int(time.time() - days_ago * 86400), outgoing=outgoing)
 
 
 def id_of(raw):

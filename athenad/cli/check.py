@@ -1,0 +1,65 @@
+"""check."""
+
+from contextlib import closing
+
+from athenad.cli.options import ConfigFile, configured
+from athenad.cli.output import print_table
+from athenad.config.schema import Config
+from athenad.domain.folders import INBOX, Role
+from athenad.domain.roles import WHY_NOT_LEARNED, matches
+from athenad.engine import state
+from athenad.imap.server import Listing, Server
+from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
+from athenad.store.store import FILE_NAME
+from athenad.sync.folders import roles_of, spellings
+from athenad.workflows import status as status_card
+
+# What athenad does on a server that lacks each.
+_WITHOUT = {
+    "MOVE": "moves are a copy and then a purge",
+    "UIDPLUS": "old cards and copied originals are only marked deleted",
+    "IDLE": "new mail is found by polling",
+    "CONDSTORE": "a changed folder's flags are all read again",
+    "LIST-STATUS": "each folder is asked for its status",
+    "SPECIAL-USE": "special folders are known by their names",
+}
+
+
+def check(config: ConfigFile = None) -> None:
+    """Check the configuration and the login. It also shows which folders will be learned."""
+    settings = configured(config)
+    print("The configuration is valid.")
+    if (settings.state / FILE_NAME).exists():
+        with state.shared(settings):
+            print(f"The store in {settings.state} belongs to this account.")
+    with closing(Server(settings.account)) as server:
+        host, port = settings.account.address
+        print(f"Logged in to {host}:{port} as {settings.account.user} (security: {settings.account.security}).")
+        listing = server.survey()
+        _print_abilities(server)
+    _print_folders(listing, server, settings)
+
+
+def _print_abilities(server: Server) -> None:
+    rows = [(name, "yes" if server.can(name) else f"no: {effect}") for name, effect in _WITHOUT.items()]
+    takes_keywords = server.open(INBOX, write=True).takes_keywords  # a folder opened read-only takes none
+    rows.append(("keywords", "yes" if takes_keywords else "no: cards instead of tags"))
+    print_table(("The server has", ""), rows)
+
+
+def _print_folders(listing: dict[str, Listing], server: Server, settings: Config) -> None:
+    roles = roles_of(listing, server, settings)
+    sizes = {path: listed.status.messages if listed.status else 0 for path, listed in listing.items()}
+    shown = sorted(path for path, role in roles.items() if role is not Role.ATHENA)
+    print_table(("Folder", "Messages", "Learned"), [(path, sizes[path], _is_learned(roles[path])) for path in shown])
+    for key in ("watch", "exclude", "archives"):
+        for pattern in getattr(settings.folders, key):
+            if not any(matches(path, spellings([pattern], server)) for path in roles):
+                print(f"\nWarning: folders.{key} names {pattern!r}, which matches no folder.")
+    filed = [sizes[path] for path, role in roles.items() if role is Role.CLASS and sizes[path]]
+    if sum(filed) < MIN_MESSAGES or len(filed) < MIN_FOLDERS:
+        print(f"\n{status_card.TOO_LITTLE}")
+
+
+def _is_learned(role: Role) -> str:
+    return "yes" if role is Role.CLASS else f"no: {WHY_NOT_LEARNED[role]}"

@@ -1,0 +1,50 @@
+"""status, pause and resume."""
+
+import time
+from dataclasses import asdict
+
+from athenad.cli.options import AsJson, ConfigFile, configured, view_of
+from athenad.cli.output import print_json, print_sections
+from athenad.domain.wording import count
+from athenad.engine import state
+from athenad.model.classifier import Blend
+from athenad.workflows import pause as pausing
+from athenad.workflows import status as status_card
+
+
+def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
+    """Show what athenad has done, and what needs attention."""
+    settings = configured(config)
+    with state.shared(settings) as store:
+        facts = status_card.facts(view_of(store, settings, Blend()))
+        outdated = store.messages.count_outdated()
+    running = state.wake(settings.state)
+    if as_json:
+        print_json(asdict(facts) | {"running": running})
+        return
+    last_run, headline = status_card.last_run(facts.last_run), status_card.headline(facts)
+    if running:
+        print(f"The daemon is running. {last_run}\nStatus: {headline}.")
+    else:
+        print(f"The daemon is not running. {last_run}\nStatus when it stopped: {headline}.")
+    print_sections(status_card.details(facts))
+    if outdated:
+        print(f"\nSince an upgrade, it still has {count(outdated)} to read again. Filing goes on meanwhile.")
+
+
+def pause(config: ConfigFile = None) -> None:
+    """Stop tagging and moving new mail. Stars on cards still work."""
+    settings = configured(config)
+    with state.shared(settings) as store:
+        store.commit(pausing.pause(), time.time())
+    state.wake(settings.state)
+    print("Paused. `athenad resume` starts filing again.")
+
+
+def resume(config: ConfigFile = None) -> None:
+    """Start filing again, after a pause or a surprise."""
+    settings = configured(config)
+    with state.shared(settings) as store:
+        store.commit(pausing.resume(store.read_only, time.time()), time.time())
+    state.wake(settings.state)
+    print("Resumed.")

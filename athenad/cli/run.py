@@ -1,0 +1,68 @@
+"""run: as the daemon, once, or dry."""
+
+import logging
+import time
+from typing import Annotated
+
+import typer
+
+from athenad.cli.options import ConfigFile, configured, connected
+from athenad.cli.output import progress_bar
+from athenad.config.schema import Config
+from athenad.domain.errors import Disconnected
+from athenad.engine import state
+from athenad.engine.daemon import Daemon
+from athenad.execute.printer import Printer
+from athenad.store.store import Store
+from athenad.workflows import pause as pausing
+from athenad.workflows import status as status_card
+from athenad.workflows.view import View
+
+log = logging.getLogger(__name__)
+
+MAX_SESSIONS = 20
+
+
+def run(
+    config: ConfigFile = None,
+    once: Annotated[bool, typer.Option("--once", help="Do all work that is due, then exit.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and change nothing.")] = False,
+) -> None:
+    """Run the daemon."""
+    settings = configured(config)
+    if dry_run:
+        with state.copied(settings) as store:
+            printer = Printer(store)
+            printer.print_plan(notices=_why_nothing_is_filed(_work_until_quiet(settings, store, printer)))
+    elif once:
+        with state.owned(settings) as store:
+            view = _work_until_quiet(settings, store)
+            log.info("Done. Status: %s.", status_card.headline(status_card.facts(view)))
+    else:
+        with state.owned(settings) as store, progress_bar() as progress:
+            Daemon(settings, store, progress).run()
+
+
+def _work_until_quiet(settings: Config, store: Store, printer: Printer | None = None) -> View:
+    """Goes on after an expired token or throttling, which a long first sync is bound to meet."""
+    sessions = 0
+    while True:
+        sessions += 1
+        try:
+            with connected(settings, store, printer) as cycle:
+                cycle.until_quiet()
+                return cycle.view()
+        except Disconnected as error:
+            if error.retry_after is None or sessions == MAX_SESSIONS:
+                raise
+            log.warning("%s Going on in %.0f s.", error, error.retry_after)
+            time.sleep(max(error.retry_after, 1))
+
+
+def _why_nothing_is_filed(view: View) -> list[str]:
+    reasons = []
+    if paused := pausing.why_paused(view.store):
+        reasons.append(paused)
+    if not view.model.knows_enough:
+        reasons.append(status_card.TOO_LITTLE)
+    return reasons
