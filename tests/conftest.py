@@ -8,8 +8,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from athenad.store.store import Store
 from tests.support import servers
 from tests.support.athena import Athena
+from tests.support.desk import Desk
 from tests.support.owner import THEMES, Owner
 from tests.support.proxy import Proxy
 
@@ -112,6 +114,12 @@ def moving(owner, athena):
     athena.configure(mode="move")
     athena.run()
     return athena
+
+
+@pytest.fixture
+def desk(tmp_path):
+    with closing(Store(tmp_path)) as store:
+        yield Desk(store)
 
 
 @pytest.fixture

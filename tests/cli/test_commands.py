@@ -1,10 +1,12 @@
 """The commands, on one real server."""
 
 import os
+import re
 import subprocess
+from collections import Counter
 
 from tests.support.athena import COMMAND
-from tests.support.owner import BILLS, TRAVEL, letter
+from tests.support.owner import BILLS, TRAVEL, WORK, letter
 
 WRITES = rb"^(APPEND|CREATE|DELETE|RENAME|SUBSCRIBE|SELECT|UID (STORE|MOVE|COPY|EXPUNGE))"
 
@@ -16,6 +18,17 @@ def test_a_dry_run_prints_the_plan_and_changes_nothing(owner, proxy, moving):
     assert (proxy.sent(WRITES), moving.json("history")) == ([], [])
     moving.run()
     assert owner.where(bill) == [BILLS]
+
+
+def test_a_first_dry_run_counts_the_cards_that_a_run_then_writes(owner, proxy, athena):
+    owner.fill_usual()
+    owner.fill(WORK, BILLS, 1), owner.receive(TRAVEL)
+    said = athena.cli("run", "--dry-run")
+    assert (proxy.sent(WRITES), athena.config.state.exists()) == ([], False)
+    athena.run()
+    written = Counter(card.folder for card in owner.cards())
+    assert {home: int(number) for number, home in re.findall(r"write (\d+) cards? in (.*)", said)} == written
+    assert (written["Athena/Misfiled"], said.count("tag athena-travel: ")) == (1, 1)
 
 
 def test_check_says_which_folders_are_learned_and_why_not(owner, athena):

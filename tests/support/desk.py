@@ -1,0 +1,116 @@
+"""A store and a model with no server, for asking the workflows what they would do."""
+
+import random
+from dataclasses import replace
+
+from athenad.config.schema import Config
+from athenad.demo.mailbox import STRANGER, THEMES, write
+from athenad.domain.cards import Gesture, Verb
+from athenad.domain.facts import FIRST_SYNC_DONE
+from athenad.domain.folders import FIXED_VIEWS, UNSURE_VIEW
+from athenad.domain.mail import DAY, Marks
+from athenad.domain.plan import Progress
+from athenad.domain.roles import RoleRules, assign_roles
+from athenad.engine.learn import Learner
+from athenad.store.messages import Reading
+from athenad.store.places import Found
+from athenad.text.features import extract
+from athenad.text.parse import parse
+from athenad.workflows import dispatch
+from athenad.workflows.base import Urgency
+from athenad.workflows.view import View
+from tests.support.owner import FOLDERS
+
+NOW = 1_700_000_000
+OTHERS = ("INBOX", "Uncategorized", "Archive", "Sent", "Drafts", *FIXED_VIEWS, UNSURE_VIEW, "Athena/Inbox/Travel")
+
+
+class Desk:
+    """Plays the sync and the executor."""
+
+    def __init__(self, store):
+        self.store, self.now, self._rng, self._last_uid = store, NOW, random.Random(0), 0
+        self.settings = Config.model_construct(move_after=0).settings
+        self.learner = Learner(store)
+        for path in (*FOLDERS, *OTHERS):
+            self.make_folder(path, started_at=None)
+        for path in FOLDERS:
+            self.fill(path, path, 14)
+        store.notes.set(FIRST_SYNC_DONE, value=True)
+
+    def configure(self, **settings):
+        self.settings = replace(self.settings, **settings)
+
+    def folder(self, path):
+        return self.store.folders.all().by_path[path]
+
+    def make_folder(self, path, started_at=NOW):
+        role = assign_roles({path: ()}, RoleRules())[path]
+        self.store.folders.add(path, role, uidvalidity=1, first_arrival=0, started_at=started_at)
+        return self.folder(path)
+
+    def delete_folder(self, path):
+        self.store.folders.remove(self.folder(path).id, self.now)
+
+    def fill(self, path, theme, count, days_ago=1):
+        return [self.put(path, theme, days_ago=days_ago + day) for day in range(count)]
+
+    def put(self, path, theme, *, flags=0, days_ago=0):
+        date = int(self.now - days_ago * DAY)
+        mail = parse(write(THEMES.get(theme, STRANGER), self._rng, date, outgoing=path in ("Sent", "Drafts")))
+        (message,) = self.store.messages.add([Reading(mail, extract(mail, date))], self.now).values()
+        self.move(message, path, flags)
+        return message
+
+    def move(self, message, path, flags=0):
+        """As the owner. None deletes it."""
+        self._put_only_in(message, path, flags)
+        if path:
+            self.store.travels.turned_up(self.folder(path), arrivals=[message], older=[])
+
+    def carry_out_moves(self):
+        for entry in self.store.journal.open(Progress.PLANNED):
+            target = self.folder(entry.target_path)
+            self._put_only_in(entry.message, target.path)
+            self.store.journal.mark_done([entry])
+            self.store.travels.moved_by_us(entry.message, target, entry.reason)
+
+    def view(self):
+        self.learner.update(self.now, complete=True)
+        return View(self.store.read_only, self.learner.model, self.settings, self.now)
+
+    def work(self, urgency=Urgency.ROUTINE):
+        while (plan := self.commit(dispatch.due(self.view(), urgency))).more:
+            pass
+        return plan
+
+    def commit(self, plan):
+        self.store.commit(plan, self.now)
+        return plan
+
+    def cards(self, **fields):
+        wanted = dispatch.wanted_cards(self.view())
+        return [card for card in wanted if all(getattr(card, name) == value for name, value in fields.items())]
+
+    def card(self, **fields):
+        (card,) = self.cards(**fields)
+        return card
+
+    def answer(self, cards, how, *, carried=False):
+        """`how` is a Verb, or the path that the cards were dragged to."""
+        verb, to = (how, None) if isinstance(how, Verb) else (Verb.DRAG, self.folder(how))
+        gestures = [Gesture(card.key, card, verb, to, carried) for card in cards]
+        return self.commit(dispatch.answer(self.view(), gestures))
+
+    def _put_only_in(self, message, path, flags=0):
+        for place in self.store.places.of([message])[message]:
+            self.store.places.remove(place.folder, [place.uid])
+        if path:
+            self._last_uid += 1
+            self.store.places.add(self.folder(path).id, [Found(self._last_uid, Marks(flags), message)])
+        for folder in self.store.folders.all():
+            self.store.folders.set_status(folder.id, folder.status._replace(messages=self.store.places.size(folder.id)))
+
+
+def moves(plan):
+    return [(move.to, move.reason) for move in plan.moves]
