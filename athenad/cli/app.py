@@ -44,9 +44,9 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def _root(
     context: typer.Context,
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Keeps a mailbox organised over IMAP, from any mail client."""
     # -c may come before the command as well as after it.
-    context.default_map = {str(context.invoked_subcommand): {"config": config}}
+    context.default_map = {str(context.invoked_subcommand): {"config_file": config_file}}

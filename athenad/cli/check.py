@@ -25,19 +25,19 @@ _WITHOUT = {
 }
 
 
-def check(config: ConfigFile = None) -> None:
+def check(config_file: ConfigFile = None) -> None:
     """Check the configuration and the login. It also shows which folders will be learned."""
-    settings = configured(config)
+    config = configured(config_file)
     print("The configuration is valid.")
-    if (settings.state / FILE_NAME).exists():
-        with state.shared(settings):
-            print(f"The store in {settings.state} belongs to this account.")
-    with closing(Server(settings.account)) as server:
-        host, port = settings.account.address
-        print(f"Logged in to {host}:{port} as {settings.account.user} (security: {settings.account.security}).")
+    if (config.state / FILE_NAME).exists():
+        with state.shared(config):
+            print(f"The store in {config.state} belongs to this account.")
+    with closing(Server(config.account)) as server:
+        host, port = config.account.address
+        print(f"Logged in to {host}:{port} as {config.account.user} (security: {config.account.security}).")
         listing = server.survey()
         _print_abilities(server)
-    _print_folders(listing, server, settings)
+    _print_folders(listing, server, config)
 
 
 def _print_abilities(server: Server) -> None:
@@ -47,13 +47,13 @@ def _print_abilities(server: Server) -> None:
     print_table(("The server has", ""), rows)
 
 
-def _print_folders(listing: dict[str, Listing], server: Server, settings: Config) -> None:
-    roles = roles_of(listing, server, settings)
+def _print_folders(listing: dict[str, Listing], server: Server, config: Config) -> None:
+    roles = roles_of(listing, server, config)
     sizes = {path: listed.status.messages if listed.status else 0 for path, listed in listing.items()}
     shown = sorted(path for path, role in roles.items() if role is not Role.ATHENA)
     print_table(("Folder", "Messages", "Learned"), [(path, sizes[path], _is_learned(roles[path])) for path in shown])
     for key in ("watch", "exclude", "archives"):
-        for pattern in getattr(settings.folders, key):
+        for pattern in getattr(config.folders, key):
             if not any(matches(path, spellings([pattern], server)) for path in roles):
                 print(f"\nWarning: folders.{key} names {pattern!r}, which matches no folder.")
     filed = [sizes[path] for path, role in roles.items() if role is Role.CLASS and sizes[path]]

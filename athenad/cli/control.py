@@ -12,13 +12,13 @@ from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
 
 
-def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
+def status(config_file: ConfigFile = None, as_json: AsJson = False) -> None:
     """Show what athenad has done, and what needs attention."""
-    settings = configured(config)
-    with state.shared(settings) as store:
-        facts = status_card.facts(view_of(store, settings, Blend()))
+    config = configured(config_file)
+    with state.shared(config) as store:
+        facts = status_card.facts(view_of(store, config, Blend()))
         outdated = store.messages.count_outdated()
-    running = state.wake(settings.state)
+    running = state.wake(config.state)
     if as_json:
         print_json(asdict(facts) | {"running": running})
         return
@@ -32,19 +32,19 @@ def status(config: ConfigFile = None, as_json: AsJson = False) -> None:
         print(f"\nSince an upgrade, it still has {count(outdated)} to read again. Filing goes on meanwhile.")
 
 
-def pause(config: ConfigFile = None) -> None:
+def pause(config_file: ConfigFile = None) -> None:
     """Stop tagging and moving new mail. Stars on cards still work."""
-    settings = configured(config)
-    with state.shared(settings) as store:
+    config = configured(config_file)
+    with state.shared(config) as store:
         store.commit(pausing.pause(), time.time())
-    state.wake(settings.state)
+    state.wake(config.state)
     print("Paused. `athenad resume` starts filing again.")
 
 
-def resume(config: ConfigFile = None) -> None:
+def resume(config_file: ConfigFile = None) -> None:
     """Start filing again, after a pause or a surprise."""
-    settings = configured(config)
-    with state.shared(settings) as store:
+    config = configured(config_file)
+    with state.shared(config) as store:
         store.commit(pausing.resume(store.read_only, time.time()), time.time())
-    state.wake(settings.state)
+    state.wake(config.state)
     print("Resumed.")

@@ -15,7 +15,7 @@ from athenad.domain.folders import Role
 from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate, replay
-from athenad.model.classifier import MODELS, Laplace
+from athenad.model.classifier import MODELS, NaiveBayes
 
 _PERCENT = ".1%"
 _FORMAT_BY_COLUMN = {"diversity": ".2f", "messages": ","}
@@ -40,7 +40,7 @@ def evaluate(
     path: Annotated[
         Path | None, typer.Argument(help="A Maildir, or a tree of mbox or .eml files. By default, your account.")
     ] = None,
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     model: Annotated[Model, typer.Option(case_sensitive=False, help="The daemon's, or a baseline.")] = Model.BLEND,
     folds: Annotated[int | None, typer.Option(min=2, max=100, help="Cross-validate instead of replaying.")] = None,
     threshold: Annotated[float | None, typer.Option(min=0, max=1, help="The certainty needed to move.")] = None,
@@ -52,17 +52,17 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well it would have filed mail that you filed."""
-    settings = configured(config) if config or path is None else None
+    config = configured(config_file) if config_file or path is None else None
     if experiment and (report_file or folds or model is not Model.BLEND):
         raise AthenaError("--experiment cannot be combined with --report, --folds or --model.")
-    mail = corpus.from_path(path) if path else _account(settings or configured(config))
+    mail = corpus.from_path(path) if path else _account(config or configured(config_file))
     if (filled := len(mail.by_folder())) < 2:
         raise AthenaError(
             f"Found filed mail in {'only one folder' if filled else 'no folder'} of {path or 'the account'}. "
             "It needs two or more, other than INBOX, archives and the like."
         )
     if threshold is None:
-        threshold = settings.threshold if settings else Config.model_fields["threshold"].default
+        threshold = config.threshold if config else Config.model_fields["threshold"].default
     if experiment:
         show_table = print_json if as_json else _print_experiment
         show_table(run_experiment(experiment, mail, trials, threshold))
@@ -84,12 +84,12 @@ def _measure_filing(mail: corpus.Corpus, model: Model, threshold: float, folds: 
         "threshold": threshold,
         "messages_read": len(mail.lessons),
         "left_out": mail.left_out,
-        "settings": classifier.settings._asdict() if isinstance(classifier, Laplace) else None,
+        "settings": classifier.settings._asdict() if isinstance(classifier, NaiveBayes) else None,
     }
 
 
-def _account(settings: Config) -> corpus.Corpus:
-    with state.shared(settings) as store, store.db.snapshot():
+def _account(config: Config) -> corpus.Corpus:
+    with state.shared(config) as store, store.db.snapshot():
         if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
         names = {folder.id: folder.path for folder in store.folders.all().having(Role.CLASS)}

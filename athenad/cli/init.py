@@ -27,7 +27,7 @@ NOTHING_WRITTEN = "Nothing was written; init takes each key as a flag, such as -
 
 def init(
     address: Annotated[Text, typer.Argument(help="Your mail address.")] = None,
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     host: Annotated[Text, typer.Option(help="The IMAP server, if not the provider's usual one.")] = None,
     port: Annotated[int | None, typer.Option(help="Its port.")] = None,
     security: Annotated[Text, typer.Option(help="tls, starttls or none.")] = None,
@@ -44,7 +44,7 @@ def init(
     ] = False,
 ) -> None:
     """Set up an account. This tests the login, writes the configuration and learns the mail, changing none."""
-    path = (config or default_path()).expanduser().absolute()
+    path = (config_file or default_path()).expanduser().absolute()
     if path.exists():
         raise AthenaError(f"{path} already exists. Edit it, or name a new file with -c.")
     asking = not no_input and sys.stdin.isatty()
@@ -70,7 +70,7 @@ def init(
         account = _account(server, its_provider, given, asking=asking)
         keys = _plain({"account": account, "mode": mode, "state_dir": state_dir or _own_state(path)})
         try:
-            settings = _log_in(keys, path, asking=asking)
+            config = _log_in(keys, path, asking=asking)
             break
         except AthenaError as error:
             error.args = (f"{error} {NOTHING_WRITTEN}",)
@@ -78,21 +78,21 @@ def init(
                 raise
     path.write_text(sample.render(keys), "utf-8")
     print(f"The login works. Wrote {path}.")
-    _learn_and_report(settings)
+    _learn_and_report(config)
     if asking and not install:
         install = typer.confirm("\nInstall a systemd user unit for it?", default=True)
     _offer_unit(path, install=install)
 
 
-def _own_state(config: Path) -> Path | None:
+def _own_state(config_file: Path) -> Path | None:
     """A second account must not share the first one's store."""
-    if config == default_path():
+    if config_file == default_path():
         return None
-    return Config.model_construct().state.with_name(f"athenad-{config.stem}")
+    return Config.model_construct().state.with_name(f"athenad-{config_file.stem}")
 
 
-def _learn_and_report(settings: Config) -> None:
-    with state.owned(settings) as store, connected(settings, store) as cycle:
+def _learn_and_report(config: Config) -> None:
+    with state.owned(config) as store, connected(config, store) as cycle:
         cycle.read_everything()
         cycle.learner.save()
         facts = status.facts(cycle.view())
@@ -127,8 +127,8 @@ def _log_in(keys: dict[str, Any], path: Path, *, asking: bool) -> Config:
         raise AthenaError(f"{secret} already exists. Use it with --password-file, or remove it.")
     if typed:
         account["password_file"] = str(secret)
-    settings = validate(keys, path)
-    with state.shared(settings):  # refuses another account's store before anything is written
+    config = validate(keys, path)
+    with state.shared(config):  # refuses another account's store before anything is written
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         if typed:
@@ -137,24 +137,24 @@ def _log_in(keys: dict[str, Any], path: Path, *, asking: bool) -> Config:
                 raise AthenaError("No password was given. Pipe it in, or use --password-file or --password-command.")
             secret.touch(mode=0o600)
             secret.write_text(password + "\n", "utf-8")
-        with closing(Server(settings.account)):
-            return settings
+        with closing(Server(config.account)):
+            return config
     except BaseException:
         if typed:
             secret.unlink(missing_ok=True)
         raise
 
 
-def _offer_unit(config: Path, *, install: bool) -> None:
-    command = shlex.join([sys.executable, "-m", "athenad", "run", "-c", str(config)])
+def _offer_unit(config_file: Path, *, install: bool) -> None:
+    command = shlex.join([sys.executable, "-m", "athenad", "run", "-c", str(config_file)])
     unit = files("athenad.config").joinpath("athenad.service").read_text("utf-8")
     unit = unit.replace("/usr/bin/env athenad run", command.replace("%", "%%").replace("$", "$$"))
-    name = "athenad" if config == default_path() else f"athenad-{config.stem}"
+    name = "athenad" if config_file == default_path() else f"athenad-{config_file.stem}"
     path = default_path().parent.parent / f"systemd/user/{name}.service"
     if install:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(unit, "utf-8")
     print(f"\nWrote {path}." if install else f"\nTo run it under systemd, save this as {path}:\n\n{unit}")
     print(f"Start it with:  systemctl --user daemon-reload && systemctl --user enable --now {name}")
-    print(f"Or by hand:     athenad run -c {shlex.quote(str(config))}")
+    print(f"Or by hand:     athenad run -c {shlex.quote(str(config_file))}")
     print("Then open Athena/Actions in your mail client.")

@@ -19,12 +19,12 @@ from athenad.workflows import undo as undoing
 
 
 def history(
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**9, help="How many moves.")] = 50,
     as_json: AsJson = False,
 ) -> None:
     """List the moves that athenad made, newest first."""
-    with state.shared(configured(config)) as store:
+    with state.shared(configured(config_file)) as store:
         entries = store.journal.latest(limit=limit)
         headings = store.messages.headings(entry.message for entry in entries)
     if as_json:
@@ -38,13 +38,13 @@ def history(
 
 def undo(
     moves: Annotated[list[int] | None, typer.Argument(help="Numbers from `athenad history`.", max=10**15)] = None,
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     since: Annotated[str | None, typer.Option(help="Undo all unasked moves of this long, such as 2h or 1d.")] = None,
     batch: Annotated[int | None, typer.Option(help="Undo a whole batch.", max=10**15)] = None,
 ) -> None:
     """Move mail back. By default the last move, or its whole batch."""
-    settings = configured(config)
-    with state.shared(settings) as store:
+    config = configured(config_file)
+    with state.shared(config) as store:
         entries = _chosen(store, moves or [], since, batch) if moves or since or batch else _last_undoable(store)
         plan = undoing.undo(store.read_only, entries)
         if not moves:  # then a batch is undone whole
@@ -53,7 +53,7 @@ def undo(
         if not plan.moves and not plan.cancelled:
             print("Nothing to undo: no such mail is still where athenad put it.")
             return
-        moved = carry_out(plan, settings, store)
+        moved = carry_out(plan, config, store)
     rest = " The rest had been moved since." if moved < len(plan.moves) else ""
     print(f"Moved {count(moved)} back.{rest}")
 

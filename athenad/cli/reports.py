@@ -49,11 +49,11 @@ def explain(
     message: Annotated[
         str, typer.Argument(help="A Message-ID, part of a subject, a file, or - for standard input.")
     ] = "-",
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a message's three likeliest folders, and the evidence."""
-    with learned(configured(config)) as view:
+    with learned(configured(config_file)) as view:
         subject, features, stored_as = _given_message(view, message)
         if stored_as is not None:
             view.model.tables.remove(view.store.lessons.learned_from([stored_as]))
@@ -108,9 +108,9 @@ def _from_store(view: View, text: str) -> _Given:
     raise AthenaError(f"{text!r} is not a file, a known Message-ID or part of a known subject.")
 
 
-def misfiled(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
+def misfiled(folder: OneFolder = None, config_file: ConfigFile = None, as_json: AsJson = False) -> None:
     """List mail that looks misfiled, most certain first. Nothing is moved."""
-    with learned(configured(config)) as view:
+    with learned(configured(config_file)) as view:
         reports = _all_misfiled(view, _classes(view, folder))
         headings = view.store.messages.headings(report.message for report in reports)
         rows = [
@@ -141,9 +141,9 @@ def _all_misfiled(view: View, folders: list[Folder]) -> list[misfiles.Report]:
     return sorted(reports, key=lambda report: -report.strength)
 
 
-def drift(folder: OneFolder = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
+def drift(folder: OneFolder = None, config_file: ConfigFile = None, as_json: AsJson = False) -> None:
     """List folders whose subject has changed."""
-    with learned(configured(config)) as view:
+    with learned(configured(config_file)) as view:
         asked = [one for one in _classes(view, folder) if folder or not drifting.is_dismissed(view, one)]
         reports = {one.path: report for one in asked if (report := drifting.find(view, one))}
     if as_json:

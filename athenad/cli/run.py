@@ -24,32 +24,32 @@ MAX_SESSIONS = 20
 
 
 def run(
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     once: Annotated[bool, typer.Option("--once", help="Do all work that is due, then exit.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and change nothing.")] = False,
 ) -> None:
     """Run the daemon."""
-    settings = configured(config)
+    config = configured(config_file)
     if dry_run:
-        with state.copied(settings) as store:
+        with state.copied(config) as store:
             printer = Printer(store)
-            printer.print_plan(notices=_why_nothing_is_filed(_work_until_quiet(settings, store, printer)))
+            printer.print_plan(notices=_why_nothing_is_filed(_work_until_quiet(config, store, printer)))
     elif once:
-        with state.owned(settings) as store:
-            view = _work_until_quiet(settings, store)
+        with state.owned(config) as store:
+            view = _work_until_quiet(config, store)
             log.info("Done. Status: %s.", status_card.headline(status_card.facts(view)))
     else:
-        with state.owned(settings) as store, progress_bar() as progress:
-            Daemon(settings, store, progress).run()
+        with state.owned(config) as store, progress_bar() as progress:
+            Daemon(config, store, progress).run()
 
 
-def _work_until_quiet(settings: Config, store: Store, printer: Printer | None = None) -> View:
+def _work_until_quiet(config: Config, store: Store, printer: Printer | None = None) -> View:
     """Goes on after an expired token or throttling, which a long first sync is bound to meet."""
     sessions = 0
     while True:
         sessions += 1
         try:
-            with connected(settings, store, printer) as cycle:
+            with connected(config, store, printer) as cycle:
                 cycle.until_quiet()
                 return cycle.view()
         except Disconnected as error:

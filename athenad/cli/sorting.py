@@ -33,26 +33,26 @@ def topics(
     source: Annotated[
         str | None, typer.Argument(help="A folder of your account (by default the archive), or a PATH to local mail.")
     ] = None,
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     number: Annotated[
         int | None, typer.Option("--count", "-n", min=1, max=100, help="Just list this many topics.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find topics in a folder, shape them, and file mail in them."""
-    if source and _is_local_mail(source, config):
+    if source and _is_local_mail(source, config_file):
         with state.scratch() as store:
             view = view_of(store, Config.model_construct(move_after=0), Blend())
             _list_topics(view, _load(store, Path(source)), number or TOPICS_LISTED, as_json=as_json)
         return
-    settings = configured(config)
-    with synced(settings) as store:
-        view = view_of(store, settings, Blend())  # a pile is sorted without the model
+    config = configured(config_file)
+    with synced(config) as store:
+        view = view_of(store, config, Blend())  # a pile is sorted without the model
         folder = _source(view, source)
         if number or as_json:
             _list_topics(view, folder, number or TOPICS_LISTED, as_json=as_json)
         else:
-            dialogue = Dialogue(store, settings, folder)
+            dialogue = Dialogue(store, config, folder)
             dialogue.run("show" if dialogue.project.targets else "next", sys.stdin)
 
 
@@ -62,12 +62,12 @@ def reorganize(
         list[str] | None,
         typer.Option(help="A folder that you have made and put examples in; repeat it. By default, your new folders."),
     ] = None,
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
 ) -> None:
     """Sort a folder into others, from a few examples in each."""
-    settings = configured(config)
-    with synced(settings) as store:
-        view = view_of(store, settings, Blend())  # a pile is sorted without the model
+    config = configured(config_file)
+    with synced(config) as store:
+        view = view_of(store, config, Blend())  # a pile is sorted without the model
         folder = _source(view, source)
         targets = [named_folder(view, name) for name in into or []] or by_example.new_folders(view).get(folder.id, [])
         for target in targets:
@@ -75,7 +75,7 @@ def reorganize(
                 raise AthenaError(
                     f"{target.path} cannot be a target: it must be another folder of your own, with examples in it."
                 )
-        dialogue = Dialogue(store, settings, folder, targets)
+        dialogue = Dialogue(store, config, folder, targets)
         if not dialogue.project.targets:
             raise AthenaError(
                 f"Move a few messages from {folder.path} into new folders first, or name folders with --into."
@@ -83,8 +83,8 @@ def reorganize(
         dialogue.run("show" if dialogue.project.round else "round", sys.stdin)
 
 
-def _is_local_mail(source: str, config: Path | None) -> bool:
-    return source.startswith(("/", "./", "../")) or (config is None and Path(source).exists())
+def _is_local_mail(source: str, config_file: Path | None) -> bool:
+    return source.startswith(("/", "./", "../")) or (config_file is None and Path(source).exists())
 
 
 def _source(view: View, typed: str | None) -> Folder:

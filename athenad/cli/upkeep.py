@@ -17,12 +17,12 @@ from athenad.store import repair
 from athenad.store.store import FILE_NAME, Store
 
 
-def verify(config: ConfigFile = None) -> None:
+def verify(config_file: ConfigFile = None) -> None:
     """Check the store and the saved model against a fresh build."""
-    settings = configured(config)
-    if not (settings.state / FILE_NAME).exists():
-        raise AthenaError(f"There is no store in {settings.state} yet. `athenad run` makes it.")
-    with state.shared(settings) as store, store.db.snapshot():
+    config = configured(config_file)
+    if not (config.state / FILE_NAME).exists():
+        raise AthenaError(f"There is no store in {config.state} yet. `athenad run` makes it.")
+    with state.shared(config) as store, store.db.snapshot():
         problems = repair.problems(store)
         if not problems and not _snapshot_is_right(store):
             problems.append("the saved model differs from one built afresh")
@@ -38,31 +38,31 @@ def _snapshot_is_right(store: Store) -> bool:
 
 
 def rebuild(
-    config: ConfigFile = None,
+    config_file: ConfigFile = None,
     moved: Annotated[bool, typer.Option("--moved", help="The same mail is now on another host or user name.")] = False,
 ) -> None:
     """Repair the store if need be, and learn it afresh. Corrections, dismissals and the journal are kept."""
-    settings = configured(config)
-    with state.locked(settings.state):
-        if kept := repair.repair(settings.state):
+    config = configured(config_file)
+    with state.locked(config.state):
+        if kept := repair.repair(config.state):
             print(f"The store was damaged. What could be read is saved, and the old file is kept as {kept}.")
-        with closing(Store(settings.state)) as store:
+        with closing(Store(config.state)) as store:
             if moved:
                 store.leave_server()
-            state.claim(store, settings)
+            state.claim(store, config)
             store.notes.set(TUNING, None)
             store.lessons.touch_all()
             learner = Learner(store, use_snapshot=False)
             learner.update(time.time(), complete=False)
-            learner.tune_if_due(settings.threshold)
+            learner.tune_if_due(config.threshold)
             learner.save()
     print(f"Learned {count(learner.model.tables.size)} afresh.")
 
 
-def cleanup(config: ConfigFile = None) -> None:
+def cleanup(config_file: ConfigFile = None) -> None:
     """Remove athenad's cards, folders and keywords from the server. Your mail is not touched."""
-    settings = configured(config)
-    with state.owned(settings) as store, connected(settings, store) as cycle:
+    config = configured(config_file)
+    with state.owned(config) as store, connected(config, store) as cycle:
         staying = clean_up(cycle)
     print("Removed athenad's cards, folders and keywords.")
     for path in staying:

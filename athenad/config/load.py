@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from athenad.config.schema import Config, Section, conflicts
+from athenad.config.schema import Config, Keys, conflicts
 from athenad.domain.errors import NeedsOwner
 
 MAX_BYTES = 256 * 1024
@@ -109,8 +109,8 @@ def _describe(error: ErrorDetails) -> str:
     return f"{where}: {error['msg'].replace('Input should', 'should')}{given}"
 
 
-def _key_paths(section: type[Section]) -> Iterator[str]:
+def _key_paths(section: type[Keys]) -> Iterator[str]:
     for name, field in section.model_fields.items():
         yield name
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Keys):
             yield from (f"{name}.{key}" for key in _key_paths(field.annotation))

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from athenad.config.schema import Config, Section
+from athenad.config.schema import Config, Keys
 
 COMMENT_WIDTH = 96
 _NEVER_FOLDED = 10**6
@@ -17,7 +17,7 @@ def render(values: dict[str, Any]) -> str:
     return "\n".join(_lines(Config, values, "")).strip() + "\n"
 
 
-def _lines(section: type[Section], values: dict[str, Any], indent: str) -> Iterator[str]:
+def _lines(section: type[Keys], values: dict[str, Any], indent: str) -> Iterator[str]:
     for name, field in section.model_fields.items():
         if not indent:
             yield ""
@@ -25,7 +25,7 @@ def _lines(section: type[Section], values: dict[str, Any], indent: str) -> Itera
         yield from textwrap.wrap(
             field.description or "", COMMENT_WIDTH, initial_indent=comment, subsequent_indent=comment
         )
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Keys):
             yield f"{name}:"
             yield from _lines(field.annotation, values.get(name, {}), "  ")
         elif name in values:

@@ -58,11 +58,11 @@ def _key(text: str, example: str, **options: Any) -> Any:
     return Field(description=text, examples=[example], validate_default=True, **options)
 
 
-class Section(BaseModel):
+class Keys(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
-class Account(Section):
+class Account(Keys):
     host: Name = _key("The IMAP server. imaps://host:port works too.", "imap.example.org")
     user: Name = _key("The name to log in with.", "me@example.org")
     password_file: File | None = _key(
@@ -105,7 +105,7 @@ class Account(Section):
         return self.host, self.port or (993 if self.security == "tls" else 143)
 
 
-class Folders(Section):
+class FolderKeys(Keys):
     watch: Names = _key("Folders whose new mail is sorted.", "[INBOX]", default=["INBOX"])
     exclude: Names = _key(
         "Folders that are never learned or proposed, with their subfolders. Write / between levels; "
@@ -125,12 +125,12 @@ class Folders(Section):
     )
 
 
-class StayInInbox(Section):
+class StayInInbox(Keys):
     senders: Addresses = _key("Addresses, or whole domains.", "[boss@example.org, example.net]", default=[])
     lists: Addresses = _key("Mailing lists, by their List-Id.", "[alerts.example.org]", default=[])
 
 
-class Config(Section):
+class Config(Keys):
     account: Account = Field(description="The mailbox.")
     mode: Annotated[Literal["tag", "move"], _any_case] = _key(
         "tag only suggests. move also files new mail that it is sure about.", "tag", default="tag"
@@ -146,7 +146,7 @@ class Config(Section):
     )
     max_moves_per_hour: int = _key("More unasked moves than this pause filing.", "1000", default=1000, ge=1)
     cards_per_view: int = _key("The most cards in each view under Athena/.", "200", default=200, ge=0, le=2000)
-    folders: Folders = Field(Folders(), description="Which folders do what.")
+    folders: FolderKeys = Field(FolderKeys(), description="Which folders do what.")
     stay_in_inbox: StayInInbox = Field(StayInInbox(), description="Mail that is never tagged or moved.")
 
     @property

@@ -39,8 +39,9 @@ class Card:
     message: int | None = None
     folder: str = ""  # X-Athena-Folder: the path that it proposes or acts on
     action: str | None = None  # X-Athena-Action
-    ref: int | None = None  # what its workflow needs to answer it: a folder, a journal entry or a batch
-    revision: str = ""  # anything else whose change is worth a new card
+    ref: int | None = None  # what its workflow needs to answer it, which that workflow's docstring names
+    # Anything else whose change is worth a new card. An answer can tell by it that its card is out of date.
+    revision: str = ""
 
     # The wording of its body, which may go out of date without that.
     title: str | None = field(default=None, compare=False)  # by default, the subject

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+ANY_UID = 0  # as a lower bound
+
 INBOX = "INBOX"
 ROOT = "Athena"
 ACTIONS = "Athena/Actions"
@@ -69,7 +71,7 @@ class Folder:
     role: Role
     status: Status  # as of the last complete look inside
     uidvalidity: int  # of the UIDs in the store
-    first_arrival: int  # lower UIDs were there before athenad was
+    first_arrival: int  # lower UIDs were there before athenad was; ANY_UID if that is not known of any
     started_at: float | None  # when the owner started it; None if it already held mail at the first run
 
     def started_after(self, moment: float) -> bool:

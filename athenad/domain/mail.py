@@ -56,3 +56,8 @@ class Heading(NamedTuple):
     subject: str
     list_id: str
     parsed_identity: int | None = None  # what the first release knew it by, and its identity until it is read again
+
+    @property
+    def is_known_only_as_parsed(self) -> bool:
+        """The first release stored it, and its raw bytes have not been read since."""
+        return self.identity == self.parsed_identity

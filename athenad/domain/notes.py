@@ -23,7 +23,7 @@ class Owner(StrEnum):
     ACCOUNT = "account"  # stays until the code that set it clears it
     FOLDER = "folder"  # goes as soon as the folder is gone or has another role
     FOLDER_HISTORY = "folder history"  # waits until the folder is forgotten, in case it comes back
-    MESSAGE = "message"  # goes as soon as the message is nowhere
+    MESSAGE = "message"  # goes once a complete sync has found the message in no folder, not even Trash
 
 
 @dataclass(frozen=True)

@@ -62,9 +62,10 @@ def examine(
     something_arrived = target.status.uidnext > entry.target_uidnext
     if copy is None and original and something_arrived and not can_move and last_seen_in != entry.source:
         # COPY was sent, something came of it, and the message turned up elsewhere: the owner moved our copy on.
+        # If that is wrong, the original still only goes for a copy that has been seen.
         copy = next((place for place in places if place.folder == last_seen_in), None)
 
-    if original is None:
+    if original is None:  # so nothing is sent or purged either way: this guess only decides what the journal says
         was_made = copy is not None or something_arrived or target.role is Role.ALL_MAIL
         return Finding(Fate.MADE if was_made else Fate.OVERTAKEN, None, copy)
     if copy is None:

@@ -1,4 +1,4 @@
-"""When mail may move unasked."""
+"""When mail may move unasked. The router makes a Timing, and `store.verdicts.due` finds the mail that meets it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -14,10 +14,11 @@ EMPTIED_FOLDER = 10
 
 
 class Outcome(StrEnum):
-    """What the user said of a suggestion. Silence is neither."""
+    """What the owner said of a suggestion. Until they have, it has no outcome."""
 
     RIGHT = "right"
     WRONG = "wrong"
+    SILENT = "silent"  # left alone or tidied away, which closes the question without answering it
 
 
 class Guess(NamedTuple):
@@ -39,8 +40,8 @@ class Suggested(NamedTuple):
 class History(NamedTuple):
     """What we did about a message, and the owner has not answered."""
 
-    guess: Guess | None = None
-    suggested: int | None = None  # a folder that we were sure of
+    guess: Guess | None = None  # where we moved it unasked
+    suggested: int | None = None  # the folder that we were sure of, whether we moved it there or only said so
 
 
 class Copy(NamedTuple):
@@ -73,8 +74,9 @@ def standing(copies: Collection[Copy], history: History, now: float) -> Standing
     elsewhere = [copy.folder for copy in copies if copy.folder.role is not Role.ALL_MAIL]
     if not elsewhere:  # deleted, or between a client's two steps
         return Standing(classes, guess)
-    if suggested is None and _is_one_new_folder(elsewhere, now):
-        # Its folder was renamed, and the server gave out new UIDs.
+    guessed_folder_is_gone = suggested is None  # every guess was also a suggestion
+    if guessed_folder_is_gone and _is_one_new_folder(elsewhere, now):
+        # That folder was only renamed, on a server that then gives out new UIDs.
         return Standing(frozenset(), guess._replace(folder=elsewhere[0].id))
     was_corrected = bool(classes) or any(folder.role in UNSORTED for folder in elsewhere)  # else only tidied away
     return Standing(classes, outcome=Outcome.WRONG if was_corrected and suggested is not None else None)

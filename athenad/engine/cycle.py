@@ -7,7 +7,7 @@ from functools import partial
 
 from athenad.config.schema import Config
 from athenad.domain import moving, reconcile, recovery, tidying
-from athenad.domain.facts import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN, TUNING
+from athenad.domain.facts import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
 from athenad.domain.folders import INBOX, Role
 from athenad.domain.plan import Plan, Progress, Retag
 from athenad.domain.recovery import Fate
@@ -32,7 +32,7 @@ NO_UIDPLUS = (
 
 @dataclass
 class Done:
-    """What the steps of one pass did."""
+    """What the steps of one pass did. The numbers count what was tried, since a refusal also needs another look."""
 
     seen: Synced
     answers: Plan | None = None
@@ -138,7 +138,7 @@ class Cycle:
         settled = self._settle_lost_moves(synced.unread) if synced.complete else 0
         learned = self.learner.update(self._clock(), complete=synced.complete)
         if synced.complete:
-            if self.store.notes.get(TUNING) is None:  # later tunings can wait for a quiet moment
+            if not self.learner.is_tuned:  # later tunings can wait for a quiet moment
                 self.learner.tune_if_due(self._settings.threshold)
             self.store.warnings.update(Topic.TOO_LITTLE, status.TOO_LITTLE, applies=not self.learner.model.knows_enough)
         return synced._replace(changed=any((synced.changed, settled, learned)))
@@ -157,7 +157,7 @@ class Cycle:
         for fate, progress in ((Fate.NOT_MADE, Progress.PLANNED), (Fate.OVERTAKEN, Progress.DROPPED)):
             if by_fate[fate]:
                 journal.mark([entry.id for entry in by_fate[fate]], progress)
-        self._executor.finish_moves(made=by_fate[Fate.MADE], half_made=by_fate[Fate.HALF_MADE])
+        self._executor.finish_lost_moves(made=by_fate[Fate.MADE], half_made=by_fate[Fate.HALF_MADE])
         return len(sent)
 
     def _answer_gestures(self, seen: Synced) -> Plan:
@@ -226,6 +226,7 @@ class Cycle:
 
     def _reread_old_mail(self) -> bool:
         readings = self._rereader.next_slice(self._clock()) if self._rereader else None
-        if readings:
-            self.learner.renew(readings)
-        return readings is not None
+        if readings is None:
+            return False
+        self.learner.renew(readings)
+        return True

@@ -26,8 +26,7 @@ class Learner:
         self._store = store
         self._unsaved = 0  # lessons changed since the snapshot
         self.model = Blend(names=_names(store.folders.all()))
-        tuning = store.notes.get(TUNING)
-        if tuning and tuning.weights.keys() == set(blend.NAMES):
+        if tuning := self._tuning():
             self.model.weights = np.array([tuning.weights[name] for name in blend.NAMES])
         with store.db.snapshot():
             resumed = snapshot.load(store) if use_snapshot else None
@@ -36,6 +35,10 @@ class Learner:
                 self._change_model(add=resumed.learned_since, remove=resumed.unlearned_since)
             else:
                 self._change_model(add=store.lessons.newest())
+
+    @property
+    def is_tuned(self) -> bool:
+        return self._tuning() is not None
 
     def update(self, now: float, *, complete: bool) -> int:
         """Returns how many lessons changed. Until a sync is `complete`, missing mail may only be on its way."""
@@ -59,8 +62,8 @@ class Learner:
 
     def tune_if_due(self, threshold: float) -> bool:
         notes, size = self._store.notes, self.model.tables.size
-        changes, last = notes.get(LESSONS_CHANGED) or 0, notes.get(TUNING)
-        changes_since = changes - last.at_change if last else changes + size
+        changes, last = notes.get(LESSONS_CHANGED) or 0, self._tuning()
+        changes_since = changes - last.at_change if last else size  # with none, all is new
         if not is_tuning_due(changes_since, size):
             return False
         newest = self._store.lessons.with_features(self._store.lessons.newest(limit=TUNING_MESSAGES))
@@ -76,6 +79,11 @@ class Learner:
     def save_if_worthwhile(self) -> None:
         if self._unsaved >= CHANGES_PER_SNAPSHOT:
             self.save()
+
+    def _tuning(self) -> Tuning | None:
+        """One made with other signals, by another release, counts as none."""
+        tuning = self._store.notes.get(TUNING)
+        return tuning if tuning and tuning.weights.keys() == set(blend.NAMES) else None
 
     def _is_surprised(self, folders: Folders) -> bool:
         """Notes a mass disappearance, which pauses filing until the mail is back or the owner accepts the loss."""

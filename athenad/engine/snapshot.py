@@ -18,7 +18,7 @@ FILE_NAME = "model.npz"
 FORMAT = 2  # one in another format is not used
 
 
-class Resumed(NamedTuple):
+class Loaded(NamedTuple):
     tables: Tables
     learned_since: list[Filing]
     unlearned_since: list[Filing]
@@ -37,7 +37,7 @@ def save(store: Store, tables: Tables) -> None:
         log.warning("Cannot write %s: %s. The next start will be slower.", path, error.strerror)
 
 
-def load(store: Store) -> Resumed | None:
+def load(store: Store) -> Loaded | None:
     """None if there is none, or it cannot be brought up to date."""
     try:
         with np.load(store.directory / FILE_NAME) as saved:
@@ -53,7 +53,7 @@ def load(store: Store) -> Resumed | None:
         one.identity not in ids or versions.get(ids[one.identity]) != one.features_version for one in added + removed
     ):
         return None  # the features that it counted are gone, so they cannot be subtracted
-    return Resumed(
+    return Loaded(
         tables,
         learned_since=[Filing(ids[lesson.identity], lesson.folder) for lesson in added],
         unlearned_since=[Filing(ids[lesson.identity], lesson.folder) for lesson in removed],

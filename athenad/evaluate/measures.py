@@ -17,12 +17,12 @@ PERIODS = 12
 Table = dict[str, dict[str, float]]  # an experiment's figures, by row and column
 
 
-class Filing(TypedDict):
+class FiledShares(TypedDict):
     filed_share: float  # moved unasked
     filed_precision: float  # of those, right
 
 
-class Headline(Filing):
+class Headline(FiledShares):
     messages: int
     top1: float
     top3: float
@@ -38,7 +38,7 @@ class Confusion(TypedDict):
     messages: int
 
 
-class AtThreshold(Filing):
+class AtThreshold(FiledShares):
     threshold: float
 
 

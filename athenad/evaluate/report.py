@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from athenad.evaluate.measures import Figures, Filing
+from athenad.evaluate.measures import Figures, FiledShares
 
 
 class Summary(Figures):
@@ -100,7 +100,7 @@ def _chosen_settings(settings: Mapping[str, float]) -> str:
     )
 
 
-def _filing_cells(row: Filing) -> tuple[str, str]:
+def _filing_cells(row: FiledShares) -> tuple[str, str]:
     precision = f"{row['filed_precision']:.1%}" if row["filed_share"] else ""
     return f"{row['filed_share']:.1%}", precision
 

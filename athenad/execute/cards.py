@@ -49,8 +49,9 @@ class CardWriter:
         self._refusals = []
         cards = self._not_held_back(plan.write, now)[:WRITES_PER_PASS]
         self._provide({*homes, *(card.home for card in cards)}, now)
-        written = self._write(add_evidence(self._not_held_back(cards, now)), now)
-        if not was_refused_lately:  # else the warning stands as it is, or each new wording would need a new card
+        cards = self._not_held_back(cards, now)  # a home may just have been refused
+        written = self._write(add_evidence(cards), now)
+        if not was_refused_lately:  # else the warning stands: each new wording would need a new status card
             self._warn(next(iter(self._refusals), None))
         return removed + written
 

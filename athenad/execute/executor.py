@@ -20,8 +20,8 @@ class Executor(Protocol):
     def move(self, entries: Sequence[Entry], now: float) -> int:
         """Takes all that are planned, and may leave some for the next pass."""
 
-    def finish_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
-        """Of moves whose answer was lost."""
+    def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+        """Their answer was lost, and the sync has found them wholly or half made."""
 
     def tag(self, retags: Sequence[Retag]) -> int: ...
 
@@ -44,8 +44,8 @@ class ServerExecutor:
     def move(self, entries: Sequence[Entry], now: float) -> int:
         return self._mover.run(entries, now)
 
-    def finish_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
-        self._mover.finish_lost(made=made, half_made=half_made)
+    def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+        self._mover.finish_lost_moves(made=made, half_made=half_made)
 
     def tag(self, retags: Sequence[Retag]) -> int:
         return self._tagger.run(retags)

@@ -58,7 +58,7 @@ class Mover:
                 )
         return len(due)
 
-    def finish_lost(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+    def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
         folders = self._store.folders.all()
         self._record_as_done(made, folders)
         refused = set()

@@ -28,7 +28,7 @@ class Printer:
         self._moves = entries
         return _NOTHING_CHANGED
 
-    def finish_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
+    def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
         self._half_made = half_made
 
     def tag(self, retags: Sequence[Retag]) -> int:

@@ -20,7 +20,7 @@ class Tagger:
     def __init__(self, server: Server, store: Store) -> None:
         self._server, self._store = server, store
         self._refusing: set[int] = set()  # folders
-        if store.warnings.causes(Topic.NO_KEYWORDS):  # only another try can tell whether that is still so
+        if store.warnings.causes(Topic.NO_KEYWORDS):  # each connection tries again, to see if that is still so
             store.verdicts.mark_untagged()
 
     def run(self, retags: Sequence[Retag]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from athenad.domain.errors import Unreadable
-from athenad.domain.folders import Folder
+from athenad.domain.folders import ANY_UID, Folder
 from athenad.domain.mail import DELETED, Heading, Mail, Marks
 from athenad.domain.plan import Entry
 from athenad.imap.replies import Fetched
@@ -23,7 +23,7 @@ def open_and_verify(server: Server, store: Store, source: Folder, entries: Seque
     doubtful = [uid for uid, header in fresh.items() if not _has_its_message_id(header, meant[uid])]
     starts = server.starts(doubtful)
     if any(read_as(meant[uid], start) is None for uid, start in starts.items()):
-        store.folders.start_over(source.id, uidvalidity=uidvalidity, first_arrival=0)  # it was made anew
+        store.folders.start_over(source.id, uidvalidity=uidvalidity, first_arrival=ANY_UID)  # it was made anew
         return {}
     marks = {uid: one.marks for uid, one in fresh.items() if uid not in doubtful or uid in starts}
 
@@ -41,7 +41,7 @@ def read_as(heading: Heading, start: Fetched) -> Mail | None:
         mail = parse(start.body or b"")
     except Unreadable:
         return None
-    return mail if first_release.is_same(mail, heading) else None
+    return mail if mail.identity == heading.identity or first_release.is_its_message(mail, heading) else None
 
 
 def _has_its_message_id(header: Fetched, heading: Heading) -> bool:

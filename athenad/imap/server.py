@@ -35,7 +35,7 @@ class Scan(NamedTuple):
     anchor_header: bytes | None  # the Message-ID header of the UID that was asked about
 
 
-class Batch(NamedTuple):
+class FetchedBatch(NamedTuple):
     asked: Sequence[int]
     given: dict[int, Fetched]  # a UID is left out if the server would not give it
 
@@ -113,7 +113,7 @@ class Server:
         """The start of each message that the server will give."""
         return {uid: one for batch in self.starts_in_batches(uids) for uid, one in batch.given.items()}
 
-    def starts_in_batches(self, uids: Sequence[int]) -> Iterator[Batch]:
+    def starts_in_batches(self, uids: Sequence[int]) -> Iterator[FetchedBatch]:
         """The server works on the next batch while the caller reads one, so any other command ends the iteration."""
         id_item = self.quirks.id_item
         items = b" ".join(filter(None, (b"INTERNALDATE", id_item, _START)))
@@ -132,7 +132,7 @@ class Server:
                 one_by_one = [_fetch_command(b"%d" % uid, items) for uid in batch if uid not in found]
                 found |= bodies(self.wire.pipeline(one_by_one))
             tags = ask(following)
-            yield Batch(batch, {uid: found[uid] for uid in batch if uid in found})
+            yield FetchedBatch(batch, {uid: found[uid] for uid in batch if uid in found})
 
     def message_ids(self, uids: Collection[int]) -> dict[int, Fetched]:
         """Fresh flags, with the Message-ID header as the body."""

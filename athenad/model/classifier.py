@@ -36,7 +36,7 @@ class Choice(NamedTuple):
 Ranking = list[Choice]  # the best folders, best first
 
 
-class Rehearsal(NamedTuple):
+class Rehearsed(NamedTuple):
     record: blend.Record | None  # None if no mail could be spared
     rankings: list[Ranking]
 
@@ -81,14 +81,20 @@ class Classifier:
         ]
 
 
-class Laplace(Classifier):
-    settings = bayes.LAPLACE
+class NaiveBayes(Classifier):
+    """The baselines."""
+
+    settings: bayes.Settings
 
     def chances(self, batch: Batch) -> Array:
         return blend.softmax(bayes.log_scores(self.tables, batch, self.tables.cells(batch), self.settings))
 
 
-class Paper(Laplace):
+class Laplace(NaiveBayes):
+    settings = bayes.LAPLACE
+
+
+class Paper(NaiveBayes):
     settings = bayes.PAPER
 
     def tune(self, newest: Sequence[Lesson]) -> list[Ranking]:
@@ -100,7 +106,7 @@ class Paper(Laplace):
 
 class Blend(Classifier):
     weights = blend.DEFAULT_WEIGHTS
-    defaults = blend.DEFAULT_WEIGHTS  # what tuning is pulled toward
+    defaults = blend.DEFAULT_WEIGHTS  # what tuning is pulled toward; scripts/fit_default_weights.py tries others
 
     def signals(self, batch: Batch) -> Signals:
         return signals(self.tables, [self.names.get(folder, "") for folder in self.tables.folders], batch)
@@ -118,7 +124,7 @@ class Blend(Classifier):
             self.weights = blend.fit(record, self.defaults)
         return rankings
 
-    def rehearse(self, newest: Sequence[Lesson], steps: int = TUNING_STEPS) -> Rehearsal:
+    def rehearse(self, newest: Sequence[Lesson], steps: int = TUNING_STEPS) -> Rehearsed:
         """Forgets the lessons, then predicts and relearns them in order, a few at a time."""
         can_spare = self.tables.size - MIN_MESSAGES
         forgotten = list(_last(newest, can_spare))
@@ -136,7 +142,7 @@ class Blend(Classifier):
                 del forgotten[: len(lessons)]
         finally:
             self.tables.add(forgotten)
-        return Rehearsal(blend.Record.join(records) if records else None, rankings)
+        return Rehearsed(blend.Record.join(records) if records else None, rankings)
 
     def _capped_chances(self, found: Signals, scored: Array) -> Array:
         """All of a message's chances are scaled down by how unfamiliar it is to the winner."""

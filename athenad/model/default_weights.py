@@ -1,4 +1,4 @@
-"""Each signal's starting weight and usual spread. Written by scripts/fit_default_weights.py."""
+"""Each signal's starting weight and usual spread. Written by scripts/fit_default_weights.py; see its BY_HAND."""
 
 DEFAULTS = {
     "bayes": (0.108, 1.038),

@@ -13,6 +13,9 @@ from athenad.domain.mail import Mail
 from athenad.store.database import IN, Writable
 from athenad.text import first_release
 
+# cards.home_uidvalidity is NULL until the card is first read back. Then it is that of its home, or this.
+_READ_BACK_ELSEWHERE = 0
+
 _CARD = TypeAdapter(Card)
 _STORED_FIELDS = {part.name for part in fields(Card) if part.compare}  # the rest is only wording
 
@@ -59,10 +62,10 @@ class CardTable(Writable):
         if not is_at_home and not is_intact:
             return False
         self._db.run(
-            """UPDATE cards SET identity = ?, identity_is_parsed = 0, home_uidvalidity = ifnull(?, 0),
+            """UPDATE cards SET identity = ?, identity_is_parsed = 0, home_uidvalidity = ?,
             state = iif(state = 'pending', 'live', state) WHERE token = ?""",
             mail.identity,
-            folder.uidvalidity if is_at_home else None,
+            folder.uidvalidity if is_at_home else _READ_BACK_ELSEWHERE,
             mail.token,
         )
         return True
@@ -85,7 +88,7 @@ class CardTable(Writable):
         for token, folder, uid, flags in self._read.rows(sql):
             sightings[token].append(Sighting(folders.by_id[folder], uid, flags))
         rows = self._read.rows(
-            f"""SELECT token, card, state, written_at, nullif(home_uidvalidity, 0) FROM cards
+            f"""SELECT token, card, state, written_at, nullif(home_uidvalidity, {_READ_BACK_ELSEWHERE}) FROM cards
             WHERE state IN ('pending', 'live') OR token {IN} ORDER BY written_at""",
             list(sightings),
         )

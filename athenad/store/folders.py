@@ -9,10 +9,12 @@ from athenad.store.database import Database, Reader, Table, Writable
 from athenad.store.notes import NoteTable
 from athenad.store.warnings import WarningTable
 
-# No server gives these, so the next sync cannot take the folder for unchanged.
+# No server gives these, so the next sync cannot take the folder for unchanged. With an impossible UIDVALIDITY it
+# downloads all again. With an unread status it lists all UIDs. An impossible size does that too, and keeps the UIDNEXT
+# that moves are recorded with.
 _IMPOSSIBLE_UIDVALIDITY = -1
 _IMPOSSIBLE_SIZE = -1
-_UNREAD = "'[]'"  # a status is stored as a JSON list, in the order of Status
+UNREAD_STATUS = "'[]'"  # a status is stored as a JSON list, in the order of Status
 
 
 @dataclass
@@ -69,7 +71,7 @@ class FolderTable(FolderReader, Writable):
 
     def change_role(self, folder: int, role: Role, *, first_arrival: int) -> None:
         """What was skimmed over may now matter, and all its mail may be learned differently."""
-        sql = f"UPDATE folders SET role = ?, first_arrival = ?, status = {_UNREAD} WHERE id = ?"
+        sql = f"UPDATE folders SET role = ?, first_arrival = ?, status = {UNREAD_STATUS} WHERE id = ?"
         self._db.run(sql, role, first_arrival, folder)
         self._db.run("DELETE FROM places WHERE folder = ? AND message IS NULL AND card IS NULL", folder)
         self._db.run("INSERT OR IGNORE INTO touched SELECT message FROM places WHERE folder = ? AND message", folder)
@@ -90,7 +92,7 @@ class FolderTable(FolderReader, Writable):
         """Its UIDs no longer mean what they did."""
         with self._db.transaction():
             self._db.run("DELETE FROM places WHERE folder = ?", folder)
-            sql = f"UPDATE folders SET uidvalidity = ?, first_arrival = ?, status = {_UNREAD} WHERE id = ?"
+            sql = f"UPDATE folders SET uidvalidity = ?, first_arrival = ?, status = {UNREAD_STATUS} WHERE id = ?"
             self._db.run(sql, uidvalidity, first_arrival, folder)
 
     def distrust_contents(self, folder: Folder) -> None:
@@ -99,7 +101,7 @@ class FolderTable(FolderReader, Writable):
 
     def distrust_uids(self, folder: int) -> None:
         """Makes the next sync match its messages again, as after a new UIDVALIDITY."""
-        sql = f"UPDATE folders SET uidvalidity = ?, status = {_UNREAD} WHERE id = ?"
+        sql = f"UPDATE folders SET uidvalidity = ?, status = {UNREAD_STATUS} WHERE id = ?"
         self._db.run(sql, _IMPOSSIBLE_UIDVALIDITY, folder)
 
     def _drop_belongings(self, folder: int) -> None:

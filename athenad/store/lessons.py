@@ -117,8 +117,9 @@ class LessonTable(LessonReader, Writable):
             self._db.run("UPDATE messages SET guess = ?, guess_read_at = ? WHERE id = ?", folder, read_at, message)
             if outcome:
                 self._db.run("UPDATE verdicts SET outcome = ? WHERE message = ?", outcome, message)
-            elif guess is None:  # silent consent is no verdict on the suggestion, then or later
-                self._db.run("UPDATE verdicts SET outcome = 'silent' WHERE outcome IS NULL AND message = ?", message)
+            elif guess is None:
+                sql = "UPDATE verdicts SET outcome = ? WHERE outcome IS NULL AND message = ?"
+                self._db.run(sql, Outcome.SILENT, message)
 
     def settle(self, messages: Sequence[int], now: float) -> None:
         """Their lessons are up to date. For those that are nowhere, the time until they are forgotten starts."""

@@ -15,6 +15,7 @@ from athenad.text.features import VERSION, Features
 MAX_MATCHES = 10
 
 _HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, parsed_identity"
+_NOT_READ_AGAIN = "identity = parsed_identity"  # as Heading.is_known_only_as_parsed
 _TERM = np.dtype("<u4")
 _ABOVE_ANY_UID = 10**10
 
@@ -101,7 +102,7 @@ class MessageReader(Table):
     def _known_to_first_release(self, mail: Mail, date: int) -> Heading | None:
         for heading in self._headings("parsed_identity = ?", first_release.parsed_identity(mail)):
             return heading
-        of_that_date = self._headings("identity = parsed_identity AND date = ?", date)
+        of_that_date = self._headings(f"{_NOT_READ_AGAIN} AND date = ?", date)
         return next((heading for heading in of_that_date if first_release.resembles(mail, heading)), None)
 
     def _headings(self, condition: str, *parameters: object) -> list[Heading]:
@@ -125,7 +126,7 @@ class MessageTable(MessageReader, Writable):
         return ids
 
     def renew(self, by_message: Mapping[int, Reading]) -> None:
-        """Replaces what was made of known messages. The model must first have let go of their old features."""
+        """Replaces what was read of messages. If they are learned, read their old features first, to unlearn."""
         rows = [_columns(reading) | {"id": message} for message, reading in by_message.items()]
         self._db.each(
             """UPDATE messages SET message_id = :message_id, date = :date, sender = :sender, sender_name = :sender_name,
@@ -133,9 +134,7 @@ class MessageTable(MessageReader, Writable):
             rows,
         )
         # Two that the first release told apart may now be alike. The second then keeps its old identity.
-        self._db.each(
-            "UPDATE OR IGNORE messages SET identity = :identity WHERE id = :id AND identity = parsed_identity", rows
-        )
+        self._db.each(f"UPDATE OR IGNORE messages SET identity = :identity WHERE id = :id AND {_NOT_READ_AGAIN}", rows)
         self._set_features({message: reading.features for message, reading in by_message.items()})
 
     def _set_features(self, by_message: Mapping[int, Features]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from athenad.store import formats
 from athenad.store.database import Damaged, Database
+from athenad.store.folders import UNREAD_STATUS
 from athenad.store.store import FILE_NAME, Store
 
 MAX_REPORTED = 5
@@ -73,7 +74,7 @@ def _copy_readable_rows(table: str, old: sqlite3.Connection, new: Database) -> N
 def _make_consistent(db: Database) -> None:
     for rows in _RULES.values():
         db.run(f"DELETE FROM {rows}")
-    db.run("UPDATE folders SET status = '[]'")  # the next sync fetches whatever was lost
+    db.run(f"UPDATE folders SET status = {UNREAD_STATUS}")  # the next sync fetches whatever was lost
     # Ids that were lost must not be given out again, since the journal and cards still name them. The time is
     # higher than any id, and higher at each repair.
     for table in ("messages", "folders"):

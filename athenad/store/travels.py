@@ -1,4 +1,7 @@
-"""Who put each message where it is, which decides whether it may still be moved unasked."""
+"""Who put each message where it is, which decides whether it may still be moved unasked.
+
+It has no table of its own: these are columns of `messages`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,7 +26,9 @@ class Taken(NamedTuple):
 class TravelReader(Table):
     def count_waiting(self) -> int:
         """How many could be moved unasked."""
-        return int(self._read.value(f"SELECT count(*) FROM messages WHERE waiting_in != {_NOWHERE}"))
+        return int(
+            self._read.value(f"SELECT count(*) FROM messages WHERE waiting_in NOT NULL AND waiting_in != {_NOWHERE}")
+        )
 
     def last_folder(self, message: int) -> int | None:
         """Outside our own folders."""
@@ -76,7 +81,9 @@ class TravelTable(TravelReader, Writable):
                     WHEN waiting_in IS NULL AND :may_wait THEN :folder
                     WHEN waiting_in = :folder THEN :folder
                     ELSE {_NOWHERE} END,
-                came_from = CASE WHEN last_folder != :folder THEN last_folder ELSE came_from END,
+                came_from = CASE
+                    WHEN last_folder NOT NULL AND last_folder != :folder THEN last_folder
+                    ELSE came_from END,
                 last_folder = :folder
             WHERE id IN (SELECT value FROM json_each(:messages))""",
             may_wait=may_wait,

@@ -13,13 +13,18 @@ from athenad.store.places import PLACE, PRESENT
 
 FRESH_LOOKS = 1000  # a folder's newest are looked at after every lesson, the rest daily
 
+# What a Timing asks of a message, in SQL so that a large inbox is not read at every pass.
+_ARRIVED_HERE = "m.waiting_in IS p.folder"  # by itself, and has been nowhere else
+_UNTOUCHED = "p.flags = 0"  # not read, starred or answered
+_HAS_WAITED = "(:arrived_by IS NOT NULL AND m.arrived_at <= :arrived_by)"
+
 
 class VerdictReader(Table):
     def due(self, folder: Folder, timing: Timing, *, basis: str, now: float, limit: int) -> list[Waiting]:
         """Mail that needs a verdict or a move, most urgent first. A verdict is old if it had another `basis`."""
         rows = self._read.rows(
             f"""SELECT
-                m.waiting_in IS p.folder AND p.flags = 0 AND ifnull(m.arrived_at <= :arrived_by, 0) AS may_move,
+                {_ARRIVED_HERE} AND {_UNTOUCHED} AND {_HAS_WAITED} AS may_move,
                 v.message IS NULL AS is_new,
                 {PLACE}
             FROM places p JOIN messages m ON m.id = p.message LEFT JOIN verdicts v ON v.message = m.id
@@ -86,6 +91,7 @@ class VerdictTable(VerdictReader, Writable):
         )
 
     def mark_tagged(self) -> None:
+        """Every tag that was due has been tried, whatever the server made of it."""
         self._db.run("UPDATE verdicts INDEXED BY verdicts_to_tag SET tag_is_set = 1 WHERE NOT tag_is_set")
 
     def mark_untagged(self) -> None:

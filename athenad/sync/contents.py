@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.domain.facts import FIRST_SYNC_DONE
-from athenad.domain.folders import SKIMMED, UNSORTED, Folder, Role, Status
+from athenad.domain.folders import ANY_UID, SKIMMED, UNSORTED, Folder, Role, Status
 from athenad.domain.mail import Marks
 from athenad.imap.server import Scan, Server
 from athenad.store.places import Anchor, Found
@@ -62,7 +62,7 @@ def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor: Anchor | 
 def _start_over(store: Store, folder: Folder, status: Status, uidvalidity: int) -> Folder:
     """Once a folder has been read, any stranger in it is an arrival. Until then, its mail may be old."""
     has_been_read = store.notes.get(FIRST_SYNC_DONE) and folder.uidvalidity
-    first_arrival = 0 if has_been_read else status.uidnext
+    first_arrival = ANY_UID if has_been_read else status.uidnext
     store.folders.start_over(folder.id, uidvalidity=uidvalidity, first_arrival=first_arrival)
     return replace(folder, uidvalidity=uidvalidity, first_arrival=first_arrival)
 

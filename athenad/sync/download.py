@@ -9,7 +9,7 @@ from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, DELETED, Mail, Marks
 from athenad.domain.notes import Notes, Owner
 from athenad.imap.replies import Fetched
-from athenad.imap.server import Batch, Server
+from athenad.imap.server import FetchedBatch, Server
 from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
@@ -76,7 +76,7 @@ class Downloader:
         known = self._store.messages.by_server_id(by_id.keys())
         return [Found(by_id[name].uid, by_id[name].marks, message=message) for name, message in known.items()]
 
-    def _recognise(self, batch: Batch) -> list[Found]:
+    def _recognise(self, batch: FetchedBatch) -> list[Found]:
         found: list[Found] = []
         downloads: list[Download] = []
         for uid in batch.asked:

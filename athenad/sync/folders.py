@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from athenad.config.schema import Config
 from athenad.domain.errors import Refused
-from athenad.domain.folders import Folder, Folders, Role, Status
+from athenad.domain.folders import ANY_UID, Folder, Folders, Role, Status
 from athenad.domain.roles import RoleRules, assign_roles
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
@@ -59,7 +59,7 @@ def _add(store: Store, path: str, role: Role, status: Status, now: float, *, at_
         path,
         role,
         uidvalidity=status.uidvalidity,
-        first_arrival=status.uidnext if at_first_run else 0,
+        first_arrival=status.uidnext if at_first_run else ANY_UID,
         started_at=None if at_first_run and status.messages else now,
     )
 
@@ -69,7 +69,7 @@ def _continue(store: Store, earlier: Folder, path: str, role: Role, status: Stat
         store.folders.rename(earlier.id, path)
     if earlier.role is not role:
         # What it holds was there before it had this role, unless it could hold nothing.
-        first_arrival = 0 if earlier.role is Role.VIRTUAL else status.uidnext
+        first_arrival = ANY_UID if earlier.role is Role.VIRTUAL else status.uidnext
         store.folders.change_role(earlier.id, role, first_arrival=first_arrival)
 
 

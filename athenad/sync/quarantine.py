@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from athenad.domain.errors import Disconnected
 from athenad.domain.notes import Note
-from athenad.imap.server import LARGEST_BATCH, Batch, Server
+from athenad.imap.server import LARGEST_BATCH, FetchedBatch, Server
 from athenad.store.store import Store
 
 STRIKES_TO_GIVE_UP = 3
@@ -35,7 +35,9 @@ class Quarantine:
         return Quarantine(tuple(unfetched[:LARGEST_BATCH]))
 
 
-def fetch_carefully(server: Server, store: Store, note: Note[Quarantine], uids: Sequence[int]) -> Iterator[Batch]:
+def fetch_carefully(
+    server: Server, store: Store, note: Note[Quarantine], uids: Sequence[int]
+) -> Iterator[FetchedBatch]:
     """The start of each message in the open folder. The note carries the suspects over to the next connection."""
     quarantine = (store.notes.get(note) or Quarantine()).among(set(uids))
     suspects = set(quarantine.suspects)
@@ -43,7 +45,7 @@ def fetch_carefully(server: Server, store: Store, note: Note[Quarantine], uids: 
     try:
         while quarantine.suspects:
             alone = quarantine.suspects[:1]
-            yield Batch(alone, {} if quarantine.gives_up_on_first else server.starts(alone))
+            yield FetchedBatch(alone, {} if quarantine.gives_up_on_first else server.starts(alone))
             quarantine = quarantine.past_first()
         for batch in server.starts_in_batches(others):
             done += len(batch.asked)

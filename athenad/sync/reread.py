@@ -10,7 +10,7 @@ from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, Heading
 from athenad.domain.notes import Notes, Owner
-from athenad.imap.server import Batch, Server
+from athenad.imap.server import FetchedBatch, Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
@@ -35,7 +35,10 @@ class Rereader:
         self._slices: Iterator[tuple[Folder, dict[int, int]]] = iter(())
 
     def next_slice(self, now: float) -> dict[int, Reading] | None:
-        """By message, for the learner to put in place of the old. None if there is nothing to do for now."""
+        """By message, for the learner to put in place of the old.
+
+        None if there is nothing to do for now. An empty slice only says that the server gave none of it.
+        """
         if not self._has_read_cards:
             self._has_read_cards = True
             self._reread_cards(now)
@@ -92,7 +95,7 @@ class Rereader:
         return found
 
 
-def _readable(batch: Batch, now: float) -> Iterator[Download]:
+def _readable(batch: FetchedBatch, now: float) -> Iterator[Download]:
     for fetched in batch.given.values():
         with suppress(Unreadable):
             yield read(fetched, now)
@@ -101,7 +104,7 @@ def _readable(batch: Batch, now: float) -> Iterator[Download]:
 def _is_meant(download: Download, heading: Heading) -> bool:
     """The UID says so. This only guards against a folder made anew since the sync, and must excuse a changed parser."""
     mail = download.mail
-    if heading.identity != heading.parsed_identity:  # it is known by its raw bytes
-        return first_release.is_same(mail, heading)
+    if mail.identity == heading.identity or first_release.is_its_message(mail, heading):
+        return True
     has_its_message_id = bool(mail.message_id) and mail.message_id == heading.message_id
-    return has_its_message_id or download.date == heading.date or first_release.is_same(mail, heading)
+    return heading.is_known_only_as_parsed and (has_its_message_id or download.date == heading.date)

@@ -27,14 +27,13 @@ def parsed_identity(mail: Mail) -> int:
     return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)
 
 
-def is_same(mail: Mail, heading: Heading) -> bool:
-    """Whether a message that was fetched from a known place is the one in the store, of whichever release."""
-    if mail.identity == heading.identity:
-        return True
+def is_its_message(mail: Mail, heading: Heading) -> bool:
+    """Whether a message that was fetched from a known place is the one that the first release stored."""
     if heading.parsed_identity is None:
         return False
-    has_not_been_read_again = heading.identity == heading.parsed_identity
-    return parsed_identity(mail) == heading.parsed_identity or (has_not_been_read_again and resembles(mail, heading))
+    return parsed_identity(mail) == heading.parsed_identity or (
+        heading.is_known_only_as_parsed and resembles(mail, heading)
+    )
 
 
 def resembles(mail: Mail, heading: Heading) -> bool:

@@ -58,8 +58,9 @@ def answer(view: View, gestures: list[Gesture]) -> Plan:
     plan = Plan(card_states={gesture.token: _STATE_AFTER[gesture.verb] for gesture in gestures})
     for workflow in workflows():
         plan += workflow.answer_all(view, [gesture for gesture in gestures if _owns(workflow, gesture.card)])
-    # A later move of a message replaces an earlier one, and a wish for one message outranks a batch.
-    plan.moves.sort(key=lambda move: move.reason is not Reason.BATCH)
+    # Batches go first, since in the journal a later move replaces an earlier, and a wish for one message must win.
+    of_batches = [move for move in plan.moves if move.reason is Reason.BATCH]
+    plan.moves = of_batches + [move for move in plan.moves if move.reason is not Reason.BATCH]
     return plan
 
 

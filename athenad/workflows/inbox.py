@@ -21,7 +21,7 @@ def card_key(message: int) -> str:
 
 
 class InboxView(Workflow):
-    """A card's revision is the id of the folder that its message was in."""
+    """A card's `ref` is the proposed folder, and its `revision` the id of the folder that its message was in."""
 
     kinds = (KIND,)
 

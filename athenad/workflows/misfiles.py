@@ -131,7 +131,7 @@ class Misfiles(Workflow):
         if urgency is not Urgency.IDLE:
             return Plan()
         plan = _drop_outlived_reports(view)
-        if can_report(view):
+        if can_report(view):  # the first of these that has work to do: a plan with nothing in it is false
             plan += _refit(view) or _requested_check(view) or _scheduled_check(view)
         return plan
 

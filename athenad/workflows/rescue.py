@@ -1,7 +1,7 @@
 """Moves real mail out of our folders. Dropping it there counts as a gesture, where that means something."""
 
 from athenad.domain.cards import Gesture
-from athenad.domain.folders import FIXED_VIEWS, INBOX, NEVER_A_TARGET, ROOT, Folder, Role, is_ours_to_remove
+from athenad.domain.folders import ANY_UID, FIXED_VIEWS, INBOX, NEVER_A_TARGET, ROOT, Folder, Role, is_ours_to_remove
 from athenad.domain.mail import Place
 from athenad.domain.plan import Move, Plan, Progress, Reason
 from athenad.workflows.base import Workflow
@@ -26,7 +26,7 @@ def plan(view: View) -> Plan:
 
 class Rescue(Workflow):
     def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
-        """It is planned with the answers, so that other workflows see each stray in the same moment, and once."""
+        """Its gestures are the strays. `sorting` sees them in this same step, before they are on their way out."""
         return plan(view)
 
 
@@ -34,7 +34,8 @@ def _predates_us(place: Place, folder: Folder) -> bool:
     """The owner had this folder, with this mail in it, before the first run. That mail stays."""
     is_a_view = (folder.path in FIXED_VIEWS and folder.path != ROOT) or is_ours_to_remove(folder.path)
     held_mail_at_first_run = folder.started_at is None
-    came_later = 0 < folder.first_arrival <= place.uid
+    can_tell_arrivals = folder.first_arrival != ANY_UID  # not after new UIDs: then all of it stays
+    came_later = can_tell_arrivals and place.uid >= folder.first_arrival
     return held_mail_at_first_run and not is_a_view and not came_later
 
 

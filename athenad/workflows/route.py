@@ -72,8 +72,8 @@ class _Router:
         timing = self._timing(folder)
         due = self._store.verdicts.due(folder, timing, basis=self._basis, now=self._view.now, limit=VERDICTS_PER_PASS)
         plan = Plan(more=len(due) == VERDICTS_PER_PASS)
-        if urgency is Urgency.AT_ONCE:  # a second look at mail that may well stay can wait
-            due = [one for one in due if one.is_new or (one.may_move and timing.unsure_to)]
+        if urgency is Urgency.AT_ONCE:
+            due = [one for one in due if _is_urgent(one, timing)]
         messages = [one.place.message for one in due]
         left_alone = self._left_alone(messages)
         for waiting, ranking in zip(due, self._rankings(messages), strict=True):
@@ -124,6 +124,12 @@ class _Router:
         if waiting.may_move and timing.unsure_to:
             return Move(waiting.place, timing.unsure_to, Reason.UNSURE, verdict.certainty)
         return None
+
+
+def _is_urgent(waiting: Waiting, timing: Timing) -> bool:
+    """New mail, and mail that leaves whatever its verdict. A second look at the rest can wait."""
+    leaves_either_way = waiting.may_move and timing.unsure_to is not None
+    return waiting.is_new or leaves_either_way
 
 
 WORKFLOW = Routing()

@@ -30,6 +30,8 @@ JUDGED = Notes[int, Judged]("sent", Judged, Owner.MESSAGE)
 
 
 class SentView(Workflow):
+    """The `ref` of a card is the proposed folder."""
+
     kinds = (KIND,)
 
     def cards(self, view: View) -> Iterator[Card]:

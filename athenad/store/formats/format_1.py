@@ -47,7 +47,7 @@ CREATE TABLE features (
     terms BLOB NOT NULL, counts BLOB NOT NULL, trails BLOB NOT NULL, spellings BLOB NOT NULL
 );
 
--- Neither a message nor a card: skimmed over, or unreadable.
+-- What sits at each UID. A row with neither a message nor a card was skimmed over, or is unreadable.
 CREATE TABLE places (
     folder INTEGER NOT NULL,
     uid INTEGER NOT NULL,

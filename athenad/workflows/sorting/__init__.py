@@ -19,15 +19,15 @@ from athenad.workflows.sorting.cards import (
     FILE_REST,
     NEXT_ROUND,
     NEXT_TOPIC,
-    REORGANIZE,
+    START_REORGANIZING,
     TOPIC,
 )
 from athenad.workflows.sorting.pile import Pile
-from athenad.workflows.sorting.project import PROJECTS, Project, projects
+from athenad.workflows.sorting.project import Project, projects
 from athenad.workflows.view import View
 
-_STARTS = (DISCOVER, DRIFT, REORGANIZE)
-_OFFERED_ONCE = (DRIFT, REORGANIZE)
+_STARTS = (DISCOVER, DRIFT, START_REORGANIZING)
+_OFFERED_ONCE = (DRIFT, START_REORGANIZING)
 
 
 class Sorting(Workflow):
@@ -72,23 +72,26 @@ def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: d
     before = deepcopy(project)
     plan = corrections.apply(pile, project, gestures, rescue.strays(pile.view))
     starred = {gesture.card.action for gesture in gestures if gesture.verb is Verb.STAR}
-    plan += _act(pile, project, starred, under_way)
-    has_ended = PROJECTS.of(project.source) in plan.notes
-    if not has_ended and (project != before or file_rest.preview_is_old(pile, project)):
+    if CANCEL in starred:
+        return plan + file_rest.finish(pile.view, project)
+    if FILE_REST in starred:
+        filing = file_rest.file_rest(pile, project)
+        if filing.moves:  # which ends the project
+            return plan + filing
+        plan += filing
+    else:
+        plan += _show_more(pile, project, starred, under_way)
+    if project != before or file_rest.preview_is_old(pile, project):
         file_rest.preview(pile, project)
         plan += project.saved()
     return plan
 
 
-def _act(pile: Pile, project: Project, starred: set[str | None], under_way: dict[int, Project]) -> Plan:
-    if CANCEL in starred:
-        return file_rest.finish(pile.view, project)
-    if FILE_REST in starred:
-        return file_rest.file_rest(pile, project)
+def _show_more(pile: Pile, project: Project, starred: set[str | None], under_way: dict[int, Project]) -> Plan:
     plan = Plan()
     if starred & {DISCOVER, DRIFT, NEXT_TOPIC}:
         plan += discover.find_and_report(pile, project, discover.names_in_use(pile.view, under_way))
-    if starred & {REORGANIZE, NEXT_ROUND}:
+    if starred & {START_REORGANIZING, NEXT_ROUND}:
         plan += reorganize.go_round_and_report(pile, project)
     return plan
 

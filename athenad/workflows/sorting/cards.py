@@ -12,7 +12,7 @@ from athenad.workflows.sorting.reorganize import Accuracy
 from athenad.workflows.view import View
 
 TOPIC, EXAMPLE = "topic", "example"
-DISCOVER, NEXT_TOPIC, REORGANIZE, NEXT_ROUND = "discover", "next-topic", "reorganize", "next-round"
+DISCOVER, NEXT_TOPIC, START_REORGANIZING, NEXT_ROUND = "discover", "next-topic", "reorganize", "next-round"
 FILE_REST, CANCEL = "file-rest", "cancel"
 
 LARGE_PILE, LARGE_FOLDER = 20, 50  # a folder that the owner keeps needs more mail to be worth splitting
@@ -56,7 +56,7 @@ def offers(view: View, under_way: dict[int, Project]) -> Iterator[Card]:
 
 def offer_key(source: int, new_folders: Collection[Folder]) -> str:
     """A dismissed offer to reorganise returns once there is a newer folder."""
-    return f"{REORGANIZE}:{source}:{max((folder.id for folder in new_folders), default=0)}"
+    return f"{START_REORGANIZING}:{source}:{max((folder.id for folder in new_folders), default=0)}"
 
 
 def of_project(view: View, project: Project) -> Iterator[Card]:
@@ -109,7 +109,7 @@ def _reorganising_offer(source: Folder, new_folders: list[Folder]) -> Card:
         home=ACTIONS,
         subject=f"Sort {source.path} into your new folders",
         folder=source.path,
-        action=REORGANIZE,
+        action=START_REORGANIZING,
         ref=source.id,
         sections=[
             Section.untitled("You get examples to check, under Athena/Reorganize. Nothing moves yet."),

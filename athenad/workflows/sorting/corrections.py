@@ -26,7 +26,7 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
     for stray in strays:
         if target := project.shown_in(pile.view.path(stray.folder)):
             project.assign(stray.message, target, in_digest=True)
-    for emptied in [target for target in project.targets if target.home and not target.digest and not target.folder]:
+    for emptied in [target for target in project.targets if target.is_topic and not target.digest]:
         _dissolve(project, emptied, on_topics)
     return plan
 
@@ -34,11 +34,11 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
 def _follow_folders(pile: Pile, project: Project) -> None:
     """The source, or a folder of the owner's, may have been renamed or deleted."""
     for target in list(project.targets):
-        if target.home and not target.placed:
+        if target.is_topic and not target.placed:
             target.path = default_path(pile.view, pile.source, target.name)
         elif folder := pile.view.learned_folder(target.folder):
             target.path = folder.path
-        elif target.folder:
+        elif not target.is_topic:
             project.remove(target)
 
 

@@ -13,7 +13,7 @@ from athenad.workflows.view import View
 
 @dataclass(kw_only=True)
 class Target:
-    """A topic, or one of the owner's new folders."""
+    """Either a topic, which has a `home` and a digest, or one of the owner's new folders, which has a `folder`."""
 
     name: str  # under Athena/Topics and Athena/Reorganize
     path: str  # where its mail will go
@@ -22,8 +22,12 @@ class Target:
     digest: list[int] = field(default_factory=list)  # the messages that are shown
     confirmed: list[int] = field(default_factory=list)  # those that the owner says belong, shown or not
     words: list[str] = field(default_factory=list)
-    placed: bool = False  # the owner chose its path
+    placed: bool = False  # the owner chose a topic's path, so it no longer follows the source
     expected: int = 0  # how many messages file-rest would move here
+
+    @property
+    def is_topic(self) -> bool:
+        return self.home is not None
 
     @property
     def members(self) -> list[int]:
@@ -92,7 +96,10 @@ class Project:
         return next((target for target in self.targets if message in target.members), None)
 
     def assign(self, message: int, to: Target | None, *, in_digest: bool = False) -> None:
-        """The owner's word on one message: it belongs to that target, or to none. `in_digest` gives it a card there."""
+        """The owner's word on one message: it belongs to that target, or to none.
+
+        With `in_digest`, a topic that does not show it yet gains a card for it. In any other case it is confirmed.
+        """
         for target in self.targets:
             if target is not to:
                 target.digest = _without(message, target.digest)
@@ -100,7 +107,7 @@ class Project:
         self.dropped = _without(message, self.dropped)
         if to is None:
             self.dropped.append(message)
-        elif in_digest and to.home and message not in to.digest:
+        elif in_digest and to.is_topic and message not in to.digest:
             to.digest.append(message)
         else:
             to.confirmed.append(message)
