@@ -50,7 +50,8 @@ class Done:
         sync_is_behind = self.seen.changed and not self.seen.complete
         changed_server = any((self.moves, self.tags, self.cards, self.folders_removed))
         work_is_left = any(plan.more for plan in (self.answers, self.urgent_work, self.routine_work) if plan)
-        return sync_is_behind or changed_server or work_is_left or self.background_work
+        moves_are_left = self.routine_work is not None and bool(self.routine_work.moves)  # planned after the step
+        return sync_is_behind or changed_server or work_is_left or moves_are_left or self.background_work
 
 
 class Cycle:
@@ -71,7 +72,7 @@ class Cycle:
         """Fetching old mail again is of no use to a store that will be thrown away: turn `rereads` off for that."""
         self.server, self.store, self.learner = server, store, learner
         self.sync = Sync(server, store, config, show_progress)
-        self._rereader = Rereader(server, store, self.sync.allowance) if rereads else None
+        self._rereader = Rereader(server, store, self.sync.allowance, learner.renew) if rereads else None
         self._executor, self._settings, self._clock = executor, config.settings, clock
         self._connected_at = clock()
         self._last_pass_left_work = True
@@ -192,11 +193,14 @@ class Cycle:
         return self._executor.tag([*store.verdicts.tags_to_set(inbox.id), *(Retag(place, "") for place in carried)])
 
     def _show_cards(self) -> tuple[int, set[str]]:
-        """Returns how many were written or removed, and every folder that cards need."""
+        """Returns how many cards need another look, and every folder that cards need."""
         view = self.view()
         wanted, standing_homes = dispatch.wanted_cards(view), dispatch.homes(view)
         plan = reconcile.reconcile(wanted, self.store.cards.issued(view.folders), can_purge=self.server.can("UIDPLUS"))
+        warnings = self.store.warnings.all()
         changed = self._executor.show_cards(plan, standing_homes, partial(dispatch.with_evidence, view), view.now)
+        if self.store.warnings.all() != warnings:  # the status card is out of date already
+            changed += 1
         return changed, standing_homes | {card.home for card in wanted}
 
     def _remove_unused_folders(self, homes: Collection[str]) -> int:
@@ -219,14 +223,7 @@ class Cycle:
             return True
         housekeeping.do_if_due(self.store, self._clock())
         self.store.notes.set(LAST_RUN, self._clock())
-        if self._reread_old_mail():
+        if self._rereader and self._rereader.run_slice(self._clock()):
             return True
         self.learner.save_if_worthwhile()
         return False
-
-    def _reread_old_mail(self) -> bool:
-        readings = self._rereader.next_slice(self._clock()) if self._rereader else None
-        if readings is None:
-            return False
-        self.learner.renew(readings)
-        return True

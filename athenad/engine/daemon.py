@@ -67,7 +67,8 @@ class Daemon:
         self._scheduler.start()
         self._systemd.notify("READY=1")
         try:
-            learner = Learner(self._store)  # after an upgrade, this may take longer than systemd waits for a start
+            # After an upgrade, this may take longer than systemd waits for a start.
+            learner = Learner(self._store, still_alive=self._feed_watchdog)
             while not self._stopping:
                 self._connect_and_serve(learner)
         finally:
@@ -105,7 +106,7 @@ class Daemon:
         connected_at = active_at = time.monotonic()
         announced = False
         while not self._stopping:
-            self._systemd.notify("WATCHDOG=1")
+            self._feed_watchdog()
             if self._flags_due:
                 self._flags_due = False
                 cycle.sync.distrust_flags()
@@ -149,7 +150,7 @@ class Daemon:
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while not self._stopping and (left := until - time.monotonic()) > 0:
-            self._systemd.notify("WATCHDOG=1")
+            self._feed_watchdog()
             if self._is_woken(min(left, WATCHDOG_SECONDS)):
                 self._was_asked()
 
@@ -158,6 +159,9 @@ class Daemon:
         self._show_progress(progress)
         if self._stopping:
             raise SystemExit(0)
+
+    def _feed_watchdog(self) -> None:
+        self._systemd.notify("WATCHDOG=1")
 
     def _ask(self) -> None:
         state.wake(self._store.directory)

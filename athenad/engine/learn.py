@@ -1,7 +1,7 @@
 """Keeps the model equal to the lessons in the store, and the lessons equal to where mail sits."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -22,8 +22,11 @@ CHANGES_PER_SNAPSHOT = 500
 
 
 class Learner:
-    def __init__(self, store: Store, *, use_snapshot: bool = True) -> None:
-        self._store = store
+    def __init__(
+        self, store: Store, *, use_snapshot: bool = True, still_alive: Callable[[], None] = lambda: None
+    ) -> None:
+        """`still_alive` is called now and then, since learning a large mailbox afresh takes minutes."""
+        self._store, self._still_alive = store, still_alive
         self._unsaved = 0  # lessons changed since the snapshot
         self.model = Blend(names=_names(store.folders.all()))
         if tuning := self._tuning():
@@ -133,6 +136,7 @@ class Learner:
     def _in_batches(self, filings: Sequence[Filing]) -> Iterator[list[Lesson]]:
         """So that the features of a whole mailbox are never in memory at once."""
         for start in range(0, len(filings), LEARN_BATCH):
+            self._still_alive()
             yield self._store.lessons.with_features(filings[start : start + LEARN_BATCH])
 
 

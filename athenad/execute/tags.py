@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from athenad.domain import tags
 from athenad.domain.errors import Refused
@@ -20,7 +21,9 @@ class Tagger:
     def __init__(self, server: Server, store: Store) -> None:
         self._server, self._store = server, store
         self._refusing: set[int] = set()  # folders
-        if store.warnings.causes(Topic.NO_KEYWORDS):  # each connection tries again, to see if that is still so
+        # Each connection tries again, to see whether the warning is still true.
+        self._doubts_warning = bool(store.warnings.causes(Topic.NO_KEYWORDS))
+        if self._doubts_warning:
             store.verdicts.mark_untagged()
 
     def run(self, retags: Sequence[Retag]) -> int:
@@ -35,7 +38,16 @@ class Tagger:
             if folder.path == INBOX:
                 self._store.warnings.update(Topic.NO_KEYWORDS, NO_KEYWORDS, applies=number in self._refusing)
         self._store.verdicts.mark_tagged()
+        if self._doubts_warning and folders.by_path[INBOX].id not in self._refusing:
+            self._ask_whether_keywords_last()
+        self._doubts_warning = False
         return len(due)
+
+    def _ask_whether_keywords_last(self) -> None:
+        """There may have been nothing to tag, and so nothing to tell by."""
+        with suppress(Refused):
+            if self._server.open(INBOX, write=True).takes_keywords:
+                self._store.warnings.clear(Topic.NO_KEYWORDS)
 
 
 def by_folder(retags: Iterable[Retag]) -> dict[int, list[Retag]]:

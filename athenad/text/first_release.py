@@ -10,11 +10,12 @@ from hashlib import blake2b
 import numpy as np
 
 from athenad.domain.mail import Heading, Mail
-from athenad.text import hashing
+from athenad.text import features, hashing
 from athenad.text.features import Features
 from athenad.text.terms import hash_of
 
 FEATURES_VERSION = 1
+LAST_VERSION_WITH_ITS_PARSER = 2
 
 _LONG_WORD = re.compile(rb" [^ ]{%d}" % (hashing.LONGEST_WITHOUT_MIDDLE + 1))
 
@@ -38,20 +39,22 @@ def is_its_message(mail: Mail, heading: Heading) -> bool:
 
 def resembles(mail: Mail, heading: Heading) -> bool:
     """For a message of the same date that the parser now reads differently. A Message-ID excuses one other change."""
+    if features.VERSION <= LAST_VERSION_WITH_ITS_PARSER:  # then `parsed_identity` is exact, and this is another message
+        return False
     if (mail.message_id, mail.list_id) != (heading.message_id, heading.list_id):
         return False
     agreeing = (mail.sender == heading.sender, mail.subject == heading.subject)
     return any(agreeing) if mail.message_id else all(agreeing)
 
 
-def rehashed(features: Features) -> Features:
+def rehashed(stored: Features) -> Features:
     """Gives long words the hashes that they have in new mail, from their spellings. Short ones are unchanged."""
-    if not _LONG_WORD.search(b" " + features.spellings):
-        return features
-    new = hashing.split(features.spellings).hashes.astype(np.uint32)
-    old = features.terms[: len(new)]  # those of the text come first, sorted, and in the order of the spellings
-    hashes = hash_of(features.terms)
+    if not _LONG_WORD.search(b" " + stored.spellings):
+        return stored
+    new = hashing.split(stored.spellings).hashes.astype(np.uint32)
+    old = stored.terms[: len(new)]  # those of the text come first, sorted, and in the order of the spellings
+    hashes = hash_of(stored.terms)
     nearest = np.minimum(old.searchsorted(hashes), len(old) - 1)
     is_spelled = old[nearest] == hashes  # in any field: the subject's words are in the text too
-    fields = features.terms - hashes
-    return replace(features, terms=fields + np.where(is_spelled, new[nearest], hashes))
+    fields = stored.terms - hashes
+    return replace(stored, terms=fields + np.where(is_spelled, new[nearest], hashes))

@@ -73,16 +73,20 @@ class Drifting(Workflow):
             return Plan()
         checks = view.store.notes.all(CHECKS)
         due = [folder for folder in view.folders.having(Role.CLASS) if _is_due(folder, checks.get(folder.id), view.now)]
-        plan = Plan(more=bool(due))
+        plan = _drop_outlived_reports(view, checks) + Plan(more=bool(due))
         for folder in due[:FOLDERS_PER_PASS]:
             plan += Plan.noting(CHECKS.of(folder.id), Check(view.now, find(view, folder)))
         return plan
 
 
 def _is_due(folder: Folder, last: Check | None, now: float) -> bool:
-    if folder.status.messages < drift.MIN_MESSAGES:
-        return last is not None and last.report is not None  # the mail that it was about has left
-    return last is None or now - last.at > RECHECK_SECONDS
+    return folder.status.messages >= drift.MIN_MESSAGES and (last is None or now - last.at > RECHECK_SECONDS)
+
+
+def _drop_outlived_reports(view: View, checks: dict[int, Check]) -> Plan:
+    """A folder that has become too small is not checked again, so its report would stay."""
+    reported = (folder for folder, check in checks.items() if check.report)
+    return Plan.clearing(*(CHECKS.of(one) for one in reported if view.store.places.size(one) < drift.MIN_MESSAGES))
 
 
 def _card(folder: Folder, report: Report) -> Card:

@@ -38,7 +38,10 @@ class SentView(Workflow):
         for message, judged in view.store.notes.all(JUDGED).items():
             if folder := view.learned_folder(judged.folder):
                 card = proposal_card(KIND, message, folder, SENT_VIEW)
-                yield card if view.places(message, Role.SENT) else _for_a_draft(card)
+                if view.places(message, Role.SENT):
+                    yield card
+                elif view.places(message, Role.DRAFTS):
+                    yield _for_a_draft(card)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         proposed = view.learned_folder(gesture.card.ref)  # an id outlasts a rename

@@ -31,6 +31,13 @@ def test_a_first_dry_run_counts_the_cards_that_a_run_then_writes(owner, proxy, a
     assert (written["Athena/Misfiled"], said.count("tag athena-travel: ")) == (1, 1)
 
 
+def test_a_dry_run_prints_the_move_of_uncertain_mail_that_has_become_sure(owner, moving):
+    owner.receive("Garden")
+    moving.run()
+    owner.fill("Garden")
+    assert "move Uncategorized → Garden (filed)" in moving.cli("run", "--dry-run")
+
+
 def test_check_says_which_folders_are_learned_and_why_not(owner, athena):
     for path in (BILLS, "Papierkorb", "Private/Diary", "Misc", "Archive/2019"):
         owner.fill(path, BILLS, 1)

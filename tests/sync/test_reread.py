@@ -1,5 +1,6 @@
 """Features of an older version are fetched again in the background, and the parser may change meanwhile."""
 
+import re
 from contextlib import closing, suppress
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from athenad.demo.mailbox import write
 from athenad.domain.errors import Disconnected
 from athenad.engine import state
 from athenad.imap import quirks
+from athenad.imap.arguments import expand
 from athenad.store.store import Store
 from athenad.text import parse
 from athenad.text.features import VERSION, extract
@@ -37,6 +39,7 @@ def change_the_parser(monkeypatch):
 
 def raise_the_version(monkeypatch):
     monkeypatch.setattr("athenad.store.messages.VERSION", VERSION + 1)
+    monkeypatch.setattr("athenad.text.features.VERSION", VERSION + 1)
 
 
 def test_old_features_mean_at_once_what_new_ones_do(tmp_path):
@@ -80,7 +83,7 @@ def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch
     mail = released.restore(athena, owner)["mail"]
     if read_again:
         athena.run()
-    change_the_parser(monkeypatch)
+    change_the_parser(monkeypatch), raise_the_version(monkeypatch)
     owner.drag(owner.find(mail["corrected"]), "INBOX")
     owner.drag(next(item for item in owner.read(TRAVEL) if item.mail["X-Nameless"]), "INBOX")
     athena.cli("resume")
@@ -107,16 +110,20 @@ def test_a_new_version_reaches_the_model_and_its_snapshot(owner, moving, monkeyp
 
 
 @pytest.mark.parametrize("fault", [Fault("refuse"), Fault("cut")], ids=["refused", "hung up on"])
-def test_a_message_that_cannot_be_fetched_keeps_its_features_until_tomorrow(owner, proxy, tagging, monkeypatch, fault):
+def test_messages_that_cannot_be_fetched_keep_their_features_until_tomorrow(owner, proxy, tagging, monkeypatch, fault):
     raise_the_version(monkeypatch)
-    cursed = owner.read(WORK)[0].uid
-    proxy.fail(rb"UID FETCH %d(:\d+)? .*BODY\.PEEK\[\]" % cursed, fault, times=999)
-    proxy.on_command = lambda command, fail=proxy.on_command: fail(command) if WORK in proxy.open_folder else None
-    for _ in range(6):
+    cursed = {owner.read(WORK)[index].uid for index in (2, 9)}
+
+    def on_command(command):
+        asks = re.match(DOWNLOAD, command) and WORK in proxy.open_folder
+        return fault if asks and cursed.intersection(expand(command.split()[2])) else None
+
+    proxy.on_command = on_command
+    for _ in range(9):
         with suppress(Disconnected):
             tagging.run()
-            break
-    assert (outdated(tagging), tagging.learned()[WORK], tagging.warnings()) == (1, 14, [])
+    tagging.run()  # which is no longer hung up on
+    assert (outdated(tagging), tagging.learned()[WORK], tagging.warnings()) == (2, 14, [])
     with tagging.cycle() as cycle:
         proxy.on_command = lambda command: None
         tagging.days_later = 1.1
@@ -143,3 +150,11 @@ def test_a_dry_run_fetches_no_old_mail(proxy, tagging, monkeypatch):
     proxy.commands.clear()
     tagging.cli("run", "--dry-run")
     assert proxy.sent(DOWNLOAD) == []
+
+
+def test_another_message_with_an_old_ones_heading_is_another_message(tmp_path):
+    released.unpack(tmp_path)
+    raw = next((tmp_path / "Maildir/Travel/cur").iterdir()).read_bytes()
+    mails = [parse.parse(raw), parse.parse(raw.replace(b"\n\n", b"\n\nOther text. ", 1))]
+    with closing(Store(tmp_path / "state")) as store:
+        assert store.messages.recognise([(mail, mail.date) for mail in mails]).keys() == {mails[0].identity}

@@ -3,8 +3,10 @@
 import pytest
 
 from athenad.domain.cards import Verb
+from athenad.domain.folders import Status
 from athenad.domain.mail import DAY, FLAGGED, SEEN
 from athenad.domain.plan import Reason
+from athenad.workflows import dispatch
 from athenad.workflows.base import Urgency
 from athenad.workflows.sorting.project import projects
 from tests.support.desk import moves
@@ -208,3 +210,18 @@ def test_an_arrival(desk, settings, theme, flags, expected):
     desk.put("INBOX", theme, flags=flags)
     desk.work(Urgency.AT_ONCE)
     assert [(entry.target_path, entry.reason) for entry in desk.store.journal.latest()] == expected
+
+
+def test_sent_mail_that_has_been_filed_does_not_pass_for_a_draft(desk):
+    desk.answer([a_card(desk, "sent")], STAR)
+    desk.carry_out_moves()
+    assert desk.cards(kind="sent") == []
+
+
+def test_a_drifting_folder_whose_status_is_unknown_keeps_its_card_and_makes_no_work(desk):
+    hobby = desk.make_folder("Hobby")
+    desk.fill("Hobby", "Garden", 16, days_ago=200), desk.fill("Hobby", "Choir", 16)
+    desk.work(Urgency.IDLE)
+    desk.store.folders.set_status(hobby.id, Status())
+    assert not dispatch.due(desk.view(), Urgency.IDLE)
+    assert desk.card(action="drift").folder == "Hobby"
