@@ -1,4 +1,4 @@
-"""Providers that cannot be run here, modelled: Gmail in memory, Microsoft 365 and Proton Bridge in front of Dovecot."""
+"""Providers that cannot be run here, modelled: Gmail in memory, Microsoft 365 and Proton Bridge as proxies."""
 
 import base64
 import re
