@@ -14,6 +14,7 @@ from athenad.domain.mail import START_BYTES, Mail
 from athenad.domain.roles import RoleRules, assign_roles
 from athenad.evaluate.files import raw_messages
 from athenad.text.features import Features, Lesson, extract_all
+from athenad.text.first_release import parsed_identity
 from athenad.text.parse import parse
 
 PARSED_AT_ONCE = 1000  # only their features are kept, which bounds memory
@@ -34,7 +35,7 @@ class Corpus:
 
 class _Filed(NamedTuple):
     path: str
-    identity: int
+    content_hash: int
     features: Features
 
 
@@ -60,8 +61,9 @@ def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
         messages_found += len(part)
 
     ids = _ids_of_learned_folders(message.path for message in filed)
-    # Ties are broken by identity: the order on disk would give the folder away.
-    filed.sort(key=lambda message: (message.features.date, message.identity))
+    # Ties are broken by a hash, as the order on disk would give the folder away. The order decides each experiment's
+    # random draws, so the hash stays the first release's: figures from before and after a change then compare.
+    filed.sort(key=lambda message: (message.features.date, message.content_hash))
     lessons = [Lesson(message.features, ids[message.path]) for message in filed if message.path in ids]
     left_out = {
         "unreadable or without a date": messages_found - len(filed),
@@ -78,7 +80,7 @@ def _usable(found: list[tuple[str, Mail | None]]) -> list[_Filed]:
     usable = [(path, mail, mail.date) for path, mail in found if mail and mail.date and not mail.claims_to_be_card]
     extracted = extract_all([(mail, date) for _, mail, date in usable])
     return [
-        _Filed(sys.intern(path), mail.identity, features)  # one string a folder, not one a message
+        _Filed(sys.intern(path), parsed_identity(mail), features)  # one string a folder, not one a message
         for (path, mail, _), features in zip(usable, extracted, strict=True)
     ]
 
