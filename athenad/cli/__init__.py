@@ -1,11 +1,14 @@
 """The commands."""
 
+import gc
 import logging
 import os
 import sys
 from io import TextIOWrapper
 
 from athenad.domain.errors import AthenaError
+
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
@@ -16,6 +19,9 @@ def main() -> None:
     from athenad.cli.app import app
     from athenad.cli.output import StandardError
 
+    # A sync makes millions of short-lived objects and hardly a cycle, and the libraries' own are never garbage.
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="%(message)s", stream=StandardError())
     logging.getLogger("athenad").setLevel(logging.INFO)
     try:

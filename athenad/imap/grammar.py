@@ -22,7 +22,7 @@ _TOKEN = re.compile(
 )
 _LITERAL = re.compile(rb"\{(\d{1,12})\}")
 _ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
-_OPEN, _CLOSE, _QUOTE, _BRACE = b'()"{'
+_OPEN, _CLOSE, _QUOTE, _BRACE = _PUNCTUATION = b'()"{'
 _MAX_DIGITS = 20  # of a 64-bit number
 
 
@@ -49,18 +49,18 @@ class Response(NamedTuple):
     number: int | None
     kind: bytes  # in upper case
     values: list[Value]  # its data or, after a status, the response code in brackets
-    prose: bytes  # what a status says to people
+    prose: bytes = b""  # what a status says to people
 
 
 def parse(line: Line) -> Response:
     head = _head(line.text)
-    number = int(head["number"]) if head["number"] else None
-    kind, rest = head["kind"].upper(), line.text[head.end() :]
+    tag, digits, kind = head.groups()
+    number, kind, rest = int(digits) if digits else None, kind.upper(), line.text[head.end() :]
     if kind not in STATUS_KINDS:
-        return Response(head["tag"], number, kind, _values(rest, line.literals), prose=b"")
+        return Response(tag, number, kind, _values(rest, line.literals))
     if code := _CODE.match(rest):
-        return Response(head["tag"], number, kind, _values(code[1], []), prose=rest[code.end() :])
-    return Response(head["tag"], number, kind, [], prose=rest)
+        return Response(tag, number, kind, _values(code[1], []), prose=rest[code.end() :])
+    return Response(tag, number, kind, [], prose=rest)
 
 
 def literal_size(start: bytes, latest: bytes) -> int | None:
@@ -104,10 +104,13 @@ def _head(text: bytes) -> re.Match[bytes]:
 def _values(text: bytes, literals: list[bytes]) -> list[Value]:
     unread = iter(literals)
     top: list[Value] = []
-    current, parents = top, list[list[Value]]()
+    current = top
+    parents: list[list[Value]] = []
     for token in _TOKEN.findall(text):
         first = token[0]
-        if first == _OPEN:
+        if first not in _PUNCTUATION:
+            current.append(token)
+        elif first == _OPEN:
             inner: list[Value] = []
             current.append(inner)
             parents.append(current)
@@ -116,10 +119,8 @@ def _values(text: bytes, literals: list[bytes]) -> list[Value]:
             current = parents.pop() if parents else top
         elif first == _QUOTE:
             current.append(_unquoted(token))
-        elif first == _BRACE:
-            current.append(_literal(token, unread))
         else:
-            current.append(token)
+            current.append(_literal(token, unread))
     return top
 
 

@@ -11,7 +11,7 @@ from athenad.domain.errors import Refused
 from athenad.domain.folders import Status
 from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks
 from athenad.imap.arguments import expand
-from athenad.imap.grammar import Line, Response, Value, as_bytes, as_items, as_list, as_number, as_string, parse
+from athenad.imap.grammar import Line, Response, String, Value, as_bytes, as_items, as_list, as_number, as_string, parse
 
 MAX_QUOTED_BYTES = 200  # of a refusal, in a message to the user
 
@@ -75,6 +75,9 @@ class Fetched(NamedTuple):
     body: bytes | None = None
     arrived: int | None = None
     server_id: str | None = None  # the server's own name for the message, the same in every folder
+
+
+_NOTHING_FETCHED = Fetched(0, Marks())
 
 
 class Copied(NamedTuple):
@@ -142,19 +145,18 @@ def fetched(replies: Iterable[Reply], id_item: bytes | None = None) -> dict[int,
     """By UID. We always ask for UID and FLAGS, so a message that lacks either is unsolicited, and is dropped."""
     found: dict[int, Fetched] = {}
     unflagged: dict[int, dict[bytes, Value]] = {}  # one message's items may come in several responses
-    for response in (response for reply in replies for response in reply.responses(b"FETCH")):
-        items = as_items(response.values[0]) if response.values else {}
-        uid = as_number(items.get(b"UID"))
-        if uid is None:
-            continue
-        if uid in unflagged:
-            items = unflagged.pop(uid) | items
-        if uid in found:
-            found[uid] = _updated(found[uid], items, id_item)
-        elif b"FLAGS" in items:
-            found[uid] = _updated(Fetched(uid, Marks()), items, id_item)
-        else:
-            unflagged[uid] = items
+    for reply in replies:
+        for response in reply.responses(b"FETCH"):
+            items = as_items(response.values[0]) if response.values else {}
+            uid = as_number(items.get(b"UID"))
+            if uid is None:
+                continue
+            if uid in unflagged:
+                items = unflagged.pop(uid) | items
+            if uid in found or b"FLAGS" in items:
+                found[uid] = _updated(uid, found.get(uid, _NOTHING_FETCHED), items, id_item)
+            else:
+                unflagged[uid] = items
     return found
 
 
@@ -163,8 +165,8 @@ def has_news(lines: Iterable[Line]) -> bool:
     return any(parse(line).kind in _NEWS for line in lines)
 
 
-def _updated(message: Fetched, items: dict[bytes, Value], id_item: bytes | None) -> Fetched:
-    uid, marks, body, arrived, server_id = message
+def _updated(uid: int, earlier: Fetched, items: dict[bytes, Value], id_item: bytes | None) -> Fetched:
+    _, marks, body, arrived, server_id = earlier
     for name, value in items.items():
         if name == b"FLAGS":
             marks = _marks(tuple(map(as_bytes, as_list(value))))
@@ -172,8 +174,8 @@ def _updated(message: Fetched, items: dict[bytes, Value], id_item: bytes | None)
             arrived = _timestamp(as_bytes(value))
         elif name == id_item:
             server_id = as_bytes(value).decode(errors="replace")
-        elif name.startswith(b"BODY[") and as_string(value) is not None:
-            body = as_string(value)
+        elif isinstance(value, String) and name.startswith(b"BODY["):
+            body = value
     return Fetched(uid, marks, body, arrived, server_id)
 
 

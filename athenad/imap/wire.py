@@ -82,7 +82,8 @@ class Wire:
             raise Disconnected(f"The connection broke: {error}.") from None
 
     def read(self) -> Line:
-        text, literals = b"", list[bytes]()
+        text = b""
+        literals: list[bytes] = []
         while True:
             part = self._take_line()
             text += part

@@ -28,6 +28,21 @@ class Reading(NamedTuple):
     server_id: str | None = None
 
 
+class _Columns(NamedTuple):
+    """Those of `messages` that come from a Reading."""
+
+    identity: int
+    message_id: str
+    date: int
+    sender: str
+    sender_name: str
+    subject: str
+    list_id: str
+    server_id: str | None
+    inert: bool
+    features_version: int
+
+
 class MessageReader(Table):
     def by_identity(self, identities: Collection[int]) -> dict[int, int]:
         return dict(self._read.rows(f"SELECT identity, id FROM messages WHERE identity {IN}", list(identities)))
@@ -115,11 +130,8 @@ class MessageTable(MessageReader, Writable):
         """Returns their ids by identity."""
         distinct = {reading.mail.identity: reading for reading in new}
         self._db.each(
-            """INSERT INTO messages (identity, message_id, date, sender, sender_name, subject, list_id,
-                server_id, inert, features_version, arrived_at)
-            VALUES (:identity, :message_id, :date, :sender, :sender_name, :subject, :list_id,
-                :server_id, :inert, :version, :now)""",
-            (_columns(reading) | {"now": now} for reading in distinct.values()),
+            f"INSERT INTO messages ({', '.join(_Columns._fields)}, arrived_at) VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+            ((*_columns(reading), now) for reading in distinct.values()),
         )
         ids = self.by_identity(distinct.keys())
         self._set_features({ids[identity]: reading.features for identity, reading in distinct.items()})
@@ -127,10 +139,10 @@ class MessageTable(MessageReader, Writable):
 
     def renew(self, by_message: Mapping[int, Reading]) -> None:
         """Replaces what was read of messages. If they are learned, read their old features first, to unlearn."""
-        rows = [_columns(reading) | {"id": message} for message, reading in by_message.items()]
+        rows = [_columns(reading)._asdict() | {"id": message} for message, reading in by_message.items()]
         self._db.each(
             """UPDATE messages SET message_id = :message_id, date = :date, sender = :sender, sender_name = :sender_name,
-                subject = :subject, list_id = :list_id, features_version = :version WHERE id = :id""",
+                subject = :subject, list_id = :list_id, features_version = :features_version WHERE id = :id""",
             rows,
         )
         # Two that the first release told apart may now be alike. The second then keeps its old identity.
@@ -158,20 +170,20 @@ class MessageTable(MessageReader, Writable):
         self._db.run(f"DELETE FROM messages WHERE id {IN} AND id NOT IN (SELECT message FROM journal)", gone)
 
 
-def _columns(reading: Reading) -> dict[str, object]:
+def _columns(reading: Reading) -> _Columns:
     mail = reading.mail
-    return {
-        "identity": mail.identity,
-        "message_id": mail.message_id,
-        "date": reading.features.date,
-        "sender": mail.sender,
-        "sender_name": mail.sender_name,
-        "subject": mail.subject,
-        "list_id": mail.list_id,
-        "server_id": reading.server_id,
-        "inert": mail.claims_to_be_card,
-        "version": VERSION,
-    }
+    return _Columns(
+        mail.identity,
+        mail.message_id,
+        reading.features.date,
+        mail.sender,
+        mail.sender_name,
+        mail.subject,
+        mail.list_id,
+        reading.server_id,
+        inert=mail.claims_to_be_card,
+        features_version=VERSION,
+    )
 
 
 def _packed(terms: NDArray[np.uint32]) -> bytes:
