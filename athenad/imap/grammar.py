@@ -4,7 +4,7 @@ It knows no command. It never fails either: a list or a string that is left open
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 STATUS_KINDS = frozenset({b"OK", b"NO", b"BAD", b"BYE", b"PREAUTH"})  # what follows them is prose (section 7.1)
@@ -53,14 +53,15 @@ class Response(NamedTuple):
 
 
 def parse(line: Line) -> Response:
-    head = _head(line.text)
-    tag, digits, kind = head.groups()
-    number, kind, rest = int(digits) if digits else None, kind.upper(), line.text[head.end() :]
-    if kind not in STATUS_KINDS:
-        return Response(tag, number, kind, _values(rest, line.literals))
-    if code := _CODE.match(rest):
-        return Response(tag, number, kind, _values(code[1], []), prose=rest[code.end() :])
-    return Response(tag, number, kind, [], prose=rest)
+    return _response(line, _head(line.text))
+
+
+def parse_those_of(kind: bytes, lines: Iterable[Line]) -> Iterator[Response]:
+    """Of the other lines only the start is read."""
+    for line in lines:
+        head = _head(line.text)
+        if head["kind"].upper() == kind:
+            yield _response(line, head)
 
 
 def literal_size(start: bytes, latest: bytes) -> int | None:
@@ -99,6 +100,16 @@ def _head(text: bytes) -> re.Match[bytes]:
     head = _HEAD.match(text)
     assert head, "every part of it is optional"
     return head
+
+
+def _response(line: Line, head: re.Match[bytes]) -> Response:
+    tag, digits, kind = head.groups()
+    number, kind, rest = int(digits) if digits else None, kind.upper(), line.text[head.end() :]
+    if kind not in STATUS_KINDS:
+        return Response(tag, number, kind, _values(rest, line.literals))
+    if code := _CODE.match(rest):
+        return Response(tag, number, kind, _values(code[1], []), prose=rest[code.end() :])
+    return Response(tag, number, kind, [], prose=rest)
 
 
 def _values(text: bytes, literals: list[bytes]) -> list[Value]:

@@ -11,7 +11,19 @@ from athenad.domain.errors import Refused
 from athenad.domain.folders import Status
 from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks
 from athenad.imap.arguments import expand
-from athenad.imap.grammar import Line, Response, String, Value, as_bytes, as_items, as_list, as_number, as_string, parse
+from athenad.imap.grammar import (
+    Line,
+    Response,
+    String,
+    Value,
+    as_bytes,
+    as_items,
+    as_list,
+    as_number,
+    as_string,
+    parse,
+    parse_those_of,
+)
 
 MAX_QUOTED_BYTES = 200  # of a refusal, in a message to the user
 
@@ -42,7 +54,7 @@ class Reply:
 
     def responses(self, kind: bytes) -> Iterator[Response]:
         """Parsed one at a time, since a folder's flags can be 100,000 lines."""
-        return (response for response in map(parse, [*self.lines, self.closing]) if response.kind == kind)
+        return parse_those_of(kind, [*self.lines, self.closing])
 
     def codes(self) -> dict[bytes, list[Value]]:
         """The arguments of each response code that came with an OK. The last of a name counts."""

@@ -60,7 +60,7 @@ class _Timeline:
         return (self._messages_within(days) + self._messages_within(days // 2) + self._messages_within(days * 2)) / 3
 
     def days_to_nearest(self) -> Array:
-        following = self._keys.searchsorted(self._now)
+        following = self._rows_at(self._now)
         since_previous = np.abs(self._keys.take(following - 1, mode="clip") - self._now)
         until_following = np.abs(self._keys.take(following, mode="clip") - self._now)
         return np.minimum(since_previous, until_following) / HOURS_A_DAY
@@ -70,6 +70,10 @@ class _Timeline:
         return (self._now - self._keys.take(first, mode="clip")) / HOURS_A_DAY
 
     def _messages_within(self, days: int) -> Array:
-        start = self._keys.searchsorted(self._now - days * HOURS_A_DAY)
-        end = self._keys.searchsorted(self._now + days * HOURS_A_DAY)
+        start = self._rows_at(self._now - days * HOURS_A_DAY)
+        end = self._rows_at(self._now + days * HOURS_A_DAY)
         return self._messages_before[end] - self._messages_before[start]
+
+    def _rows_at(self, keys: Array) -> Array:
+        """Searched a slot at a time, since that is the keys' own order and stays in the processor's cache."""
+        return np.ascontiguousarray(self._keys.searchsorted(keys.T).T)
