@@ -13,7 +13,7 @@ test: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -n auto $(ARGS)
+	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
 
 sample: .venv/installed
 	$(BIN)/python -c "from athenad.config import sample; print(sample.render({}), end='')" > config/athenad.yaml

@@ -1,3 +1,4 @@
+import gc
 import os
 import tarfile
 from contextlib import ExitStack, closing
@@ -8,6 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from athenad.cli import OBJECTS_BETWEEN_COLLECTIONS
 from athenad.store.store import Store
 from tests.support import servers
 from tests.support.athena import Athena
@@ -17,6 +19,7 @@ from tests.support.proxy import Proxy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the program does
 
 DATA = Path(os.environ.get("ATHENAD_DATA", Path(__file__).parents[2] / "shared/data"))
 

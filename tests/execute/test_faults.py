@@ -11,7 +11,7 @@ from tests.support.proxy import Fault
 
 FAULTS = [
     pytest.param(Fault(how, when), id=f"{how}-{when}", marks=marks)
-    for how, marks in (("cut", ()), ("refuse", ()), ("stall", pytest.mark.slow))
+    for how, marks in (("cut", ()), ("refuse", pytest.mark.slow), ("stall", pytest.mark.slow))
     for when in ("before", "after")
 ]
 # Every command from the moment that athenad is about to change something.

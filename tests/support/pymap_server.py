@@ -1,5 +1,7 @@
 """pymap in memory, making each account at its first login, so that one process serves a whole run."""
 
+import gc
+
 from pymap.backend.dict import Config, Login
 from pymap.main import main
 from pymap.user import UserMetadata
@@ -17,4 +19,5 @@ async def make_and_authenticate(login, credentials):
 if __name__ == "__main__":
     Login.authenticate = make_and_authenticate
     Config._get_hash_context = lambda *_: Cleartext()  # hashing the password would be most of a test's time
+    gc.set_threshold(100_000)  # each full collection walks every account
     main()
