@@ -1,16 +1,24 @@
 """When a suggestion is sure enough to act on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from athenad.domain.clock import has_passed
 from athenad.domain.mail import DAY
 from athenad.domain.training import Suggested
-from athenad.model.classifier import Ranking
+from athenad.model.classifier import Classifier, Ranking
+from athenad.text.features import Features
 
 MEMORY_SECONDS = 60 * DAY
 MEMORY_SUGGESTIONS = 20
 FORGIVEN = 1.0  # one correction is an accident
+
+
+class Opinion(NamedTuple):
+    ranking: Ranking
+    is_sure: bool
+    doubt: str = ""  # why it is not, where the certainty alone would have been enough
 
 
 class Policy:
@@ -31,3 +39,8 @@ class Policy:
 
     def is_sure(self, ranking: Ranking) -> bool:
         return bool(ranking) and ranking[0].certainty >= self.threshold(ranking[0].folder)
+
+    def opinions(
+        self, model: Classifier, messages: Sequence[Features], unconfirmed: Sequence[Features]
+    ) -> list[Opinion]:
+        return [Opinion(ranking, self.is_sure(ranking)) for ranking in model.rank(messages)]
