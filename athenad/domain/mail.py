@@ -1,12 +1,26 @@
 """A message's fields, its identity, and the places where it sits."""
 
 from dataclasses import dataclass
+from enum import IntFlag
 from typing import NamedTuple
 
 SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8  # a bit each: a copy's flags are their sum
 HOUR, DAY = 3600, 86400
 CARD_ADDRESS = "card@athena.invalid"
+NOT_STORED = 0  # as a message's id
 START_BYTES = 32 * 1024  # only this much of a message is ever fetched or parsed
+
+
+class Trait(IntFlag):
+    """What a message says of itself. The values are stored."""
+
+    BULK = 1
+    DISCUSSION = 2  # bulk, but written by one of a list's members
+    REPLY = 4
+    INVITATION = 8
+    IMPORTANT = 16
+    CODE = 32  # a short message around a one-time code
+    FORGED = 64  # it failed DMARC, so it may not be from its sender
 
 
 @dataclass(slots=True)
@@ -25,6 +39,11 @@ class Mail:
     attachments: list[str]
     claims_to_be_card: bool
     token: str  # empty unless it has the shape of a card and never passed through a mail server
+    traits: Trait
+
+    @property
+    def trusted_sender(self) -> str:
+        return "" if self.traits & Trait.FORGED else self.sender
 
 
 class Marks(NamedTuple):
@@ -55,7 +74,21 @@ class Heading(NamedTuple):
     sender_name: str
     subject: str
     list_id: str
+    traits: int = 0  # of Trait, added up
     parsed_identity: int | None = None  # what the first release knew it by, and its identity until it is read again
+
+    @classmethod
+    def of(cls, mail: Mail, date: int) -> "Heading":
+        """For a message that is not in a store."""
+        about = (mail.sender, mail.sender_name, mail.subject, mail.list_id, mail.traits)
+        return cls(NOT_STORED, mail.identity, mail.message_id, date, *about)
+
+    def has(self, trait: Trait) -> bool:
+        return bool(self.traits & trait.value)
+
+    @property
+    def trusted_sender(self) -> str:
+        return "" if self.has(Trait.FORGED) else self.sender
 
     @property
     def is_known_only_as_parsed(self) -> bool:

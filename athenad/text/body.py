@@ -11,6 +11,7 @@ MAX_FORWARDS = 3  # within each other
 MAX_PARTS = 100  # of one multipart
 
 _FORWARDED = ("message/rfc822", "message/global")
+_CALENDARS = ("text/calendar", "application/ics")
 
 
 def text(message: Part) -> str:
@@ -26,6 +27,13 @@ def card_text(card: Part) -> str:
 def attachment_names(message: Part) -> Iterator[str]:
     names = (part.get_filename() for part in _leaves(message) if not _is_inline_text(part))
     return (mime.decoded(name) for name in names if name)
+
+
+def has_invitation(message: Part) -> bool:
+    return any(
+        part.content_type in _CALENDARS or (not _is_inline_text(part) and part.get_filename("").lower().endswith(".ics"))
+        for part in _leaves(message)
+    )
 
 
 def _text(part: Part, forwards_left: int) -> str:

@@ -12,14 +12,14 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from athenad.domain.mail import Mail
+from athenad.domain.mail import Mail, Trait
 from athenad.text import counting, hashing
 from athenad.text.terms import Field, Trail, field_of, hash_of, kind_of, term, trail
 from athenad.text.words import spaced, thread_subject
 
 # Raise it with any change to what a message's bytes give, in the parser or here. Stored features of a lower
 # version are then fetched again in the background, and are used as they are until then.
-VERSION = 3
+VERSION = 4
 
 SERIES_LETTERS = 12  # of the subject
 MAX_PLUS_ADDRESSES = 2
@@ -85,9 +85,14 @@ def participants(features: Features) -> set[int]:
     return {*people.tolist(), *delivered_to.tolist()}
 
 
+def reference_to(message_id: str) -> int:
+    """The trail of that message, and of those that refer to it."""
+    return trail(Trail.REFERENCES, crc32(message_id.strip("<>").encode()))
+
+
 def _extract(dated: Sequence[tuple[Mail, int]]) -> Iterator[Features]:
     counted = counting.count([_texts(mail) for mail, _ in dated])
-    sender_hashes = hashing.hashes([_as_word(mail.sender) for mail, _ in dated])
+    sender_hashes = hashing.hashes([_as_word(mail.trusted_sender) for mail, _ in dated])
     for (mail, date), (terms, counts, spellings), sender_hash in zip(dated, counted, sender_hashes, strict=True):
         yield Features(date, terms, counts, _trails(mail, sender_hash), spellings)
 
@@ -97,8 +102,9 @@ def _texts(mail: Mail) -> tuple[bytes, bytes, bytes, bytes]:
     plus_tags = [to.partition("+")[2].partition("@")[0] for to in mail.delivered_to + mail.recipients if "+" in to]
     text = spaced(" ".join([mail.text, *mail.attachments, mail.subject]))
     subject = b" ".join(map(spaced, [mail.subject, *plus_tags]))
-    sender = b" ".join([spaced(f"{mail.sender_name} {mail.sender}"), _as_words(mail.sender, mail.list_id)])
-    people = _as_words(mail.sender, *mail.recipients)
+    author = "" if mail.traits & Trait.FORGED else f"{mail.sender_name} {mail.sender}"
+    sender = b" ".join([spaced(author), _as_words(mail.trusted_sender, mail.list_id)])
+    people = _as_words(mail.trusted_sender, *mail.recipients)
     return text, subject, sender, people
 
 
@@ -112,7 +118,7 @@ def _as_words(*names: str) -> bytes:
 
 
 def _trails(mail: Mail, sender_hash: int) -> NDArray[np.uint32]:
-    subject, sender = thread_subject(mail.subject), mail.sender.encode()
+    subject, sender = thread_subject(mail.subject), mail.trusted_sender.encode()
     plus_addresses = [to for to in mail.recipients if "+" in to][:MAX_PLUS_ADDRESSES]
     keys = [
         (Trail.DOMAIN, sender.partition(b"@")[2]),

@@ -1,5 +1,6 @@
 """Bytes to a message's fields."""
 
+from athenad.text.traits import traits
 import re
 from itertools import islice
 
@@ -50,21 +51,24 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
     delivered_to = [*message.get_all("delivered-to", []), *message.get_all("x-original-to", [])][:MAX_DELIVERIES]
     references = _BRACKETED.findall(f"{first('references')} {first('in-reply-to')}")
     token = one_line(first("x-athena-token")) if sender == CARD_ADDRESS and "received" not in message else ""
+    subject = one_line(first("subject"))
+    text = body.card_text(message) if token else body.text(message)
     return Mail(
         identity=known_as,
         message_id=one_line(first("message-id")),
         date=headers.timestamp(message.get("date", "")),
-        subject=one_line(first("subject")),
+        subject=subject,
         sender=sender,
         sender_name=one_line(author.name),
         recipients=[one_line(to.address).lower() for to in recipients[:MAX_ADDRESSES]],
         delivered_to=[one_line(mime.decoded(address)).strip("<>").lower() for address in delivered_to],
         references=_root_and_latest(references),
         list_id=one_line(first("list-id").rpartition("<")[2]).rstrip(">").lower(),
-        text=body.card_text(message) if token else body.text(message),
+        text=text,
         attachments=[one_line(name) for name in islice(body.attachment_names(message), MAX_ATTACHMENTS)],
         claims_to_be_card="x-athena-card" in message,
         token=token,
+        traits=traits(message, subject=subject, text=text, recipients=len(recipients), has_references=bool(references)),
     )
 
 

@@ -1,0 +1,76 @@
+"""What a message says of itself that bears on when it may move. None of it depends on a language."""
+
+import re
+
+from athenad.domain.mail import Trait
+from athenad.text import body
+from athenad.text.mime import Part
+from athenad.text.words import is_reply
+
+# In characters, without links.
+SHORT = 1000
+VERY_SHORT = 200
+
+_BULK_PRECEDENCES = ("bulk", "list", "junk")
+_URGENT_BY_HEADER = {
+    "importance": ("high",),  # RFC 2156
+    "priority": ("urgent",),
+    "x-priority": ("1", "2"),
+    "x-msmail-priority": ("high",),
+}
+
+_COMMENT_OR_QUOTE = re.compile(r'\([^()]*\)|"[^"]*"')
+_DMARC_RESULT = re.compile(r"(?:^|;)\s*dmarc\s*=\s*(\w+)")
+
+_LINK = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)\S{1,64}@\S+")
+# Not part of a word, an amount, a date or a telephone number. Scripts without spaces may touch it.
+_BEFORE = r"(?<![0-9A-Za-z_#$€£¥+/=.,])(?<!\d[-: ])(?<!\d\) )"
+_AFTER = r"(?![0-9A-Za-z_%/€]|[-.,: ]\d)"
+_SIX_TO_EIGHT = r"\d{6,8}|\d{3}[- ]\d{3}|(?=[A-Z-]{0,7}\d)(?=[\d-]{0,7}[A-Z])(?:[A-Z\d]{6,8}|[A-Z\d]{3,4}-[A-Z\d]{3,4})"
+_FOUR_OR_FIVE = r"(?!(?:19|20)\d\d\b)\d{4,5}"  # but no year
+_LONG_CODE = re.compile(f"{_BEFORE}(?:{_SIX_TO_EIGHT}){_AFTER}")
+_SHORT_CODE = re.compile(f"{_BEFORE}{_FOUR_OR_FIVE}{_AFTER}")
+_SHORT_CODE_SET_APART = re.compile(rf"(?:^|[:：])[ \t]*{_FOUR_OR_FIVE}\.?[ \t\r]*$", re.MULTILINE)
+
+
+def traits(message: Part, *, subject: str, text: str, recipients: int, has_references: bool) -> Trait:
+    found = Trait(0)
+    if _is_bulk(message):
+        found |= Trait.BULK
+        takes_posts = "mailto:" in message.get("list-post", "").lower()  # RFC 2369, section 3.4
+        if takes_posts or has_references or recipients > 1:
+            found |= Trait.DISCUSSION
+    if has_references or is_reply(subject):
+        found |= Trait.REPLY
+    elif _is_around_a_code(subject, text):
+        found |= Trait.CODE
+    if body.has_invitation(message):
+        found |= Trait.INVITATION
+    if any(message.get(name, "").lower().startswith(values) for name, values in _URGENT_BY_HEADER.items()):
+        found |= Trait.IMPORTANT
+    if _failed_dmarc(message):
+        found |= Trait.FORGED
+    return found
+
+
+def _is_bulk(message: Part) -> bool:
+    is_said_outright = message.get("precedence", "").lower().startswith(_BULK_PRECEDENCES)
+    return is_said_outright or "list-id" in message or "list-unsubscribe" in message
+
+
+def _is_around_a_code(subject: str, text: str) -> bool:
+    """Four or five digits are more often a postcode or a count, so they need to stand out."""
+    said = _LINK.sub(" ", f"{subject}\n{text}")
+    length = len(" ".join(said.split()))
+    if length > SHORT:
+        return False
+    short_code = _SHORT_CODE if length <= VERY_SHORT else _SHORT_CODE_SET_APART
+    return bool(_LONG_CODE.search(said) or short_code.search(said))
+
+
+def _failed_dmarc(message: Part) -> bool:
+    """The topmost result is that of the owner's server (RFC 8601, section 5). A sender can add only lower ones."""
+    for header in message.get_all("authentication-results", []):
+        if result := _DMARC_RESULT.search(_COMMENT_OR_QUOTE.sub(" ", header.lower())):
+            return result[1] == "fail"
+    return False
