@@ -22,10 +22,20 @@ class Rehearsal:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """How the rehearsed suggestions of one certainty fared."""
+
+    percent: int  # the certainty, rounded down
+    right: int
+    wrong: int
+
+
+@dataclass(frozen=True)
 class Tuning:
     weights: dict[str, float]  # by signal
     at_change: int  # LESSONS_CHANGED at the time
     rehearsal: Rehearsal | None
+    track_record: tuple[Tally, ...] = ()
 
 
 # Written by the sync.

@@ -10,8 +10,9 @@ from athenad.domain.folders import Folders, Role
 from athenad.domain.training import Copy, Filing, Standing, is_mass_disappearance, standing
 from athenad.engine import snapshot
 from athenad.model import blend
-from athenad.model.classifier import TUNING_MESSAGES, Blend, Ranking, is_tuning_due
+from athenad.model.classifier import TUNING_MESSAGES, Blend, first_choices, is_tuning_due
 from athenad.model.tables import LEARN_BATCH
+from athenad.model.track_record import Tried, needed_certainty
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.text.features import Lesson
@@ -31,6 +32,7 @@ class Learner:
         self.model = Blend(names=_names(store.folders.all()))
         if tuning := self._tuning():
             self.model.weights = np.array([tuning.weights[name] for name in blend.NAMES])
+            self.model.track_record = tuning.track_record
         with store.db.snapshot():
             resumed = snapshot.load(store) if use_snapshot else None
             if resumed:
@@ -72,7 +74,9 @@ class Learner:
         newest = self._store.lessons.with_features(self._store.lessons.newest(limit=TUNING_MESSAGES))
         rankings = self.model.tune(newest)
         weights = dict(zip(blend.NAMES, self.model.weights.tolist(), strict=True))
-        notes.set(TUNING, Tuning(weights, at_change=changes, rehearsal=_rehearsal(newest, rankings, threshold)))
+        record = self.model.track_record
+        rehearsal = _rehearsal(first_choices(newest, rankings), needed_certainty(record, threshold))
+        notes.set(TUNING, Tuning(weights, at_change=changes, rehearsal=rehearsal, track_record=record))
         return True
 
     def save(self) -> None:
@@ -151,13 +155,11 @@ def _count_alike(one: Lesson, other: Lesson) -> bool:
     return a.date == b.date and all(np.array_equal(*pair) for pair in arrays)
 
 
-def _rehearsal(lessons: list[Lesson], rankings: list[Ranking], threshold: float) -> Rehearsal:
-    """The rankings are of the last of the lessons."""
-    tried = list(zip(lessons[len(lessons) - len(rankings) :], (ranking[0] for ranking in rankings), strict=True))
-    right = [best for lesson, best in tried if best.folder == lesson.folder]
+def _rehearsal(tried: list[Tried], needed: float) -> Rehearsal:
+    sure = [one for one in tried if one.certainty >= needed]
     return Rehearsal(
         messages=len(tried),
-        right=len(right),
-        sure=sum(best.certainty >= threshold for _, best in tried),
-        sure_and_right=sum(best.certainty >= threshold for best in right),
+        right=sum(one.was_right for one in tried),
+        sure=len(sure),
+        sure_and_right=sum(one.was_right for one in sure),
     )

@@ -11,7 +11,7 @@ from athenad.domain.training import Suggested
 from athenad.evaluate.corpus import Corpus
 from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, Ranking, is_tuning_due
 from athenad.model.policy import Policy
-from athenad.text.features import Lesson
+from athenad.text.features import Features, Lesson
 
 WARM_UP = 100
 
@@ -67,7 +67,8 @@ def replay(corpus: Corpus, model: Classifier, threshold: float, corrects: float 
             model.tune(learned[-TUNING_MESSAGES:])
             learned_when_tuned = len(learned)
         if len(learned) >= WARM_UP:
-            today = _predict(model, lessons, Policy(threshold, owner.history, now))
+            unconfirmed = [lesson.features for lesson in lessons]
+            today = _predict(model, lessons, Policy(threshold, owner.history, now), unconfirmed)
             trials += today
             lessons = [owner.review(lesson, trial, now) for lesson, trial in zip(lessons, today, strict=True)]
         model.tables.add(lessons)
@@ -93,24 +94,24 @@ def cross_validate(corpus: Corpus, model: Classifier, threshold: float, folds: i
         fresh = type(model)(model.tables, corpus.names)  # nothing tuned on another fold carries over
         with model.tables.without(held_out):
             fresh.tune(known[-TUNING_MESSAGES:])
-            trials += _predict(fresh, held_out, Policy(threshold, history=[], now=0))
+            trials += _predict(fresh, held_out, Policy(threshold, history=[], now=0), unconfirmed=[])
     vars(model).update(vars(fresh))
     return sorted(trials, key=lambda trial: trial.date)
 
 
-def _predict(model: Classifier, lessons: list[Lesson], policy: Policy) -> list[Trial]:
+def _predict(model: Classifier, lessons: list[Lesson], policy: Policy, unconfirmed: list[Features]) -> list[Trial]:
     words = Counter(dict(zip(model.tables.folders, model.tables.totals.uses.tolist(), strict=True)))
-    rankings = model.rank([lesson.features for lesson in lessons])
+    opinions = policy.opinions(model, [lesson.features for lesson in lessons], unconfirmed)
     may_move = model.knows_enough
     return [
         Trial(
             date=lesson.features.date,
             folder=lesson.folder,
-            ranking=ranking,
-            moved=may_move and policy.is_sure(ranking),
-            size_ratio=_size_ratio(words, chosen=ranking[0].folder, right=lesson.folder),
+            ranking=opinion.ranking,
+            moved=may_move and opinion.is_sure,
+            size_ratio=_size_ratio(words, chosen=opinion.ranking[0].folder, right=lesson.folder),
         )
-        for lesson, ranking in zip(lessons, rankings, strict=True)
+        for lesson, opinion in zip(lessons, opinions, strict=True)
     ]
 
 

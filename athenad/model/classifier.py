@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from athenad.domain.facts import Tally
 from athenad.domain.mail import DAY
 from athenad.model import bayes, blend
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.signals import Signals, signals
 from athenad.model.tables import Tables
+from athenad.model.track_record import Tried, tally
 from athenad.text.features import Features, Lesson
 
 MIN_MESSAGES = 20
@@ -45,6 +47,7 @@ class Classifier:
     def __init__(self, tables: Tables | None = None, names: Mapping[int, str] | None = None) -> None:
         self.tables = tables or Tables()
         self.names = names or {}
+        self.track_record: tuple[Tally, ...] = ()  # of the last tuning's rehearsal
 
     @property
     def knows_enough(self) -> bool:
@@ -122,6 +125,7 @@ class Blend(Classifier):
         record, rankings = self.rehearse(newest)
         if record:
             self.weights = blend.fit(record, self.defaults)
+        self.track_record = tally(first_choices(newest, rankings))
         return rankings
 
     def rehearse(self, newest: Sequence[Lesson], steps: int = TUNING_STEPS) -> Rehearsed:
@@ -159,6 +163,14 @@ def is_tuning_due(changes: int, size: int) -> bool:
     a_quarter = size // 4
     needed = max(MIN_CHANGES_TO_TUNE, min(a_quarter, MAX_CHANGES_TO_TUNE))
     return size >= 2 * MIN_MESSAGES and changes >= needed
+
+
+def first_choices(lessons: Sequence[Lesson], rankings: list[Ranking]) -> list[Tried]:
+    """How a rehearsal went. The rankings are of the last of the lessons."""
+    return [
+        Tried(ranking[0].certainty, was_right=ranking[0].folder == lesson.folder)
+        for lesson, ranking in zip(_last(lessons, len(rankings)), rankings, strict=True)
+    ]
 
 
 def _last(lessons: Sequence[Lesson], at_most: int) -> Sequence[Lesson]:
