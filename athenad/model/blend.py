@@ -1,6 +1,6 @@
 """One weight a signal, shared by all folders, into a softmax; and the fitting of those weights."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -83,9 +83,13 @@ def record(signals: Signals, scored: Array, true_slots: Array) -> Record:
 
 
 def fit(
-    record: Record, prior: Array = DEFAULT_WEIGHTS, pull: float = PULL_TO_DEFAULTS, spreads: Array = SPREADS
+    record: Record,
+    prior: Array = DEFAULT_WEIGHTS,
+    pull: float = PULL_TO_DEFAULTS,
+    spreads: Array = SPREADS,
+    only: Collection[str] = NAMES,
 ) -> Array:
-    """The likeliest weights, pulled toward `prior` so that little mail changes little."""
+    """The likeliest weights, pulled toward `prior` so that little mail changes little. `only` these may change."""
     from scipy.optimize import minimize  # slow to import, and most runs never fit
 
     has_answer = record.right.any(axis=1)
@@ -106,7 +110,8 @@ def fit(
         return loss, slope
 
     unbounded, not_negative = (None, None), (0, None)
-    bounds = [unbounded if name in EITHER_WAY else not_negative for name in NAMES]
+    free = {name: unbounded if name in EITHER_WAY else not_negative for name in only}
+    bounds = [free.get(name, (held, held)) for name, held in zip(NAMES, start.tolist(), strict=True)]
     options = {"maxiter": 100, "ftol": 1e-6}
     best = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return best.x / spreads
