@@ -56,6 +56,10 @@ class Card:
         """Without it the owner would not hear of trouble, or could not end a pause."""
         return self.kind == "status" or self.action == "resume"
 
+    @property
+    def arrives_unread(self) -> bool:
+        return self.kind == "summary"
+
 
 class CardState(StrEnum):
     PENDING = "pending"  # recorded; the server may or may not have it

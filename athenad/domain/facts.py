@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from athenad.domain.notes import Note, Notes
+from athenad.domain.notes import Note, Notes, Owner
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Tuning:
 # Written by the sync.
 FIRST_SYNC_DONE = Note("first sync done", bool)
 SYNC_PROGRESS = Note("sync progress", SyncProgress)  # only while it is behind
+OWN_ADDRESSES = Note("own addresses", frozenset[str])
 
 # Written by the engine.
 LAST_RUN = Note("last run", float)
@@ -52,6 +53,7 @@ DISAPPEARED = Note("disappeared", int)  # how many filed messages are missing, w
 # Written by workflows, and cleared by whoever acts on them.
 LOSS_ACCEPTED = Note("loss accepted", bool)  # the owner lets what disappeared be forgotten
 FINISHED_FOLDERS = Notes[str, float]("finished folder", float)  # by path, since when it is to go once it is empty
+ARCHIVED = Notes[int, float]("archived", float, Owner.MESSAGE)  # when the owner did; it is to go on to its folder
 
 # Written when gestures are answered.
 LAST_GESTURE = Note("last gesture", float)

@@ -3,6 +3,7 @@
 A *path* has `/` between levels and no namespace prefix, whatever the server calls the folder.
 """
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -40,6 +41,8 @@ NEVER_A_TARGET = frozenset({Role.TRASH, Role.JUNK, Role.VIRTUAL, Role.ATHENA})
 OUTGOING = frozenset({Role.SENT, Role.DRAFTS})  # mail only ever goes back there
 SPECIAL = OUTGOING | {Role.TRASH, Role.JUNK}  # what every mail client makes, and nothing is filed in
 UNSORTED = frozenset({Role.WATCHED, Role.UNCATEGORIZED})
+ARCHIVES = frozenset({Role.ARCHIVE, Role.ALL_MAIL})
+RULE_TARGETS = ARCHIVES | {Role.CLASS, Role.EXCLUDED}
 SORTABLE = UNSORTED | {Role.CLASS, Role.ARCHIVE, Role.ALL_MAIL}
 # Only later arrivals are read here, to tell a deleted card or message from a lost one.
 SKIMMED = frozenset({Role.TRASH, Role.JUNK, Role.EXCLUDED, Role.SHARED})
@@ -69,6 +72,11 @@ class Folder:
     started_at: float | None  # when the owner started it; None if it already held mail at the first run
     takes_subfolders: bool = True
     claimed: int | None = None  # the UIDVALIDITY that it had when we took it for our own
+
+    @classmethod
+    def unread(cls, number: int, path: str, role: Role) -> "Folder":
+        """One that is known only by its name."""
+        return cls(number, path, role, Status(), uidvalidity=0, first_arrival=ANY_UID, started_at=None)
 
     @property
     def is_ours(self) -> bool:
@@ -102,8 +110,14 @@ class Folders:
 
     def find(self, typed: str) -> Folder | None:
         """The folder that a person means, whatever the case."""
-        alike = (folder for folder in self if folder.path.casefold() == typed.casefold())
+        wanted = folded(typed)
+        alike = (folder for folder in self if folded(folder.path) == wanted)
         return self.by_path.get(typed) or next(alike, None)
+
+
+def folded(name: str) -> str:
+    """Systems differ in whether an accent is a character of its own."""
+    return unicodedata.normalize("NFC", name.casefold())
 
 
 def is_under(path: str, top: str) -> bool:

@@ -1,6 +1,6 @@
 """Which of the journal's planned moves are still wanted."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from athenad.domain.folders import Folders, Role
@@ -12,14 +12,24 @@ class Review(NamedTuple):
     unwanted: list[Entry]
 
 
-def review(planned: Iterable[Entry], folders: Folders, *, may_move_unasked: bool) -> Review:
-    """A move may have waited through a pause, a change of mode, or the renaming or deletion of its target."""
+def review(
+    planned: Iterable[Entry], folders: Folders, *, unasked_from: Collection[Role], ruled: Collection[int] = ()
+) -> Review:
+    """A move may have waited through a pause, a change of mode, or the renaming or deletion of its target.
+
+    Mail may be filed unasked in the folders that are learned, and in those that are `ruled`: named by a rule.
+    """
     result = Review([], [])
     for entry in planned:
-        target = folders.get(entry.target)
+        source, target = folders.get(entry.source), folders.get(entry.target)
         target_is_gone = entry.target is not None and target is None
-        is_no_longer_learned = entry.reason is Reason.FILED and target is not None and target.role is not Role.CLASS
-        if target_is_gone or is_no_longer_learned or (entry.reason in UNASKED and not may_move_unasked):
+        takes_no_mail = target is not None and target.role is not Role.CLASS and target.id not in ruled
+        may_not_leave = source is None or source.role not in unasked_from
+        if (
+            target_is_gone
+            or (entry.reason is Reason.FILED and takes_no_mail)
+            or (entry.reason in UNASKED and may_not_leave)
+        ):
             result.unwanted.append(entry)
         elif target and target.path != entry.target_path:
             result.wanted.append(entry._replace(target_path=target.path))

@@ -1,12 +1,14 @@
 """What the workflows want done. Nothing happens until the store commits a plan and the executor runs it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from athenad.domain.cards import CardState
 from athenad.domain.mail import Place
-from athenad.domain.notes import Note, T
+from athenad.domain.notes import K, Note, Notes, T
+from athenad.domain.timing import Departure
 
 
 class Reason(StrEnum):
@@ -30,6 +32,8 @@ class Move(NamedTuple):
     certainty: float | None = None
     batch: int | None = None
     undoes: int | None = None  # a journal entry
+    why: str = ""  # of an unasked one: why now
+    is_prompted: bool = False  # unasked, but the owner was seen to read or archive its message
 
 
 class Progress(StrEnum):
@@ -59,6 +63,13 @@ class Entry(NamedTuple):
     source_uidvalidity: int
     target_uidvalidity: int  # with the next, as of when it was sent
     target_uidnext: int
+    flags: int = 0  # its message's, when it was planned
+    why: str = ""
+
+    @property
+    def is_the_owners_word(self) -> bool:
+        """They chose where this one message goes."""
+        return self.reason in (Reason.APPROVED, Reason.CORRECTED, Reason.UNDO) and self.batch is None
 
 
 class Verdict(NamedTuple):
@@ -70,6 +81,7 @@ class Verdict(NamedTuple):
     sure: bool
     tag: str | None  # None: leave its tag as it is
     basis: str  # the state of the model and settings that it was reached in
+    by_rule: bool = False  # the owner's word, which says nothing of the model
 
 
 class Retag(NamedTuple):
@@ -91,18 +103,25 @@ class Plan:
     moves: list[Move] = field(default_factory=list)
     cancelled: list[int] = field(default_factory=list)  # journal entries that were not sent yet
     verdicts: list[Verdict] = field(default_factory=list)
+    departures: list[Departure] = field(default_factory=list)
+    heard: list[int] = field(default_factory=list)  # deeds
     tags: dict[int, str] = field(default_factory=dict)  # by message, where no verdict decides it
     confirmed: list[int] = field(default_factory=list)  # messages that are right where they are
     held: list[int] = field(default_factory=list)  # messages never to be moved unasked
     checked: list[int] = field(default_factory=list)  # messages just checked for being misfiled
     dismissals: dict[str, Dismissal | None] = field(default_factory=dict)  # by card key; None takes one back
     card_states: dict[str, CardState] = field(default_factory=dict)  # by token
-    notes: dict[Note[Any], Any] = field(default_factory=dict)  # made by `noting` and `clearing`, which check types
+    notes: dict[Note[Any], Any] = field(default_factory=dict)  # made by the methods below, which check types
     more: bool = False  # work was left for the next pass, so that new mail need not wait
 
     @classmethod
     def noting(cls, note: Note[T], value: T) -> Self:
         return cls(notes={note: value})
+
+    @classmethod
+    def noting_all(cls, notes: Notes[K, T], values: Mapping[K, T | None]) -> Self:
+        """By key. None clears one."""
+        return cls(notes={notes.of(key): value for key, value in values.items()})
 
     @classmethod
     def clearing(cls, *notes: Note[Any]) -> Self:
@@ -125,6 +144,8 @@ class Plan:
             moves=self.moves + later.moves,
             cancelled=self.cancelled + later.cancelled,
             verdicts=self.verdicts + later.verdicts,
+            departures=self.departures + later.departures,
+            heard=self.heard + later.heard,
             tags=self.tags | later.tags,
             confirmed=self.confirmed + later.confirmed,
             held=self.held + later.held,

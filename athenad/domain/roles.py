@@ -1,13 +1,12 @@
 """Decides what each folder is for."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from athenad.domain.folder_names import roles_by_name
-from athenad.domain.folders import INBOX, SPECIAL, UNSELECTABLE, Role, is_under, leaf, lineage, parent
+from athenad.domain.folders import INBOX, SPECIAL, UNSELECTABLE, Role, folded, is_under, leaf, lineage, parent
 from athenad.domain.layout import DEFAULT_ROOT
 
 DEFAULT_UNCATEGORIZED = "Uncategorized"
@@ -72,7 +71,7 @@ NOTHING_OBSERVED = Observed()
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
     """Only * and ? are special: brackets are common in folders' names."""
-    return any(fnmatchcase(_folded(path), _folded(pattern).replace("[", "[[]")) for pattern in patterns)
+    return any(fnmatchcase(folded(path), folded(pattern).replace("[", "[[]")) for pattern in patterns)
 
 
 def assign_roles(
@@ -133,8 +132,3 @@ def _configured(path: str, rules: RoleRules) -> Role | None:
 def _by_its_past(path: str, observed: Observed) -> Role | None:
     """It still holds uncertain mail, which is filed from there once the model is sure."""
     return Role.UNCATEGORIZED if path in observed.once_uncategorized or path == DEFAULT_UNCATEGORIZED else None
-
-
-def _folded(name: str) -> str:
-    """Systems differ in whether an accent is a character of its own."""
-    return unicodedata.normalize("NFC", name.casefold())

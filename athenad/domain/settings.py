@@ -1,22 +1,51 @@
 """The part of the configuration that decisions depend on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import time
+from enum import StrEnum
+from typing import NamedTuple
 
 from athenad.domain.layout import Layout
+from athenad.domain.origins import Origin
+
+
+class Mode(StrEnum):
+    TAG = "tag"
+    MOVE = "move"
+    TIDY = "tidy"
+
+
+class Pace(StrEnum):
+    """When a folder's mail leaves the inbox."""
+
+    AT_ONCE = "at-once"  # if it is bulk, and not for the owner
+    AFTER_READING = "after-reading"
+    NEVER = "never"
+
+
+class WrittenRule(NamedTuple):
+    origin: Origin
+    folder: str  # as typed
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    mode: str
+    mode: Mode
     threshold: float
     move_after: float  # seconds
+    file_read_after: float
+    file_archived: bool
+    summary_at: time | None  # local
     max_moves_per_hour: int
     cards_per_view: int
     uncategorized: str
     layout: Layout
-    staying_senders: tuple[str, ...]  # addresses or domains whose mail stays in the inbox
-    staying_lists: tuple[str, ...]
+    staying: tuple[Origin, ...]  # whose mail stays in the inbox
+    rules: tuple[WrittenRule, ...]
+    paces: Mapping[str, Pace]  # by folder, as typed
 
     @property
     def moves_unasked(self) -> bool:
-        return self.mode == "move"
+        """Out of the inbox."""
+        return self.mode is not Mode.TAG

@@ -31,7 +31,8 @@ def attachment_names(message: Part) -> Iterator[str]:
 
 def has_invitation(message: Part) -> bool:
     return any(
-        part.content_type in _CALENDARS or (not _is_inline_text(part) and part.get_filename("").lower().endswith(".ics"))
+        part.content_type in _CALENDARS
+        or (not _is_inline_text(part) and part.get_filename("").lower().endswith(".ics"))
         for part in _leaves(message)
     )
 

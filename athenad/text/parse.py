@@ -1,6 +1,5 @@
 """Bytes to a message's fields."""
 
-from athenad.text.traits import traits
 import re
 from itertools import islice
 
@@ -8,6 +7,7 @@ from athenad.domain.errors import Unreadable
 from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
 from athenad.text import body, headers, mime
 from athenad.text.identity import identity
+from athenad.text.traits import traits
 
 MAX_FIELD = 300
 MAX_ADDRESSES = 40

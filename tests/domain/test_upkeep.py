@@ -26,7 +26,7 @@ REVIEWS = {
 @pytest.mark.parametrize("changed, folders, may_move_unasked, targets", **cases(REVIEWS))
 def test_a_planned_move(changed, folders, may_move_unasked, targets):
     planned = entry(INBOX, WORK)._replace(**changed)
-    wanted, unwanted = review([planned], Folders([INBOX, *folders]), may_move_unasked=may_move_unasked)
+    wanted, unwanted = review([planned], Folders([INBOX, *folders]), unasked_from=[Role.WATCHED] * may_move_unasked)
     assert ([one.target_path for one in wanted], len(wanted + unwanted)) == (targets, 1)
 
 

@@ -1,0 +1,144 @@
+"""The owner's word: what they have said of a sender or a list. It outranks what the model infers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from athenad.domain import named
+from athenad.domain.folders import RULE_TARGETS, Folder, Folders
+from athenad.domain.mail import Heading
+from athenad.domain.notes import Notes
+from athenad.domain.origins import Origin, origins
+from athenad.domain.roles import WHY_NOT_LEARNED
+from athenad.domain.settings import WrittenRule
+from athenad.domain.wording import day
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A sender's mail was dragged back to the inbox."""
+
+    at: float
+    list_id: str = ""  # of a newsletter, which may come from another address the next time
+    is_news: bool = True  # its card has not been answered
+
+
+class Effect(StrEnum):
+    NONE = "none"  # one correction is an accident
+    RULE = "rule"
+    STOP = "stop"  # the old guesses are no longer sure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction:
+    """The latest run of them, for one list or sender."""
+
+    folder: int
+    path: str  # at the time, to name a folder that is gone
+    instead_of: frozenset[int]
+    identity: int  # of the message that began it, which does not count twice
+    effect: Effect
+    at: float
+
+
+HOLDS = Notes[str, Hold]("hold", Hold)  # by sender
+CORRECTIONS = Notes[str, Correction]("correction", Correction)  # by the key of an Origin
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    origin: Origin
+    named: str  # its folder's name, when it was made
+    folder: Folder | None  # None if that is gone
+    learned_at: float | None = None  # None for one of the configuration
+
+    @property
+    def target(self) -> Folder | None:
+        return self.folder if self.folder and self.folder.role in RULE_TARGETS else None
+
+    @property
+    def path(self) -> str:
+        return self.folder.path if self.folder else self.named
+
+    @property
+    def why(self) -> str:
+        if self.learned_at is None:
+            return f"your configuration sends mail from {self.origin.phrase} to {self.path}"
+        return f"you corrected mail from {self.origin.phrase} to {self.path} twice running, on {day(self.learned_at)}"
+
+    @property
+    def problem(self) -> str | None:
+        if self.target:
+            return None
+        cause = f"is not one to file in ({WHY_NOT_LEARNED[self.folder.role]})" if self.folder else "does not exist"
+        fix = "Correct it under rules in the configuration."
+        if self.learned_at is not None:
+            fix = f"File such mail elsewhere, or run `athenad rules withdraw {self.origin.name}`."
+        return f"The rule for {self.origin.phrase} is not followed, as its folder {self.path} {cause}. {fix}"
+
+
+class Stop(NamedTuple):
+    origin: Origin
+    folders: frozenset[int]
+    at: float
+
+    @property
+    def why(self) -> str:
+        return f"you corrected this guess twice running for {self.origin.phrase}, on {day(self.at)}"
+
+
+@dataclass
+class Word:
+    folders: Folders
+    written: dict[Origin, Rule] = field(default_factory=dict)
+    corrections: dict[str, Correction] = field(default_factory=dict)
+    holds: dict[str, Hold] = field(default_factory=dict)
+
+    def rules(self) -> list[Rule]:
+        learned = (self._learned_rule(Origin.from_key(key)) for key in self.corrections)
+        return [*self.written.values(), *filter(None, learned)]
+
+    def stops(self) -> list[Stop]:
+        return list(filter(None, (self._stop(Origin.from_key(key)) for key in self.corrections)))
+
+    def rule_for(self, heading: Heading) -> Rule | None:
+        """One that can be followed. The configuration comes first."""
+        candidates = [self.written.get(origin) for origin in origins(heading.list_id, heading.trusted_sender)]
+        if origin := Origin.of(heading):
+            candidates.append(self._learned_rule(origin))
+        return next((rule for rule in candidates if rule and rule.target), None)
+
+    def is_written_for(self, heading: Heading) -> bool:
+        rule = self.rule_for(heading)
+        return rule is not None and rule.learned_at is None
+
+    def stop_for(self, heading: Heading) -> Stop | None:
+        origin = Origin.of(heading)
+        return self._stop(origin) if origin else None
+
+    def hold_on(self, heading: Heading) -> str | None:
+        """Why it is not moved unread. A forged sender gains nothing by that."""
+        if hold := self.holds.get(heading.sender):
+            return f"you dragged mail from {heading.sender} back on {day(hold.at)}"
+        for hold in self.holds.values() if heading.list_id else ():
+            if hold.list_id == heading.list_id:
+                return f"you dragged mail from the list {hold.list_id} back on {day(hold.at)}"
+        return None
+
+    def _learned_rule(self, origin: Origin) -> Rule | None:
+        said = self.corrections.get(origin.key)
+        if said is None or said.effect is not Effect.RULE:
+            return None
+        return Rule(origin=origin, named=said.path, folder=self.folders.get(said.folder), learned_at=said.at)
+
+    def _stop(self, origin: Origin) -> Stop | None:
+        said = self.corrections.get(origin.key)
+        return Stop(origin, said.instead_of, said.at) if said and said.effect is Effect.STOP else None
+
+
+def written(rules: Iterable[WrittenRule], folders: Folders, last_meant: Mapping[str, int]) -> dict[Origin, Rule]:
+    return {
+        origin: Rule(origin=origin, named=typed, folder=named.meant_by(typed, folders, last_meant))
+        for origin, typed in rules
+    }
