@@ -13,7 +13,7 @@ OPEN = "progress IN ('planned', 'sent')"  # spelled as in the partial index, whi
 
 # In the table, 0 stands for no target, batch or undone entry.
 _ENTRY = """id, reason, progress, at, message, source, uid, source_path, nullif(target, 0), target_path, certainty,
-    nullif(batch, 0), nullif(undoes, 0), source_uidvalidity, target_uidvalidity, target_uidnext"""
+    nullif(batch, 0), nullif(undoes, 0), source_uidvalidity, target_uidvalidity, target_uidnext, flags, why"""
 
 
 class JournalReader(Table):
@@ -55,6 +55,10 @@ class JournalReader(Table):
         sql = f"SELECT count(*) FROM journal WHERE at BETWEEN ? AND ? AND reason {IN} AND progress != 'dropped'"
         return int(self._read.value(sql, since, until, reasons))
 
+    def count_prompted(self, *, since: float, until: float) -> int:
+        sql = "SELECT count(*) FROM journal WHERE at BETWEEN ? AND ? AND is_prompted AND progress != 'dropped'"
+        return int(self._read.value(sql, since, until))
+
     def targets(self, reason: Reason) -> frozenset[str]:
         sql = "SELECT DISTINCT target_path FROM journal WHERE reason = ? AND progress IN ('done', 'undone')"
         return frozenset(self._read.column(sql, reason))
@@ -91,9 +95,10 @@ class Journal(JournalReader, Writable):
             )
             self._db.run(
                 """INSERT INTO journal (at, message, source, uid, source_path, source_uidvalidity,
-                    target, target_path, progress, reason, certainty, batch, undoes)
+                    target, target_path, progress, reason, certainty, batch, undoes, flags, why, is_prompted)
                 VALUES (:at, :message, :source, :uid, :source_path, :source_uidvalidity,
-                    :target, :target_path, 'planned', :reason, :certainty, :batch, :undoes)""",
+                    :target, :target_path, 'planned', :reason, :certainty, :batch, :undoes,
+                    :flags, :why, :is_prompted)""",
                 **origin,
                 at=now,
                 source_path=source.path,
@@ -104,6 +109,9 @@ class Journal(JournalReader, Writable):
                 certainty=move.certainty,
                 batch=move.batch or 0,
                 undoes=move.undoes or 0,
+                flags=move.place.flags,
+                why=move.why,
+                is_prompted=move.is_prompted,
             )
 
     def mark_sent(self, entries: Iterable[Entry], source: Folder, target: Folder) -> None:

@@ -14,7 +14,7 @@ from athenad.text.features import VERSION, Features
 
 MAX_MATCHES = 10
 
-_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, parsed_identity"
+_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, traits, parsed_identity"
 _NOT_READ_AGAIN = "identity = parsed_identity"  # as Heading.is_known_only_as_parsed
 _TERM = np.dtype("<u4")
 _ABOVE_ANY_UID = 10**10
@@ -38,6 +38,7 @@ class _Columns(NamedTuple):
     sender_name: str
     subject: str
     list_id: str
+    traits: int
     server_id: str | None
     inert: bool
     features_version: int
@@ -106,6 +107,15 @@ class MessageReader(Table):
             found[message] = features
         return found
 
+    def trails(self, messages: Iterable[int]) -> dict[int, NDArray[np.uint32]]:
+        rows = self._read.rows(f"SELECT message, trails FROM features WHERE message {IN}", list(messages))
+        return {message: _unpacked(trails) for message, trails in rows}
+
+    def written_by(self, addresses: Collection[str], limit: int) -> list[int]:
+        """The newest."""
+        sql = f"SELECT id FROM messages WHERE sender {IN} AND NOT inert ORDER BY date DESC LIMIT ?"
+        return self._read.column(sql, list(addresses), limit)
+
     def feature_versions(self, messages: Iterable[int]) -> dict[int, int]:
         """Of those that have features."""
         sql = f"SELECT id, features_version FROM messages JOIN features ON message = id WHERE id {IN}"
@@ -132,7 +142,7 @@ class MessageTable(MessageReader, Writable):
         """Returns their ids by identity."""
         distinct = {reading.mail.identity: reading for reading in new}
         self._db.each(
-            f"INSERT INTO messages ({', '.join(_Columns._fields)}, arrived_at) VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO messages ({', '.join(_Columns._fields)}, arrived_at) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
             ((*_columns(reading), now) for reading in distinct.values()),
         )
         ids = self.by_identity(distinct.keys())
@@ -144,13 +154,15 @@ class MessageTable(MessageReader, Writable):
         rows = [_columns(reading)._asdict() | {"id": message} for message, reading in by_message.items()]
         self._db.each(
             """UPDATE messages SET message_id = :message_id, date = :date, sender = :sender, sender_name = :sender_name,
-                subject = :subject, list_id = :list_id, features_version = :features_version WHERE id = :id""",
+                subject = :subject, list_id = :list_id, traits = :traits, features_version = :features_version
+            WHERE id = :id""",
             rows,
         )
         # Two that the first release told apart may now be alike. The second then keeps its old identity.
         self._db.each(f"UPDATE OR IGNORE messages SET identity = :identity WHERE id = :id AND {_NOT_READ_AGAIN}", rows)
         self._set_features({message: reading.features for message, reading in by_message.items()})
-        self._db.run(f"UPDATE verdicts SET basis = '' WHERE message {IN}", list(by_message))  # so they are judged again
+        for table in ("verdicts", "departures"):  # so that they are judged again
+            self._db.run(f"UPDATE {table} SET basis = '' WHERE message {IN}", list(by_message))
 
     def _set_features(self, by_message: Mapping[int, Features]) -> None:
         self._db.each(
@@ -167,8 +179,8 @@ class MessageTable(MessageReader, Writable):
             "SELECT id FROM messages WHERE missing_since < ? AND id NOT IN (SELECT message FROM places WHERE message)",
             before,
         )
-        self._db.run(f"DELETE FROM features WHERE message {IN}", gone)
-        self._db.run(f"DELETE FROM verdicts WHERE message {IN}", gone)
+        for table in ("features", "verdicts", "departures"):
+            self._db.run(f"DELETE FROM {table} WHERE message {IN}", gone)
         self._db.run(f"UPDATE messages SET server_id = NULL WHERE id {IN}", gone)
         self._db.run(f"DELETE FROM messages WHERE id {IN} AND id NOT IN (SELECT message FROM journal)", gone)
 
@@ -183,6 +195,7 @@ def _columns(reading: Reading) -> _Columns:
         mail.sender_name,
         mail.subject,
         mail.list_id,
+        int(mail.traits),
         reading.server_id,
         inert=mail.claims_to_be_card,
         features_version=VERSION,

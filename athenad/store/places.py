@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import DELETED, Marks, Place
+from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, Marks, Place, Trait
+from athenad.domain.origins import Kind, Origin
 from athenad.domain.ownership import Holding
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.text.authorship import Author
 
 PLACE = "p.folder, p.uid, p.message, p.flags, p.tag"
 PRESENT = f"(p.flags & {DELETED} = 0)"
+_PUT_LAST = 10  # times as many as are wanted
 
 
 class Found(NamedTuple):
@@ -83,6 +85,33 @@ class PlaceReader(Table):
             ORDER BY m.date DESC, m.identity LIMIT ?""",
             [folder.id for folder in folders],
             [folder.id for folder in folders if folder.role is Role.ALL_MAIL],
+            limit,
+        )
+
+    def mail_from(self, origin: Origin) -> list[Place]:
+        """As `Origin.of` tells it."""
+        is_its = "list_id = ? AND list_id != ''"  # spelled as in the partial index
+        if origin.kind is Kind.SENDER:
+            is_its = f"sender = ? AND list_id = '' AND NOT traits & {Trait.FORGED.value}"
+        return self._places(f"JOIN messages m ON m.id = p.message WHERE {is_its} AND {PRESENT}", origin.name)
+
+    def newest_in(self, folder: int, limit: int) -> list[Place]:
+        """By date, among those that were put there last, so that a large folder is not sorted."""
+        rows = self._read.rows(
+            f"""SELECT {PLACE} FROM (SELECT * FROM places WHERE folder = ? ORDER BY uid DESC LIMIT ?) p
+            JOIN messages m ON m.id = p.message WHERE {PRESENT} AND NOT m.inert
+            ORDER BY m.date DESC, m.identity LIMIT ?""",
+            folder,
+            _PUT_LAST * limit,
+            limit,
+        )
+        return [Place(*row) for row in rows]
+
+    def starred_or_answered(self, limit: int) -> list[Place]:
+        """The newest."""
+        return self._places(
+            f"""INDEXED BY places_attended CROSS JOIN messages m ON m.id = p.message
+            WHERE flags & {FLAGGED | ANSWERED} AND {PRESENT} AND NOT m.inert ORDER BY m.date DESC LIMIT ?""",
             limit,
         )
 

@@ -1,6 +1,7 @@
 """The store as workflows have it: the only part of this package that they may import."""
 
 from athenad.store.database import Reader
+from athenad.store.deeds import DeedReader
 from athenad.store.dismissals import DismissalReader
 from athenad.store.folders import FolderCache, FolderReader
 from athenad.store.journal import JournalReader
@@ -17,6 +18,7 @@ class ReadOnlyStore:
     """It has no method that writes, and its connection takes nothing but SELECT."""
 
     def __init__(self, read: Reader, folder_cache: FolderCache) -> None:
+        self.deeds = DeedReader(read)
         self.dismissals = DismissalReader(read)
         self.folders = FolderReader(read, folder_cache)
         self.journal = JournalReader(read)

@@ -11,6 +11,7 @@ from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
 from athenad.store.cards import CardTable
 from athenad.store.database import Database
+from athenad.store.deeds import DeedTable
 from athenad.store.deliveries import DeliveryTable
 from athenad.store.dismissals import DismissalTable
 from athenad.store.folders import FolderTable
@@ -47,6 +48,7 @@ class Store:
             db.close()
             raise
         self.cards = CardTable(db)
+        self.deeds = DeedTable(db)
         self.deliveries = DeliveryTable(db)
         self.dismissals = DismissalTable(db)
         self.folders = FolderTable(db)
@@ -87,6 +89,9 @@ class Store:
             self.journal.cancel(plan.cancelled)
             self.lessons.mark_checked(plan.checked, now)
             self.verdicts.save(plan.verdicts, now)
+            self.verdicts.save_departures(plan.departures)
+            self.deeds.remove(plan.heard)
+            self.deeds.add_confirmed(plan.confirmed)
             self.lessons.confirm(plan.confirmed)
             self.verdicts.set_tags(plan.tags, now)
             self.hold(plan.held)

@@ -4,16 +4,20 @@ It has no table of its own: these are columns of `messages`.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Role
-from athenad.domain.plan import Reason
+from athenad.domain.plan import Entry, Reason
+from athenad.domain.timing import Stay
 from athenad.store.database import IN, Table, Writable
+from athenad.store.deeds import DeedTable
 from athenad.store.places import PRESENT
+from athenad.text import features
 
 # messages.waiting_in is the folder that it may be moved from unasked: NULL until it is first placed, or this.
 _NOWHERE = 0
+_RECENT_MESSAGES = 2000  # ids rise with time, so a day's mail is among the last
 
 
 class Taken(NamedTuple):
@@ -31,6 +35,27 @@ class TravelReader(Table):
             f"""SELECT id FROM messages WHERE waiting_in NOT NULL AND waiting_in != {_NOWHERE}
             AND NOT EXISTS (SELECT 1 FROM deliveries WHERE message = id AND at >= ?)""",
             delivered_before,
+        )
+
+    def stays(self, messages: Sequence[int]) -> dict[int, Stay]:
+        rows = self._read.rows(
+            f"""SELECT id, arrived_at, read_at, nullif(waiting_in, {_NOWHERE}), features_version < ?
+            FROM messages WHERE id {IN}""",
+            features.VERSION,
+            messages,
+        )
+        return {message: Stay(*stay) for message, *stay in rows}
+
+    def unconfirmed(self, unsorted: Sequence[int], *, since: float, limit: int) -> list[int]:
+        """The newest of those that have arrived, and that the owner has neither filed nor seen filed."""
+        return self._read.column(
+            f"""SELECT id FROM (SELECT * FROM messages ORDER BY id DESC LIMIT {_RECENT_MESSAGES}) m
+            WHERE arrived_at >= ? AND NOT inert AND (guess NOT NULL OR last_folder {IN})
+                AND EXISTS (SELECT 1 FROM features WHERE message = m.id)
+            ORDER BY date DESC, identity LIMIT ?""",
+            since,
+            unsorted,
+            limit,
         )
 
     def first_seen(self, messages: Sequence[int]) -> dict[int, float]:
@@ -76,14 +101,20 @@ class TravelTable(TravelReader, Writable):
             sql = f"UPDATE messages SET waiting_in = ?, last_folder = ? WHERE last_folder IS NULL AND id {IN}"
             self._db.run(sql, _NOWHERE, folder.id, [*arrivals, *older])
             return
+        DeedTable(self._db).add_moved(arrivals, folder.id)
         self._place(arrivals, folder, may_wait=folder.role is Role.WATCHED)
         self._place(older, folder, may_wait=False)
 
-    def moved_by_us(self, message: int, folder: Folder, reason: Reason) -> None:
+    def moved_by_us(self, entry: Entry, folder: Folder) -> None:
+        message, reason = entry.message, entry.reason
+        if entry.is_the_owners_word:
+            DeedTable(self._db).add([message], entry.source, folder.id)
         waiting_in = folder.id if reason is Reason.UNSURE else _NOWHERE
         sql = "UPDATE messages SET waiting_in = ?, last_folder = ?, came_from = NULL WHERE id = ?"
         self._db.run(sql, waiting_in, folder.id, message)
-        if reason is not Reason.UNDO and folder.role not in UNSORTED:  # a guess sent back stays, to be judged wrong
+        # A guess that is sent back stays, to be judged wrong. But an undo of many says nothing about any of them.
+        is_sent_back = reason is Reason.UNDO or folder.role in UNSORTED
+        if not is_sent_back or entry.batch is not None:
             is_learned = self._read.value("SELECT 1 FROM lessons WHERE message = ? AND folder = ?", message, folder.id)
             guess = folder.id if reason is Reason.FILED and not is_learned else None  # as it is, for a second delivery
             self._db.run("UPDATE messages SET guess = ?, guess_read_at = NULL WHERE id = ?", guess, message)
@@ -92,11 +123,19 @@ class TravelTable(TravelReader, Writable):
         """It was delivered again, and waits like new mail."""
         self._db.run(
             """UPDATE messages SET waiting_in = :folder, last_folder = :folder, arrived_at = :now,
-            came_from = NULL, guess = NULL, guess_read_at = NULL WHERE id = :message""",
+            read_at = NULL, came_from = NULL, guess = NULL, guess_read_at = NULL WHERE id = :message""",
             folder=folder.id,
             now=now,
             message=message,
         )
+
+    def seen_read(self, messages: Collection[int], now: float) -> None:
+        """While they are unsorted. Only the first time counts."""
+        if messages:
+            self._db.run(f"UPDATE messages SET read_at = ? WHERE read_at IS NULL AND id {IN}", now, messages)
+
+    def forget_reading(self, message: int) -> None:
+        self._db.run("UPDATE messages SET read_at = NULL WHERE id = ?", message)
 
     def hold(self, messages: Sequence[int]) -> None:
         """They are never moved unasked again."""

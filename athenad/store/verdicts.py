@@ -1,67 +1,78 @@
-"""The model's word on mail that is not filed yet."""
+"""Where mail that is not filed yet belongs, and when it is to leave."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from athenad.domain.clock import horizon
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, Place
 from athenad.domain.plan import Retag, Verdict
-from athenad.domain.timing import Timing, Waiting
+from athenad.domain.timing import Departure, Waiting
 from athenad.domain.training import Suggested
 from athenad.store.database import IN, Table, Writable
 from athenad.store.journal import OPEN
 from athenad.store.places import PLACE, PRESENT
-from athenad.text import features
 
 FRESH_LOOKS = 1000  # a folder's newest are looked at after every lesson, the rest daily
 
-# What a Timing asks of a message, in SQL so that a large inbox is not read at every pass.
-_ARRIVED_HERE = "m.waiting_in IS p.folder"  # by itself, and has been nowhere else
-_UNTOUCHED = "p.flags = 0"  # not read, starred or answered
-_HAS_WAITED = "(:arrived_by IS NOT NULL AND (m.arrived_at <= :arrived_by OR m.arrived_at > :horizon))"
-_IS_READ_RIGHTLY = "m.features_version >= :version"  # an older parser may have mistaken even its sender
+
+class Judged(NamedTuple):
+    """What was last made of a message, whatever the owner has said since."""
+
+    folder: int | None
+    was_sure: bool
+    is_answered: bool
+    at: float
 
 
 class VerdictReader(Table):
-    def due(self, folder: Folder, timing: Timing, *, basis: str, now: float, limit: int) -> list[Waiting]:
-        """Mail that needs a verdict or a move, most urgent first. A verdict is old if it had another `basis`."""
+    def due(self, folder: Folder, *, basis: str, timing_basis: str, now: float, limit: int) -> list[Waiting]:
+        """Mail that needs a verdict or a timing, most urgent first. Either is old if it had another basis.
+
+        This is in SQL so that a large inbox is not read at every pass.
+        """
         rows = self._read.rows(
             f"""SELECT
-                {_ARRIVED_HERE} AND {_UNTOUCHED} AND {_HAS_WAITED} AND {_IS_READ_RIGHTLY} AS may_move,
-                v.message IS NULL AS is_new,
+                v.message IS NULL OR (m.waiting_in IS p.folder AND (d.flags != p.flags OR d.leaves_at <= :now)) IS TRUE
+                    AS is_urgent,
                 {PLACE}
-            FROM places p JOIN messages m ON m.id = p.message LEFT JOIN verdicts v ON v.message = m.id
+            FROM places p JOIN messages m ON m.id = p.message
+                LEFT JOIN verdicts v ON v.message = m.id LEFT JOIN departures d ON d.message = m.id
             WHERE p.folder = :folder AND {PRESENT} AND NOT m.inert AND v.outcome IS NULL
-                AND (is_new
-                    OR (may_move AND (:unsure_too OR v.sure))
+                AND (is_urgent
+                    OR (m.waiting_in IS p.folder AND (d.basis IS NOT :timing_basis OR v.at > :horizon))
                     OR (v.basis != :basis AND (p.uid > :fresh_above OR v.at NOT BETWEEN :yesterday AND :horizon)))
                 AND m.id NOT IN (SELECT message FROM journal WHERE {OPEN})
-            ORDER BY may_move AND :unsure_too DESC, is_new DESC, p.uid DESC LIMIT :limit""",
+            ORDER BY is_urgent DESC, p.uid DESC LIMIT :limit""",
             folder=folder.id,
-            arrived_by=timing.arrived_by,
-            unsure_too=timing.unsure_to is not None,
-            version=features.VERSION,
             basis=basis,
+            timing_basis=timing_basis,
             fresh_above=self._uid_below_the_newest(folder),
+            now=now,
             yesterday=now - DAY,
             horizon=horizon(now),
             limit=limit,
         )
-        return [
-            Waiting(Place(*place), may_move=bool(may_move), is_new=bool(is_new)) for may_move, is_new, *place in rows
-        ]
+        return [Waiting(Place(*place), is_urgent=bool(is_urgent)) for is_urgent, *place in rows]
+
+    def next_departure(self, now: float) -> float | None:
+        return self._read.value("SELECT min(leaves_at) FROM departures WHERE leaves_at > ?", now)
+
+    def judged(self, messages: Iterable[int]) -> dict[int, Judged]:
+        sql = f"SELECT message, nullif(folder, 0), sure, outcome NOT NULL, at FROM verdicts WHERE message {IN}"
+        return {message: Judged(*judged) for message, *judged in self._read.rows(sql, list(messages))}
 
     def of(self, messages: Iterable[int]) -> dict[int, Verdict]:
         """One that the owner has overruled is no longer sure."""
-        columns = "message, nullif(folder, 0), certainty, sure AND outcome IS NOT 'wrong', tag, basis"
+        columns = "message, nullif(folder, 0), certainty, sure AND outcome IS NOT 'wrong', tag, basis, by_rule"
         rows = self._read.rows(f"SELECT {columns} FROM verdicts WHERE message {IN}", list(messages))
         return {verdict.message: verdict for verdict in map(Verdict._make, rows)}
 
     def acted_on(self, since: float) -> list[Suggested]:
-        """Sure suggestions that were carried out or answered, oldest first."""
+        """The model's sure suggestions that were carried out or answered, oldest first."""
         rows = self._read.rows(
             """SELECT at, folder, certainty, outcome IS 'wrong' FROM verdicts v JOIN messages m ON m.id = v.message
-            WHERE sure AND at > ? AND (outcome IS NOT NULL OR guess IS NOT NULL) ORDER BY at""",
+            WHERE sure AND NOT by_rule AND at > ? AND (outcome IS NOT NULL OR guess IS NOT NULL) ORDER BY at""",
             since,
         )
         return [Suggested(*row) for row in rows]
@@ -86,14 +97,18 @@ class VerdictReader(Table):
 class VerdictTable(VerdictReader, Writable):
     def save(self, verdicts: Iterable[Verdict], now: float) -> None:
         self._db.each(
-            """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at)
-            VALUES (:message, ifnull(:folder, 0), :certainty, :sure, ifnull(:tag, ''), :basis, :now)
+            """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at, by_rule)
+            VALUES (:message, ifnull(:folder, 0), :certainty, :sure, ifnull(:tag, ''), :basis, :now, :by_rule)
             ON CONFLICT DO UPDATE SET
                 folder = excluded.folder, certainty = :certainty, sure = :sure, basis = :basis, at = :now,
-                tag_is_set = tag_is_set AND tag = ifnull(:tag, tag),
+                by_rule = :by_rule, tag_is_set = tag_is_set AND tag = ifnull(:tag, tag),
                 tag = ifnull(:tag, tag)""",
             (verdict._asdict() | {"now": now} for verdict in verdicts),
         )
+
+    def save_departures(self, departures: Iterable[Departure]) -> None:
+        sql = "INSERT OR REPLACE INTO departures (message, leaves_at, flags, basis) VALUES (?,?,?,?)"
+        self._db.each(sql, departures)
 
     def set_tags(self, by_message: Mapping[int, str], now: float) -> None:
         """Leaves what the model said, and what came of it, as it is."""

@@ -53,6 +53,7 @@ class Sync:
     def __init__(self, server: Server, store: Store, config: Config, show_progress: ShowProgress) -> None:
         self._server, self._store, self._show_progress = server, store, show_progress
         self._roles, self._layout = Roles(server, store, config), config.settings.layout
+        self._mode = config.settings.mode
         self.allowance = Allowance(server, store)
         self._arrivals = Arrivals(store, folders_are_labels=server.quirks.folders_are_labels)
         self._doubtful_flags: set[int] = set()  # folders
@@ -148,10 +149,10 @@ class Sync:
 
     def _read(self, run: _Run, folder: Folder, status: Status) -> bool:
         self._doubtful_flags.discard(folder.id)
-        compared = compare(self._server, self._store, folder, status)
+        compared = compare(self._server, self._store, folder, status, self._mode, run.now)
         if status != folder.status:
             run.read.add(folder.id)
-        self._arrivals.note_departures(compared.departed)
+        self._arrivals.note_departures(folder, compared.departed)
         run.changed |= compared.changed
         run.look_again |= compared.lost_some
         if compared.to_download and not self._download(run, compared):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from athenad.domain.clock import has_passed
 from athenad.domain.deliveries import SECONDS, Again, Delivery, Seconds, is_again
-from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import DELETED
+from athenad.domain.folders import UNSORTED, Folder, Role
+from athenad.domain.mail import DELETED, SEEN
 from athenad.store.store import Store
 
 CLIENTS_MOVE_SECONDS = 15
@@ -43,10 +43,18 @@ class Arrivals:
         self._doubts += doubts
         doubted = {doubt.arrival for doubt in doubts}
         self._store.travels.turned_up(folder, arrivals=[one.message for one in new if one not in doubted], older=older)
+        if folder.role in UNSORTED:
+            self._store.travels.seen_read([one.message for one in present if one.flags & SEEN], now)
         self._store.deliveries.add((one.message, one.delivery) for one in present if one.delivery)
 
-    def note_departures(self, messages: Collection[int]) -> None:
+    def note_departures(self, folder: Folder, messages: Collection[int]) -> None:
+        """Where folders are labels, mail that is archived turns up nowhere: it only loses the inbox's label."""
         self._lost_a_copy.update(messages)
+        if messages and folder.role is Role.WATCHED:
+            for all_mail in self._store.folders.all().having(Role.ALL_MAIL):
+                with self._store.db.transaction():
+                    self._store.deeds.add(messages, folder.id, all_mail.id)
+                    self._store.hold(list(messages))
 
     def settle(self, now: float) -> bool:
         """After a complete sync. Returns whether it judged any."""
@@ -95,6 +103,7 @@ class Arrivals:
             earlier = store.notes.get(SECONDS.of(message))
             uids = earlier.uids if earlier and earlier.folder == folder.id and not earlier.is_held else ()
             store.notes.set(SECONDS.of(message), Seconds(folder.id, (*uids, arrival.uid), now))
+            store.travels.forget_reading(message)
         elif Role.WATCHED not in roles:  # else it shares the lot of the one beside it
             store.travels.start_afresh(message, folder, now)
             store.verdicts.forget_unless_corrected(message)

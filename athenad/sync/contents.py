@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import ANY_UID, SKIMMED, UNSORTED, Folder, Role, Status
-from athenad.domain.mail import DELETED, Marks
+from athenad.domain.mail import DELETED, SEEN, Marks
+from athenad.domain.settings import Mode
 from athenad.imap.server import Scan, Server
 from athenad.store.places import Anchor, Found
 from athenad.store.store import Store
@@ -28,7 +29,7 @@ class _Difference(NamedTuple):
     reflagged: dict[int, Marks]
 
 
-def compare(server: Server, store: Store, folder: Folder, status: Status) -> Compared:
+def compare(server: Server, store: Store, folder: Folder, status: Status, mode: Mode, now: float) -> Compared:
     """`status` is what the survey just said of it. Leaves the folder open."""
     changed_since = folder.status.modseq if status.modseq and folder.status.modseq else None
     anchor = store.places.anchor(folder.id) if status != folder.status else None
@@ -45,7 +46,7 @@ def compare(server: Server, store: Store, folder: Folder, status: Status) -> Com
     if reflagged or gone or skimmed:
         with store.db.transaction():
             if folder.role in UNSORTED:
-                store.hold(_unmarked_again(store, folder, reflagged))
+                _note_reading(store, folder, reflagged, mode, now)
             store.places.set_marks(folder.id, reflagged)
             store.places.remove(folder.id, gone)
             store.places.add(folder.id, (Found(uid, scan.marks.get(uid, Marks())) for uid in skimmed))
@@ -54,10 +55,18 @@ def compare(server: Server, store: Store, folder: Folder, status: Status) -> Com
     return Compared(folder, to_download, departed, changed=lost_some or bool(reflagged), lost_some=lost_some)
 
 
-def _unmarked_again(store: Store, folder: Folder, reflagged: dict[int, Marks]) -> list[int]:
-    """Messages that were read or starred, and now look untouched again."""
-    before = store.places.marks_in(folder.id, [uid for uid, marks in reflagged.items() if not marks.flags])
-    return list(store.places.messages_at(folder.id, [uid for uid, marks in before.items() if marks.flags]))
+def _note_reading(store: Store, folder: Folder, reflagged: dict[int, Marks], mode: Mode, now: float) -> None:
+    """What is marked unread again stays. So does what is unstarred, but in tidy mode, where that sets it free."""
+    before = store.places.marks_in(folder.id, reflagged.keys())
+
+    def is_unmarked_again(uid: int) -> bool:
+        was, is_now = before[uid].flags, reflagged[uid].flags
+        looks_untouched = bool(was) and not is_now
+        return bool(was & SEEN and not is_now & SEEN) or (looks_untouched and mode is not Mode.TIDY)
+
+    read = [uid for uid, marks in reflagged.items() if marks.flags & SEEN]
+    store.travels.seen_read(store.places.messages_at(folder.id, read), now)
+    store.hold(list(store.places.messages_at(folder.id, list(filter(is_unmarked_again, before)))))
 
 
 def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor: Anchor | None) -> bool:

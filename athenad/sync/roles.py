@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from athenad.config.schema import Config
 from athenad.domain import ownership
+from athenad.domain.facts import OWN_ADDRESSES
 from athenad.domain.folders import Folder, Role
 from athenad.domain.plan import Reason
 from athenad.domain.roles import Observed, RoleRules, assign_roles
@@ -114,6 +115,7 @@ class Roles:
                 sent=list(map(self._sample, folders.having(Role.SENT))),
                 others=list(map(self._sample, others)),
             )
+            self._store.notes.set(OWN_ADDRESSES, self._identities.addresses)
         return self._identities
 
     def _sample(self, folder: Folder) -> list[Letter]:

@@ -3,10 +3,15 @@
 import sqlite3
 from collections.abc import Callable
 
-from athenad.store.formats import format_1, format_2, format_3
+from athenad.store.formats import format_1, format_2, format_3, format_4
 
 APPLICATION_ID = 0x41544844  # "ATHD"
 
 # Each runs in one transaction, so one that is interrupted has not happened.
-UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (format_1.upgrade, format_2.upgrade, format_3.upgrade)
+UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (
+    format_1.upgrade,
+    format_2.upgrade,
+    format_3.upgrade,
+    format_4.upgrade,
+)
 CURRENT = len(UPGRADES)
