@@ -109,7 +109,7 @@ class CardWriter:
             token, original = secrets.token_hex(TOKEN_BYTES), originals.get(card.message) if card.message else None
             content = render(card, token, original, now)
             records.append(NewCard(token, card, parse(content).identity))
-            messages.append(NewMessage(card.home, date_of(original, now), content))
+            messages.append(NewMessage(card.home, date_of(original, now), content, is_read=not card.arrives_unread))
         with self._store.db.durable_transaction():
             self._store.cards.add(records, now)
 

@@ -171,7 +171,7 @@ class Mover:
             for entry in entries:
                 target = folders.get(entry.target)
                 assert target, "a move is only sent to, or found in, a folder that exists"
-                self._store.travels.moved_by_us(entry.message, target, entry.reason)
+                self._store.travels.moved_by_us(entry, target)
                 if entry.batch is None:
                     log.info("Move %d (%s): %s → %s", entry.id, entry.reason, entry.source_path, target.path)
 
@@ -193,5 +193,5 @@ def _may_take(target: Folder, entry: Entry) -> bool:
 
 
 def _may_go(entry: Entry, fresh: Marks) -> bool:
-    """Mail that the owner has just read, starred or answered is no longer moved unasked."""
-    return not (entry.reason in UNASKED and fresh.flags)
+    """Mail that the owner has just read, starred or marked unread has to be decided on again."""
+    return entry.reason not in UNASKED or fresh.flags == entry.flags

@@ -27,9 +27,10 @@ def open_and_verify(server: Server, store: Store, source: Folder, entries: Seque
         return {}
     marks = {uid: one.marks for uid, one in fresh.items() if uid not in doubtful or uid in starts}
 
-    with store.db.transaction():
-        store.places.set_marks(source.id, {uid: one for uid, one in marks.items() if one.flags})
-        if unseen := meant.keys() - marks.keys():  # gone, or not given: the next sync tells which
+    unseen = meant.keys() - marks.keys()  # gone, or not given
+    stored = store.places.marks_in(source.id, marks.keys())
+    if unseen or any(marks[uid].flags != one.flags for uid, one in stored.items()):
+        with store.db.transaction():  # the next sync tells what the owner did
             store.places.remove(source.id, unseen)
             store.folders.distrust_contents(source)
     return {uid: one for uid, one in marks.items() if not one.flags & DELETED}

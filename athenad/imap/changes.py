@@ -23,6 +23,7 @@ class NewMessage(NamedTuple):
     path: str
     date: int
     content: bytes
+    is_read: bool = True
 
 
 def move(server: Server, uids: Collection[int], path: str) -> Copied:
@@ -52,7 +53,7 @@ def remove_keyword(server: Server, uids: Collection[int], keyword: str) -> None:
 
 
 def append(server: Server, messages: Sequence[NewMessage]) -> list[Refused | None]:
-    """Stores each as read, and returns its refusal if any. One round trip where the server has LITERAL+ (RFC 7888)."""
+    """Returns the refusal of each, if any. One round trip where the server has LITERAL+ (RFC 7888)."""
     selection = server.selection
     if selection and not selection.is_writable and any(message.path == selection.path for message in messages):
         with suppress(Refused):  # some servers will not append to a folder that is open read-only
@@ -108,7 +109,7 @@ def _store_keyword(server: Server, uids: Collection[int], operation: bytes, keyw
 
 def _append_command(server: Server, message: NewMessage) -> bytes:
     date = datetime_to_INTERNALDATE(datetime.fromtimestamp(message.date, UTC)).encode()
-    return b'APPEND %s (\\Seen) "%s"' % (server.name(message.path), date)
+    return b'APPEND %s%s "%s"' % (server.name(message.path), b" (\\Seen)" if message.is_read else b"", date)
 
 
 def _append_when_invited(server: Server, message: NewMessage) -> Refused | None:
