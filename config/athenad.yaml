@@ -20,14 +20,24 @@ account:
   # How long to wait for the server's answer.
   #timeout: 60s
 
-# tag only suggests. move also files new mail that it is sure about.
-#mode: tag
+# tag only suggests. tidy keeps INBOX for what still needs you: bulk mail is filed on arrival,
+# and the rest once you have read it. move files all that it is sure about on arrival.
+#mode: tidy
 
 # The certainty needed to tag or move, from 0 to 1.
 #threshold: 0.95
 
 # Time in INBOX before a move, so that phones notify.
 #move_after: 0s
+
+# In tidy mode, how long mail stays in INBOX once read.
+#file_read_after: 1d
+
+# Whether mail that you archive from INBOX goes on to its folder, in any mode.
+#file_archived: true
+
+# The local time of a daily message in INBOX that lists the unread mail that was moved.
+#summary_at: "08:00"
 
 # Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.
 #state_dir: ~/.local/state/athenad
@@ -47,7 +57,7 @@ folders:
   #exclude: [Private, Old/*]
   # Catch-all folders, beyond those named Archive: not learned, but topics can be found in them.
   #archives: [Misc, Saved]
-  # Where move mode puts uncertain mail. INBOX leaves it where it arrived.
+  # Where the modes move and tidy put uncertain mail. INBOX leaves it where it arrived.
   #uncategorized: Uncategorized
   # Your Trash, if `athenad check` does not know it by its name. Nothing is ever filed there.
   #trash: [Rubbish]
@@ -59,6 +69,9 @@ folders:
   #drafts: [Unfinished]
   # Folders to learn although their name or their mail makes athenad take them for special.
   #learn: [Notes]
+  # When a folder's mail leaves INBOX, if not as `athenad check` shows: at-once, after-reading
+  # or never.
+  #timing: {Newsletters: at-once, Bank: after-reading, Taxes: never}
   # The folder that athenad's own folders go under. Change it if you have one of this name.
   #root: Athena
 
@@ -68,3 +81,6 @@ stay_in_inbox:
   #senders: [boss@example.org, example.net]
   # Mailing lists, by their List-Id.
   #lists: [alerts.example.org]
+
+# Where the mail of an address, a domain or a List-Id goes, whatever the model thinks.
+#rules: [{sender: shop.example, folder: Receipts}, {list: dev.lists.example.org, folder: Work/Dev}]

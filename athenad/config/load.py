@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from athenad.config.schema import Config, Keys, conflicts
+from athenad.config.schema import Config, Keys, RuleKeys, conflicts
 from athenad.domain.errors import NeedsOwner
 
 MAX_BYTES = 256 * 1024
@@ -94,19 +94,27 @@ def validate(keys: Any, path: Path) -> Config:
 
 def _describe(error: ErrorDetails) -> str:
     """Never repeats the value of an unknown key: it may be a password."""
-    where = ".".join(part if str(part).isprintable() else repr(part) for part in map(str, error["loc"]))
+    where = ".".join(map(_step, error["loc"]))
     if error["type"] == "extra_forbidden":
-        known = {key.rpartition(".")[2]: key for key in _key_paths(Config)}
+        section = RuleKeys if len(error["loc"]) > 1 and error["loc"][0] == "rules" else Config
+        known = {key.rpartition(".")[2]: key for key in _key_paths(section)}
         nearest = difflib.get_close_matches(str(error["loc"][-1]).lower(), known, n=1)
         return f"{where}: unknown key" + (f"; did you mean {known[nearest[0]]}?" if nearest else "")
     if error["type"] == "missing":
         return f"{where}: missing; add it"
-    if error["type"] == "model_type":
+    if error["type"] in ("model_type", "dict_type"):
         return f"{where}: expected indented `key: value` lines below it"
     if error["type"] == "value_error":
         return f"{where}: {error['msg'].removeprefix('Value error, ')}"
     given = f", not {error['input'][:60]!r}" if isinstance(error["input"], str) else ""
     return f"{where}: {error['msg'].replace('Input should', 'should')}{given}"
+
+
+def _step(part: int | str) -> str:
+    """People count a list's items from one."""
+    if isinstance(part, int):
+        return str(part + 1)
+    return part if part.isprintable() else repr(part)
 
 
 def _key_paths(section: type[Keys]) -> Iterator[str]:

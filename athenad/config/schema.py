@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -12,8 +13,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from athenad.domain.folder_names import roles_by_name
 from athenad.domain.folders import INBOX, SPECIAL, Role, is_under, lineage
 from athenad.domain.layout import DEFAULT_ROOT, Layout
+from athenad.domain.origins import Kind, Origin
 from athenad.domain.roles import DEFAULT_UNCATEGORIZED
-from athenad.domain.settings import Settings
+from athenad.domain.settings import Mode, Pace, Settings, WrittenRule
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
@@ -30,6 +32,19 @@ def _certainty(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"[\d.]+\s*%", value):
         return float(value[:-1]) / 100
     return value
+
+
+def _time_of_day(value: object) -> time:
+    typed = re.fullmatch(r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?\s*(?:([ap])\.?m\.?)?", str(value).strip().lower())
+    if typed and (typed[2] or typed[3]):
+        hour, minute, half = int(typed[1]), int(typed[2] or 0), typed[3]
+        if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
+            return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
+    raise ValueError(f'{value!r} is not a time of day; write it as "08:00" or "18:30", or leave the key out for none')
+
+
+def _pace(value: Any) -> Any:
+    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
@@ -66,7 +81,8 @@ _any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(va
 Duration = Annotated[float, BeforeValidator(seconds)]
 File = Annotated[Path, AfterValidator(_beside_the_file)]
 Names = Annotated[list[str], BeforeValidator(_one_or_many)]
-Addresses = Annotated[list[Annotated[str, AfterValidator(_address)]], BeforeValidator(_one_or_many)]
+Address = Annotated[str, AfterValidator(_address)]
+Addresses = Annotated[list[Address], BeforeValidator(_one_or_many)]
 Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00-\x1f]*$")]
 
 
@@ -135,7 +151,7 @@ class FolderKeys(Keys):
         default=[],
     )
     uncategorized: Name = _key(
-        "Where move mode puts uncertain mail. INBOX leaves it where it arrived.",
+        "Where the modes move and tidy put uncertain mail. INBOX leaves it where it arrived.",
         DEFAULT_UNCATEGORIZED,
         default=DEFAULT_UNCATEGORIZED,
     )
@@ -149,6 +165,11 @@ class FolderKeys(Keys):
     drafts: Names = _key("The same for Drafts.", "[Unfinished]", default=[])
     learn: Names = _key(
         "Folders to learn although their name or their mail makes athenad take them for special.", "[Notes]", default=[]
+    )
+    timing: dict[Name, Annotated[Pace, BeforeValidator(_pace)]] = _key(
+        "When a folder's mail leaves INBOX, if not as `athenad check` shows: at-once, after-reading or never.",
+        "{Newsletters: at-once, Bank: after-reading, Taxes: never}",
+        default={},
     )
     root: Annotated[Name, AfterValidator(_root)] = _key(
         "The folder that athenad's own folders go under. Change it if you have one of this name.",
@@ -172,16 +193,60 @@ class StayInInbox(Keys):
     senders: Addresses = _key("Addresses, or whole domains.", "[boss@example.org, example.net]", default=[])
     lists: Addresses = _key("Mailing lists, by their List-Id.", "[alerts.example.org]", default=[])
 
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return *(Origin(Kind.SENDER, name) for name in self.senders), *map(_list, self.lists)
+
+
+class RuleKeys(Keys):
+    sender: Address | None = None
+    list: Address | None = None
+    folder: Name
+
+    @model_validator(mode="after")
+    def _name_one_origin(self) -> Self:
+        if (self.sender is None) == (self.list is None):
+            raise ValueError("a rule needs either sender or list, as in {sender: shop.example, folder: Receipts}")
+        return self
+
+    @property
+    def rule(self) -> WrittenRule:
+        origin = Origin(Kind.SENDER, self.sender) if self.sender else _list(self.list or "")
+        return WrittenRule(origin, self.folder)
+
+
+def _list(typed: str) -> Origin:
+    """People also write the address that they post to."""
+    return Origin(Kind.LIST, typed.replace("@", "."))
+
+
+def _without_contradictions(rules: list[RuleKeys]) -> list[RuleKeys]:
+    folders: dict[Origin, str] = {}
+    for origin, folder in (keys.rule for keys in rules):
+        if folders.setdefault(origin, folder) != folder:
+            raise ValueError(f"{origin.name} goes to both {folders[origin]} and {folder}; keep one rule")
+    return rules
+
 
 class Config(Keys):
     account: Account = Field(description="The mailbox.")
-    mode: Annotated[Literal["tag", "move"], _any_case] = _key(
-        "tag only suggests. move also files new mail that it is sure about.", "tag", default="tag"
+    mode: Annotated[Literal["tag", "move", "tidy"], _any_case] = _key(
+        "tag only suggests. tidy keeps INBOX for what still needs you: bulk mail is filed on arrival, and the rest "
+        "once you have read it. move files all that it is sure about on arrival.",
+        "tidy",
+        default="tag",
     )
     threshold: Annotated[float, BeforeValidator(_certainty)] = _key(
         "The certainty needed to tag or move, from 0 to 1.", "0.95", default=0.95, ge=0, le=1
     )
     move_after: Duration = _key("Time in INBOX before a move, so that phones notify.", "0s", default="0s")
+    file_read_after: Duration = _key("In tidy mode, how long mail stays in INBOX once read.", "1d", default="1d")
+    file_archived: bool = _key(
+        "Whether mail that you archive from INBOX goes on to its folder, in any mode.", "true", default=False
+    )
+    summary_at: Annotated[time, BeforeValidator(_time_of_day)] | None = _key(
+        "The local time of a daily message in INBOX that lists the unread mail that was moved.", '"08:00"', default=None
+    )
     state_dir: File | None = _key(
         "Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.",
         "~/.local/state/athenad",
@@ -191,6 +256,15 @@ class Config(Keys):
     cards_per_view: int = _key("The most cards in each view under folders.root.", "200", default=200, ge=0, le=2000)
     folders: FolderKeys = Field(FolderKeys(), description="Which folders do what.")
     stay_in_inbox: StayInInbox = Field(StayInInbox(), description="Mail that is never tagged or moved.")
+    rules: Annotated[
+        list[RuleKeys],
+        BeforeValidator(lambda value: [value] if isinstance(value, dict) else value),
+        AfterValidator(_without_contradictions),
+    ] = _key(
+        "Where the mail of an address, a domain or a List-Id goes, whatever the model thinks.",
+        "[{sender: shop.example, folder: Receipts}, {list: dev.lists.example.org, folder: Work/Dev}]",
+        default=[],
+    )
 
     @property
     def state(self) -> Path:
@@ -201,16 +275,25 @@ class Config(Keys):
     @property
     def settings(self) -> Settings:
         return Settings(
-            mode=self.mode,
+            mode=Mode(self.mode),
             threshold=self.threshold,
             move_after=self.move_after,
+            file_read_after=self.file_read_after,
+            file_archived=self.file_archived,
+            summary_at=self.summary_at,
             max_moves_per_hour=self.max_moves_per_hour,
             cards_per_view=self.cards_per_view,
             uncategorized=self.folders.uncategorized,
             layout=Layout(self.folders.root),
-            staying_senders=tuple(self.stay_in_inbox.senders),
-            staying_lists=tuple(self.stay_in_inbox.lists),
+            staying=self.stay_in_inbox.origins,
+            rules=tuple(keys.rule for keys in self.rules),
+            paces=self.folders.timing,
         )
+
+
+def default_settings() -> Settings:
+    """For work on an export, which has no account."""
+    return Config.model_validate({"account": {"host": "localhost", "user": "nobody"}}).settings
 
 
 SECRET_KEYS = ("password_file", "password_command", "oauth2_command")

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from athenad.config.schema import Config
+from athenad.config.schema import default_settings
 from athenad.demo.mailbox import STRANGER, THEMES, write
 from athenad.domain.cards import Gesture, Verb
 from athenad.domain.facts import FIRST_SYNC_DONE
@@ -40,7 +40,7 @@ class Desk:
 
     def __init__(self, store):
         self.store, self.now, self._rng, self._last_uid = store, NOW, random.Random(0), 0
-        self.settings = Config.model_construct(move_after=0).settings
+        self.settings = default_settings()
         self.learner = Learner(store)
         for path in (*FOLDERS, *OTHERS):
             self.make_folder(path, started_at=None)
@@ -85,7 +85,7 @@ class Desk:
             target = self.folder(entry.target_path)
             self._put_only_in(entry.message, target.path)
             self.store.journal.mark_done([entry])
-            self.store.travels.moved_by_us(entry.message, target, entry.reason)
+            self.store.travels.moved_by_us(entry, target)
 
     def view(self):
         self.learner.update(self.now, complete=True)
