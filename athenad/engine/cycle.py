@@ -10,7 +10,7 @@ from athenad.config.schema import Config
 from athenad.domain import moving, reconcile, recovery, tidying
 from athenad.domain.facts import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
 from athenad.domain.folders import INBOX, Role
-from athenad.domain.plan import Plan, Progress, Retag
+from athenad.domain.plan import UNASKED, Plan, Progress, Retag
 from athenad.domain.recovery import Fate
 from athenad.domain.warnings import Topic
 from athenad.engine import housekeeping, showing
@@ -81,6 +81,8 @@ class Cycle:
         self._connected_at = clock()
         self._last_pass_left_work = True
         self.sync.distrust_flags()
+        # The configuration may have changed since these were planned, so they are decided again.
+        store.journal.cancel([entry.id for entry in store.journal.open(Progress.PLANNED) if entry.reason in UNASKED])
         store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith(INBOX))
         store.warnings.clear(Topic.NOT_CONNECTED)
         store.warnings.update(Topic.NO_UIDPLUS, NO_UIDPLUS, applies=not server.can("UIDPLUS"))
@@ -110,6 +112,9 @@ class Cycle:
 
         self._last_pass_left_work = done.needs_another_pass
         return done
+
+    def next_due(self) -> float | None:
+        return dispatch.next_due(self.view())
 
     def until_quiet(self) -> None:
         for _ in range(MAX_PASSES_IN_A_ROW):
@@ -191,7 +196,7 @@ class Cycle:
 
     def _move_mail(self) -> int:
         view, planned = self.view(), self.store.journal.open(Progress.PLANNED)
-        wanted, unwanted = moving.review(planned, view.folders, may_move_unasked=route.may_move_unasked(view))
+        wanted, unwanted = moving.review(planned, view.folders, unasked_from=route.unasked_from(view), ruled=view.ruled)
         self.store.commit(Plan(cancelled=[entry.id for entry in unwanted]), view.now)
         return self._executor.move(wanted, view.now)
 

@@ -7,7 +7,7 @@ import select
 import signal
 import time
 from contextlib import closing, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -123,7 +123,8 @@ class Daemon:
             done = cycle.run_pass(was_asked=self._was_asked())
             if done.seen.changed or not announced:
                 active_at = time.monotonic()
-                self._ask_when_mail_may_move()
+            if done.answers is not None:  # the pass did more than look
+                self._ask_at(cycle.next_due())
             if not announced and self._store.notes.get(FIRST_SYNC_DONE):
                 announced = True
                 log.info("Watching %s in %s mode.", self._config.account.user, self._config.mode)
@@ -179,10 +180,11 @@ class Daemon:
     def _ask_for_flags(self) -> None:
         self._flags_due = True
 
-    def _ask_when_mail_may_move(self) -> None:
-        if self._config.settings.moves_unasked and self._config.move_after:
-            due = (datetime.now(UTC) + timedelta(seconds=self._config.move_after + 1)).replace(microsecond=0)
-            self._scheduler.add_job(self._ask, "date", run_date=due, id=str(due), replace_existing=True)
+    def _ask_at(self, moment: float | None) -> None:
+        """What is due later than the next chores is asked for again then."""
+        if moment is not None and moment < time.time() + 2 * CHORES_SECONDS:
+            due = datetime.fromtimestamp(moment, UTC)
+            self._scheduler.add_job(self._ask, "date", run_date=due, id="next due", replace_existing=True)
 
     def _stop(self, *_: object) -> None:
         """Lets the pass finish, but does not wait on a silent server: the journal makes any instant safe."""

@@ -56,6 +56,10 @@ class Workflow:
         """Whether it can be answered only once the whole account has been read."""
         return False
 
+    def next_due(self, view: View) -> float | None:
+        """When it next has work that nothing on the server will announce."""
+        return None
+
     def homes(self, view: View) -> Iterable[str]:
         """Folders that should exist even while they hold no card."""
         return ()

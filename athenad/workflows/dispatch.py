@@ -87,5 +87,10 @@ def due(view: View, urgency: Urgency) -> Plan:
     return plan
 
 
+def next_due(view: View) -> float | None:
+    moments = (workflow.next_due(view) for workflow in workflows())
+    return min((moment for moment in moments if moment is not None), default=None)
+
+
 def _owns(workflow: Workflow, card: Card) -> bool:
     return card.kind in workflow.kinds or card.action in workflow.actions

@@ -8,6 +8,7 @@ from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX, Folder
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Entry, Plan, Progress, Reason
+from athenad.domain.wording import sentence
 from athenad.workflows import undo
 from athenad.workflows.base import Workflow
 from athenad.workflows.common import evidence, filing
@@ -32,7 +33,7 @@ class FiledView(Workflow):
         places = view.store.places.of(entry.message for entry in entries)
         shown: set[int] = set()
         for entry in (entry for entry in entries if entry.at <= horizon(view.now)):
-            folder = view.learned_folder(entry.target)
+            folder = view.proposable(entry.target)
             is_still_there = any(place.folder == entry.target for place in places[entry.message])
             if folder and entry.progress is Progress.DONE and is_still_there and entry.message not in shown:
                 shown.add(entry.message)
@@ -47,7 +48,15 @@ class FiledView(Workflow):
         return bool(folder and card.message is not None and view.places_in(card.message, folder.id))
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
-        return evidence.with_explanations(cards, evidence.explanations(view, cards))
+        explained = evidence.with_explanations(cards, evidence.explanations(view, cards))
+        return [evidence.leading_with(card, _why_it_was_moved(view, card)) for card in explained]
+
+
+def _why_it_was_moved(view: View, card: Card) -> list[str]:
+    (entry,) = view.store.journal.get([card.ref or 0])
+    rule = view.word.rule_for(view.store.messages.headings([entry.message])[entry.message])
+    by_rule = [f"by your rule: {rule.why}"] if rule and rule.path == card.folder else []
+    return [sentence(clause) for clause in (*by_rule, entry.why) if clause]
 
 
 def _card(view: View, entry: Entry, folder: Folder) -> Card:
@@ -69,7 +78,7 @@ def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
     for entry in view.store.journal.get([gesture.ref]):
         still_there = view.places_in(gesture.message, entry.target)
         if to.path == INBOX:
-            plan += undo.undo(view.store, [entry])
+            plan += undo.undo(view.store, [entry], to_inbox=True)
         elif to.id != entry.target:
             plan += filing.moves(still_there, to, Reason.CORRECTED)
         elif still_there:

@@ -37,7 +37,14 @@ def _sections(layout: Layout) -> tuple[Section, ...]:
                 f"{layout.actions}: the status, and things that you can start with a star.",
             ],
         ),
-        Section("", ["You can also just move mail yourself, as always. Athena learns from that too."]),
+        Section(
+            "You can also just move mail yourself",
+            [
+                "Athena learns from every message that you file.",
+                "Move one back to the inbox, and that sender's mail stays there while it is unread.",
+                "Correct a sender or a list twice running, and its mail goes to the new folder.",
+            ],
+        ),
     )
 
 

@@ -11,10 +11,11 @@ from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Progress, Reason
 from athenad.workflows.base import Workflow
 from athenad.workflows.common import evidence, filing, followers
-from athenad.workflows.common.cards import message_key, proposal_card
+from athenad.workflows.common.cards import INBOX_KIND, message_key, proposal_card
+from athenad.workflows.common.outlook import outlooks
 from athenad.workflows.view import View
 
-KIND = "inbox"
+KIND = INBOX_KIND
 MOMENT_SECONDS = 60
 
 
@@ -36,18 +37,23 @@ class InboxView(Workflow):
             verdict = verdicts.get(place.message)
             if place.message in seconds:
                 yield _card(view, place, seconds[place.message].to, sure=True)
-            elif verdict and (folder := view.learned_folder(verdict.folder)):
+            elif verdict and (folder := view.proposable(verdict.folder)):
                 yield _card(view, place, folder, sure=verdict.sure)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
-        proposed = view.learned_folder(gesture.card.ref)  # an id outlasts a rename
+        proposed = view.proposable(gesture.card.ref)  # an id outlasts a rename
         return filing.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
 
     def is_answerable(self, view: View, card: Card) -> bool:
         return filing.named_on_card(view, card) is not None and bool(_undecided_copies(view, card))
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
-        return evidence.with_explanations(cards, evidence.explanations(view, cards))
+        outlook = outlooks(view, [card.message for card in cards if card.message is not None])
+        explained = evidence.with_explanations(cards, evidence.explanations(view, cards))
+        return [
+            evidence.leading_with(card, outlook[card.message].lines) if card.message in outlook else card
+            for card in explained
+        ]
 
 
 def _about_to_be_set_aside(view: View) -> set[int]:

@@ -151,18 +151,27 @@ def _open_to_doubt(view: View, filings: Sequence[Filing]) -> list[Filing]:
 
     return [
         filed
-        for filed in filings
+        for filed in _not_ruled(view, filings)
         if is_in_one_folder(filed.message) and message_key(KIND, filed.message) not in view.dismissed
     ]
+
+
+def _not_ruled(view: View, filings: Sequence[Filing]) -> list[Filing]:
+    """Mail is right where a rule puts it, however much older mail is elsewhere."""
+    headings = view.store.messages.headings(filed.message for filed in filings if filed.folder in view.ruled)
+    rules = {message: view.word.rule_for(heading) for message, heading in headings.items()}
+    ruled = {Filing(message, rule.target.id) for message, rule in rules.items() if rule and rule.target}
+    return [filed for filed in filings if filed not in ruled]
 
 
 def _standing_reports(view: View) -> list[Report]:
     """Those whose message has not moved, and both of whose folders are still learned."""
     reports = view.store.notes.all(REPORTS)
     places = view.store.places.of(reports)
+    doubted = _not_ruled(view, [Filing(report.message, report.is_in) for report in reports.values()])
     return [
         report
-        for report in reports.values()
+        for report in (reports[filed.message] for filed in doubted)
         if view.learned_folder(report.is_in)
         and view.learned_folder(report.belongs_in)
         and any(place.folder == report.is_in for place in places[report.message])

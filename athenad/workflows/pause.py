@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from athenad.domain.cards import Card, Gesture, Section, Verb
 from athenad.domain.clock import has_passed, horizon
-from athenad.domain.facts import DISAPPEARED, LOSS_ACCEPTED
+from athenad.domain.facts import ARCHIVED, DISAPPEARED, LOSS_ACCEPTED
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan
@@ -17,6 +17,7 @@ from athenad.workflows.common.cards import action_card, star_to
 from athenad.workflows.view import View
 
 PAUSE, RESUME = "pause", "resume"
+A_SITTING = 500  # messages that the owner may read or archive, whose moves come on top of the hour's limit
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def pause() -> Plan:
 
 def resume(store: ReadOnlyStore, now: float) -> Plan:
     """The owner has seen the surprise, so what was waiting may now be moved or forgotten."""
-    plan = Plan.clearing(PAUSED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, len(store.travels.waiting())))
+    waiting = len(store.travels.waiting()) + len(store.notes.all(ARCHIVED))
+    plan = Plan.clearing(PAUSED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, waiting))
     if store.notes.get(DISAPPEARED):
         plan += Plan.noting(LOSS_ACCEPTED, value=True)
     return plan
@@ -56,8 +58,10 @@ def brake(view: View, plan: Plan) -> Plan:
     resumed = view.store.notes.get(RESUMED)
     if resumed and not has_passed(HOUR, since=resumed.at, now=view.now):
         since, allowed = resumed.at, allowed + resumed.waiting
-    total = view.store.journal.count(UNASKED, since=since, until=horizon(view.now)) + len(plan.moves)
-    if total <= allowed:
+    journal, until = view.store.journal, horizon(view.now)
+    total = journal.count(UNASKED, since=since, until=until) + len(plan.moves)
+    prompted = journal.count_prompted(since=since, until=until) + sum(move.is_prompted for move in plan.moves)
+    if total <= allowed + min(prompted, A_SITTING):
         return plan
     why = f"It would have moved {count(total)} within an hour, more than max_moves_per_hour. Resume if that is right."
     return Plan.noting(PAUSED, why) + Plan(more=True)

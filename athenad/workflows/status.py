@@ -12,6 +12,7 @@ from athenad.domain.folders import SPECIAL, UNSORTED, Role
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Progress, Reason
 from athenad.domain.roles import WHY_NOT_LEARNED
+from athenad.domain.settings import Mode
 from athenad.domain.wording import count
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
 from athenad.workflows.base import Workflow
@@ -25,13 +26,18 @@ TOO_LITTLE = (
     f"Too little to learn from, so nothing is tagged or moved. File at least {MIN_MESSAGES} messages "
     f"into {MIN_FOLDERS} or more folders, or let Athena find topics in your archive."
 )
+_BY_MODE = {
+    Mode.TAG: "Athena only suggests (mode: tag).",
+    Mode.MOVE: "Athena files new mail when it is sure.",
+    Mode.TIDY: "Athena files bulk mail on arrival, and the rest once you have read it (mode: tidy).",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Facts:
     """The names of its fields are the keys of `athenad status --json`."""
 
-    mode: str
+    mode: Mode
     paused: str | None  # why
     last_run: float | None
     syncing: SyncProgress | None
@@ -96,13 +102,12 @@ def details(facts: Facts) -> list[Section]:
 
 
 def present_state(facts: Facts) -> Section:
-    is_moving = facts.mode == "move"
     lines = [
-        "Athena files new mail when it is sure." if is_moving else "Athena only suggests (mode: tag).",
+        _BY_MODE[facts.mode],
         f"It has learned {count(facts.learned_messages)} in {count(facts.learned_folders, 'folder')}.",
         *(f"{path} holds {count(number)}." for path, number in facts.waiting.items()),
     ]
-    if is_moving:
+    if facts.mode is not Mode.TAG or facts.filed_last_day:
         lines.append(f"It filed {count(facts.filed_last_day)} by itself in the last day.")
     if facts.moves_pending:
         lines.append(f"{count(facts.moves_pending, 'move')} to go.")
@@ -163,6 +168,7 @@ def _heartbeat(view: View) -> str:
 
 def _warnings(view: View) -> Iterator[str]:
     yield from view.store.warnings.all().values()
+    yield from (rule.problem for rule in view.word.rules() if rule.problem)
     for folder in view.folders.having(*SPECIAL, Role.OWN_MAIL):
         if filed := view.store.journal.count_unread_filed_in(folder):
             yield (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from athenad.domain.cards import Card, Gesture, Section, Verb
 from athenad.domain.clock import horizon
 from athenad.domain.facts import FINISHED_FOLDERS
-from athenad.domain.folders import INBOX, NEVER_A_TARGET, Folders, Role
+from athenad.domain.folders import ARCHIVES, INBOX, NEVER_A_TARGET, Folders, Role
 from athenad.domain.mail import DAY, Place
 from athenad.domain.notes import Notes
 from athenad.domain.plan import UNASKED, Entry, Move, Plan, Progress, Reason
@@ -32,7 +32,7 @@ class Batch:
 BATCHES = Notes[int, Batch]("batch", Batch)  # by number; kept until it is undone, as the journal allows at any age
 
 
-def undo(store: ReadOnlyStore, entries: Sequence[Entry]) -> Plan:
+def undo(store: ReadOnlyStore, entries: Sequence[Entry], *, to_inbox: bool = False) -> Plan:
     """Moves back what is still where the entries put it. What the owner has moved since, stays."""
     folders, plan = store.folders.all(), Plan()
     places = store.places.of(entry.message for entry in entries)
@@ -44,7 +44,8 @@ def undo(store: ReadOnlyStore, entries: Sequence[Entry]) -> Plan:
             plan.cancelled.append(entry.id)
         elif entry.progress is Progress.DONE and there:
             taken.add(there[0])
-            plan.moves.append(Move(there[0], _way_back(entry, folders), Reason.UNDO, batch=batch, undoes=entry.id))
+            way_back = INBOX if to_inbox and _was_archived(entry, folders) else _way_back(entry, folders)
+            plan.moves.append(Move(there[0], way_back, Reason.UNDO, batch=batch, undoes=entry.id))
     return plan
 
 
@@ -90,6 +91,11 @@ class Undoing(Workflow):
         return card.ref is None or view.store.notes.get(BATCHES.of(card.ref)) is not None
 
 
+def _was_archived(entry: Entry, folders: Folders) -> bool:
+    source = folders.get(entry.source)
+    return source is not None and source.role in ARCHIVES
+
+
 def _way_back(entry: Entry, folders: Folders) -> str:
     source = folders.get(entry.source)
     if source is None or source.role in NEVER_A_TARGET:
@@ -115,7 +121,8 @@ def _batch_card(view: View, number: int, batch: Batch, source: str) -> Card:
 def _undo_last_day(view: View) -> Plan:
     plan = undo(view.store, unasked_lately(view.store, DAY, view.now))
     if plan.moves:
-        subject = f"Undone: {count(len(plan.moves))} moved back to the inbox"
+        where = " to the inbox" if all(move.to == INBOX for move in plan.moves) else ""
+        subject = f"Undone: {count(len(plan.moves))} moved back{where}"
         line = "They stay there until you file them. Mail that you had confirmed or moved was left alone."
     else:
         subject = "Nothing to undo"

@@ -6,7 +6,9 @@ from functools import cached_property
 from athenad.domain.folders import INBOX, Folder, Folders, Role
 from athenad.domain.layout import Layout
 from athenad.domain.mail import Place
+from athenad.domain.named import LAST_MEANT
 from athenad.domain.settings import Settings
+from athenad.domain.word import CORRECTIONS, HOLDS, Word, written
 from athenad.model.classifier import Blend
 from athenad.store.read_only import ReadOnlyStore
 
@@ -34,6 +36,17 @@ class View:
         """The keys of cards."""
         return self.store.dismissals.all()
 
+    @cached_property
+    def word(self) -> Word:
+        notes = self.store.notes
+        rules = written(self.settings.rules, self.folders, notes.all(LAST_MEANT))
+        return Word(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
+
+    @cached_property
+    def ruled(self) -> set[int]:
+        """The folders that rules file in, which need not be learned ones."""
+        return {rule.target.id for rule in self.word.rules() if rule.target}
+
     @property
     def uncategorized(self) -> Folder | None:
         """The one that is configured now, if it exists. Earlier ones keep the role."""
@@ -53,9 +66,12 @@ class View:
         return found.path if found else ""
 
     def learned_folder(self, folder: int | None) -> Folder | None:
-        """If it exists, and may be proposed."""
         found = self.folders.get(folder)
         return found if found and found.role is Role.CLASS else None
+
+    def proposable(self, folder: int | None) -> Folder | None:
+        """If it exists, and is learned or named by a rule."""
+        return self.learned_folder(folder) or (self.folders.get(folder) if folder in self.ruled else None)
 
     def places(self, message: int, *roles: Role) -> list[Place]:
         """Its copies in folders that have these roles."""

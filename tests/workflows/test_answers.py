@@ -5,7 +5,9 @@ import pytest
 from athenad.domain.cards import Verb
 from athenad.domain.folders import Status
 from athenad.domain.mail import DAY, FLAGGED, SEEN
+from athenad.domain.origins import Kind, Origin
 from athenad.domain.plan import Reason
+from athenad.domain.settings import Mode
 from athenad.workflows import dispatch
 from athenad.workflows.base import Urgency
 from athenad.workflows.sorting.project import projects
@@ -19,7 +21,7 @@ APPROVED, CORRECTED = Reason.APPROVED, Reason.CORRECTED
 
 def a_card(desk, kind):
     """About a bill, and proposing Bills."""
-    desk.configure(mode="move" if kind == "filed" else "tag")
+    desk.configure(mode=Mode.MOVE if kind == "filed" else Mode.TAG)
     message = desk.put({"sent": "Sent", "draft": "Drafts", "misfiled": WORK}.get(kind, "INBOX"), BILLS)
     desk.work(Urgency.IDLE if kind == "misfiled" else Urgency.ROUTINE)
     desk.carry_out_moves()
@@ -191,7 +193,7 @@ def test_real_mail_under_athena(desk, dropped_in, expected):
     assert moves(desk.answer([], STAR)) == [], "it is on its way"
 
 
-MOVE = {"mode": "move"}
+MOVE = {"mode": Mode.MOVE}
 ARRIVALS = {
     "tag mode": ({}, BILLS, 0, []),
     "sure": (MOVE, BILLS, 0, [(BILLS, Reason.FILED)]),
@@ -199,7 +201,7 @@ ARRIVALS = {
     "read": (MOVE, BILLS, SEEN, []),
     "starred": (MOVE, "stranger", FLAGGED, []),
     "too soon": (MOVE | {"move_after": 60}, BILLS, 0, []),
-    "kept in the inbox": (MOVE | {"staying_senders": ("chess.example",)}, "stranger", 0, []),
+    "kept in the inbox": (MOVE | {"staying": (Origin(Kind.SENDER, "chess.example"),)}, "stranger", 0, []),
     "over the hour's limit": (MOVE | {"max_moves_per_hour": 0}, BILLS, 0, []),
 }
 

@@ -6,7 +6,7 @@ from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.folders import Folder
 from athenad.workflows.view import View
 
-ACTION_KIND = "action"
+ACTION_KIND, INBOX_KIND = "action", "inbox"
 
 DRAG_TO_FILE = Hint("Move it to another folder", "to file the message there instead.")
 DELETE_TO_DISMISS = Hint("Delete it", "to dismiss it. The message itself stays where it is.")

@@ -1,6 +1,6 @@
 """What a card says of its message: where it is, and why the model judged as it did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from athenad.domain.cards import Card, Section
@@ -18,8 +18,7 @@ def with_whereabouts(view: View, cards: list[Card]) -> list[Card]:
             return card
         folders = [view.folders.by_id[place.folder] for place in places[card.message]]
         folder = min(folders, key=lambda one: one.role is Role.ALL_MAIL)  # which says least
-        where = Section.untitled(f"This is a card. The real message is in {folder.path}.")
-        return replace(card, sections=[where, *card.sections])
+        return leading_with(card, [f"This is a card. The real message is in {folder.path}."])
 
     return [located(card) for card in cards]
 
@@ -44,6 +43,10 @@ def with_explanations(cards: list[Card], by_key: dict[str, Explanation]) -> list
         replace(card, sections=[*sections(by_key[card.key]), *card.sections]) if card.key in by_key else card
         for card in cards
     ]
+
+
+def leading_with(card: Card, lines: Sequence[str]) -> Card:
+    return replace(card, sections=[Section.untitled(*lines), *card.sections])
 
 
 def sections(why: Explanation) -> list[Section]:

@@ -56,13 +56,13 @@ def destination(view: View, gesture: Gesture, proposed: Folder | None) -> Folder
 def named_on_card(view: View, card: Card) -> Folder | None:
     """The folder that has the path shown on the card, if it may still be proposed."""
     folder = view.folders.by_path.get(card.folder)
-    return view.learned_folder(folder.id) if folder else None
+    return view.proposable(folder.id) if folder else None
 
 
 def stands_for(view: View, folder: Folder) -> Folder | None:
     """Athena/Inbox/Work stands for Work."""
     real = view.folders.find(folder.path.removeprefix(f"{view.layout.inbox}/"))
-    return view.learned_folder(real.id) if real else None
+    return view.proposable(real.id) if real else None
 
 
 def moves(places: Iterable[Place], to: Folder, reason: Reason) -> Plan:

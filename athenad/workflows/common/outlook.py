@@ -1,0 +1,54 @@
+"""What becomes of a message and why, in words: for its card, and for `explain`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from athenad.domain.folders import UNSORTED
+from athenad.domain.mail import Heading
+from athenad.domain.timing import Timing
+from athenad.domain.wording import sentence
+from athenad.model.judge import Judgement
+from athenad.text.features import Features
+from athenad.workflows.common import judging
+from athenad.workflows.common.timer import Timer
+from athenad.workflows.view import View
+
+
+class Outlook(NamedTuple):
+    judgement: Judgement
+    timing: Timing | None  # None in tag mode
+    hold: str | None
+
+    @property
+    def lines(self) -> list[str]:
+        lines = []
+        if self.judgement.why:
+            lines.append(sentence(f"{'by your rule' if self.judgement.by_rule else 'unsure'}: {self.judgement.why}"))
+        if self.timing:
+            lines.append(sentence(self.timing.why))
+        if self.hold and not (self.timing and self.hold in self.timing.why):
+            lines.append(sentence(f"never moved unread: {self.hold}"))
+        return lines
+
+
+def outlooks(view: View, messages: Sequence[int]) -> dict[int, Outlook]:
+    """Of stored messages."""
+    return dict(zip(messages, outlooks_of(view, judging.stored(view, messages)), strict=True))
+
+
+def outlooks_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[Outlook]:
+    """A message that is not waiting anywhere is taken as if it arrived now."""
+    timer, stays = Timer(view), view.store.travels.stays([heading.id for heading, _ in mail])
+
+    def timing(heading: Heading, features: Features, judgement: Judgement) -> Timing | None:
+        if not view.settings.moves_unasked:
+            return None
+        to = view.proposable(judgement.sure_folder)
+        for place in view.places(heading.id, *UNSORTED):
+            return timer.of(place, stays[heading.id], heading, features, to)
+        return timer.if_new(heading, features, to)
+
+    return [
+        Outlook(judgement, timing(heading, features, judgement), view.word.hold_on(heading))
+        for (heading, features), judgement in zip(mail, judging.judgements(view, mail), strict=True)
+    ]

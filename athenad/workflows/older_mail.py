@@ -1,0 +1,103 @@
+"""After a learned rule, offers once to move that list's or sender's older mail too."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from athenad.domain.cards import Card, Gesture, Hint, Section, Verb
+from athenad.domain.clock import has_passed
+from athenad.domain.folders import Folder
+from athenad.domain.mail import DAY
+from athenad.domain.notes import Notes
+from athenad.domain.origins import Origin
+from athenad.domain.plan import Move, Plan, Reason
+from athenad.domain.word import Correction, Effect
+from athenad.domain.wording import count, sentence
+from athenad.workflows import results
+from athenad.workflows.base import Workflow
+from athenad.workflows.common.cards import ACTION_KIND, star_to
+from athenad.workflows.undo import BATCHES, Batch
+from athenad.workflows.view import View
+
+FILE_OLDER = "file-older"
+SHOWN_SECONDS = 30 * DAY
+MAX_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Offer:
+    source: int  # the folder that holds most of it
+    messages: int
+    at: float
+
+
+OFFERS = Notes[str, Offer]("older mail", Offer)  # by the key of an Origin
+
+
+def offer(view: View, origin: Origin, said: Correction | None) -> Plan:
+    """For what has just been said. Anything but a rule ends an earlier offer."""
+    if said and said.effect is Effect.RULE:
+        folders = (place.folder for place in view.store.places.mail_from(origin))
+        elsewhere = Counter(folder for folder in folders if folder != said.folder and view.learned_folder(folder))
+        for source, messages in elsewhere.most_common(1):
+            return Plan.noting(OFFERS.of(origin.key), Offer(source, messages, view.now))
+    return Plan.clearing(OFFERS.of(origin.key))
+
+
+class OlderMail(Workflow):
+    """The `ref` of a card is the folder that the mail is in, and its `revision` the key of the origin."""
+
+    actions = (FILE_OLDER,)
+
+    def cards(self, view: View) -> Iterator[Card]:
+        offers = view.store.notes.all(OFFERS)
+        for key in sorted(offers, key=lambda key: -offers[key].at)[:MAX_SHOWN]:
+            source, target = view.learned_folder(offers[key].source), _target(view, key)
+            if source and target and not has_passed(SHOWN_SECONDS, since=offers[key].at, now=view.now):
+                yield _card(view, Origin.from_key(key), offers[key].messages, source, target)
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        if gesture.verb is Verb.DRAG:
+            return Plan()
+        answered = Plan.clearing(OFFERS.of(gesture.card.revision))
+        return answered + _move(view, gesture.card) if gesture.verb is Verb.STAR else answered
+
+    def is_answerable(self, view: View, card: Card) -> bool:
+        return view.store.notes.get(OFFERS.of(card.revision)) is not None and _target(view, card.revision) is not None
+
+
+def _target(view: View, key: str) -> Folder | None:
+    said = view.word.corrections.get(key)
+    return view.learned_folder(said.folder) if said and said.effect is Effect.RULE else None
+
+
+def _card(view: View, origin: Origin, messages: int, source: Folder, target: Folder) -> Card:
+    learned = f"you corrected mail from {origin.phrase} to {target.path} twice running, so new mail goes there"
+    return Card(
+        kind=ACTION_KIND,
+        key=f"{FILE_OLDER}:{origin.key}",
+        home=view.layout.actions,
+        subject=f"Move {count(messages, 'older message')} from {origin.phrase} to {target.path} too?",
+        folder=target.path,
+        action=FILE_OLDER,
+        ref=source.id,
+        revision=origin.key,
+        sections=[Section.untitled(sentence(learned), f"The older mail is in {source.path}.")],
+        hints=[star_to("move it. One card undoes that"), Hint("Delete it", "to leave the older mail where it is.")],
+        tips=["To end the rule, move one of its new messages to another folder."],
+    )
+
+
+def _move(view: View, card: Card) -> Plan:
+    origin, source, target = Origin.from_key(card.revision), view.folders.get(card.ref), _target(view, card.revision)
+    places = [place for place in view.store.places.mail_from(origin) if place.folder == card.ref]
+    if source is None or target is None or not places:
+        line = "The rule has ended, or the mail is no longer where it was."
+        return results.report(view, card.key, f"No older mail from {origin.phrase} was moved", line)
+    number = view.store.journal.unused_batch()
+    moves = [Move(place, target.path, Reason.BATCH, batch=number) for place in places]
+    batch = Batch(source.id, {target.path: len(moves)}, made=[], at=view.now)
+    return Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
+
+
+WORKFLOW = OlderMail()
