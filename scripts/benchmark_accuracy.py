@@ -17,6 +17,7 @@ from sklearn.model_selection import KFold
 from sklearn.svm import LinearSVC
 
 from athenad.cli.evaluate import Experiment, run_experiment
+from athenad.config.schema import default_settings
 from athenad.evaluate import corpus, measures
 from athenad.evaluate.replay import WARM_UP, cross_validate, replay
 from athenad.model.batch import Batch
@@ -82,7 +83,7 @@ def table(what, mailbox):
         letters = dated(mailbox)
         ours = {name: measures.headline(cross_validate(mail, model(), 0.95, 10)) for name, model in MODELS.items()}
         return ours | {"LinearSVC": svm(letters, KFold(10, shuffle=True, random_state=0).split(letters))}
-    return run_experiment(Experiment(what), mail, 50, 0.95)
+    return run_experiment(Experiment(what), mail, 50, default_settings())
 
 
 def main():

@@ -1,5 +1,6 @@
 """evaluate."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +9,14 @@ import typer
 
 from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
-from athenad.config.schema import Config
+from athenad.config.schema import Config, default_settings
 from athenad.domain.errors import AthenaError
 from athenad.domain.facts import FIRST_SYNC_DONE
-from athenad.domain.folders import Role
+from athenad.domain.settings import Settings
 from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate, replay
+from athenad.evaluate.tidy import tidy_experiment
 from athenad.model.classifier import MODELS, NaiveBayes
 
 _PERCENT = ".1%"
@@ -28,6 +30,7 @@ class Model(StrEnum):
 
 
 class Experiment(StrEnum):
+    TIDY = "tidy"
     LAZY = "lazy"
     MISFILES = "misfiles"
     DRIFT = "drift"
@@ -56,28 +59,32 @@ def evaluate(
     config = configured(config_file) if config_file or path is None else None
     if experiment and (report_file or folds or model is not Model.BLEND):
         raise AthenaError("--experiment cannot be combined with --report, --folds or --model.")
-    mail = corpus.from_path(path) if path else _account(config or configured(config_file))
+    mail = corpus.from_path(path) if path else _account(config or configured(config_file), experiment)
     if (filled := len(mail.by_folder())) < 2:
         raise AthenaError(
             f"Found filed mail in {'only one folder' if filled else 'no folder'} of {path or 'the account'}. "
             "It needs two or more, other than INBOX, archives and the like."
         )
-    if threshold is None:
-        threshold = config.threshold if config else Config.model_fields["threshold"].default
+    settings = config.settings if config else default_settings()
+    if threshold is not None:
+        settings = replace(settings, threshold=threshold)
     if experiment:
         show_table = print_json if as_json else _print_experiment
-        show_table(run_experiment(experiment, mail, trials, threshold))
+        show_table(run_experiment(experiment, mail, trials, settings))
         return
-    summary = _measure_filing(mail, model, threshold, folds)
+    summary = _measure_filing(mail, model, settings, folds)
     if report_file:
         report_file.write_text(report.page(summary), "utf-8")
     show_summary = print_json if as_json else _print_summary
     show_summary(summary)
 
 
-def _measure_filing(mail: corpus.Corpus, model: Model, threshold: float, folds: int | None) -> report.Summary:
-    classifier = MODELS[model]()
-    tried = cross_validate(mail, classifier, threshold, folds) if folds else replay(mail, classifier, threshold)
+def _measure_filing(mail: corpus.Corpus, model: Model, settings: Settings, folds: int | None) -> report.Summary:
+    classifier, threshold = MODELS[model](), settings.threshold
+    if folds:
+        tried = cross_validate(mail, classifier, threshold, folds)
+    else:
+        tried = replay(mail, classifier, threshold, settings=settings)
     return {
         **measures.summarise(tried, mail.names),
         "model": model,
@@ -89,20 +96,20 @@ def _measure_filing(mail: corpus.Corpus, model: Model, threshold: float, folds: 
     }
 
 
-def _account(config: Config) -> corpus.Corpus:
+def _account(config: Config, experiment: Experiment | None) -> corpus.Corpus:
     with state.shared(config) as store, store.db.snapshot():
         if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
-        names = {folder.id: folder.path for folder in store.folders.all().having(Role.CLASS)}
-        filings = [filing for filing in store.lessons.newest() if filing.folder in names]
-        return corpus.Corpus(names, store.lessons.with_features(filings))
+        return corpus.from_store(store.read_only, with_unfiled=experiment is Experiment.TIDY)
 
 
-def run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, threshold: float) -> maintenance.Table:
+def run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, settings: Settings) -> maintenance.Table:
     from athenad.evaluate import topics  # its clustering baselines are slow to import
 
+    if experiment is Experiment.TIDY:
+        return tidy_experiment(mail, settings)
     if experiment is Experiment.LAZY:
-        return maintenance.lazy_experiment(mail, threshold)
+        return maintenance.lazy_experiment(mail, settings.threshold)
     return {
         Experiment.MISFILES: maintenance.misfile_experiment,
         Experiment.DRIFT: maintenance.drift_experiment,

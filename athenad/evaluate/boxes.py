@@ -8,8 +8,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from athenad.domain.errors import AthenaError
+from athenad.evaluate import marks
 
 THUNDERBIRD_INDEX = ".msf"
 _MBOX_START = b"From "
@@ -26,6 +28,11 @@ class Format(Enum):
     EML = auto()
 
 
+class Raw(NamedTuple):
+    content: bytes
+    flags: int  # FLAGGED and ANSWERED
+
+
 @dataclass
 class Box:
     """One folder, as it is on disk."""
@@ -34,13 +41,15 @@ class Box:
     format: Format
     files: list[Path]  # none if it is empty
 
-    def messages(self) -> Iterator[bytes]:
+    def messages(self) -> Iterator[Raw]:
         for file in self.files:
             with _reading(file):
                 if self.format is Format.MBOX:
-                    yield from _mbox_messages(file)
+                    yield from (Raw(content, marks.of_header(content)) for content in _mbox_messages(file))
                 else:
-                    yield file.read_bytes().removeprefix(codecs.BOM_UTF8)
+                    content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
+                    _, is_maildirs, letters = file.name.partition(_MAILDIR_FLAGS_FOLLOW)
+                    yield Raw(content, marks.of_maildir(letters) if is_maildirs else marks.of_header(content))
 
     def start(self, size: int) -> bytes:
         with _reading(self.files[0]), self.files[0].open("rb") as content:

@@ -2,30 +2,49 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import islice
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
 from athenad.domain.errors import Unreadable
-from athenad.domain.folders import SORTABLE, Role
-from athenad.domain.mail import START_BYTES, Mail
+from athenad.domain.facts import OWN_ADDRESSES
+from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
+from athenad.domain.mail import START_BYTES, Heading, Mail
 from athenad.domain.roles import Observed
+from athenad.evaluate.boxes import Raw
 from athenad.evaluate.files import open_export, roles_on_disk
+from athenad.store.read_only import ReadOnlyStore
 from athenad.text import authorship
-from athenad.text.authorship import Author, Letter
+from athenad.text.authorship import Author, Identities, Letter
 from athenad.text.features import Features, Lesson, extract_all
 from athenad.text.first_release import parsed_identity
 from athenad.text.parse import parse
 
 PARSED_AT_ONCE = 1000  # only their features are kept, which bounds memory
+_WRITTEN = (Role.SENT, Role.OWN_MAIL)
+_UNFILED = UNSORTED | ARCHIVES
+
+
+class Message(NamedTuple):
+    heading: Heading
+    features: Features
+    flags: int  # as the owner has left them
 
 
 @dataclass
 class Corpus:
+    """All by date."""
+
     names: dict[int, str]
-    lessons: list[Lesson]  # by date
+    lessons: list[Lesson]
+    filed: list[Message]  # one for each lesson
+    sent: list[Message] = field(default_factory=list)
+    unfiled: list[Message] = field(default_factory=list)  # in the inbox or an archive
+    own_addresses: frozenset[str] = frozenset()
     left_out: Counter[str] = field(default_factory=Counter)  # messages, by the reason
 
     def by_folder(self) -> dict[int, list[Lesson]]:
@@ -35,85 +54,111 @@ class Corpus:
         return folders
 
 
-class _Filed(NamedTuple):
+class _Parsed(NamedTuple):
+    path: str
+    mail: Mail | None  # None if it cannot be parsed
+    flags: int = 0
+
+
+class _Found(NamedTuple):
     path: str
     content_hash: int
-    features: Features
-    author: Author
+    message: Message
 
 
 def from_path(root: Path) -> Corpus:
     export = open_export(root)
-    return from_mail(_parsed(export.messages()), export.folders)
+    return _corpus(_parsed(export.messages()), export.folders)
+
+
+def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
+    return _corpus((_Parsed(path, mail) for path, mail in found), folders=())
+
+
+def from_store(store: ReadOnlyStore, *, with_unfiled: bool) -> Corpus:
+    folders = store.folders.all()
+
+    def messages(ids: Sequence[int]) -> list[Message]:
+        headings, features, places = store.messages.headings(ids), store.messages.features(ids), store.places.of(ids)
+        return [Message(headings[m], features[m], reduce(or_, (p.flags for p in places[m]), 0)) for m in ids]
+
+    def mail_in(roles: Iterable[Role]) -> list[Message]:
+        return messages([place.message for place in reversed(store.places.mail_in(folders.having(*roles)))])
+
+    names = {folder.id: folder.path for folder in folders.having(Role.CLASS)}
+    filings = [filing for filing in store.lessons.newest() if filing.folder in names]
+    filed = messages([filing.message for filing in filings])
+    lessons = [Lesson(message.features, filing.folder) for message, filing in zip(filed, filings, strict=True)]
+    corpus = Corpus(names, lessons, filed, own_addresses=store.notes.get(OWN_ADDRESSES) or frozenset())
+    return replace(corpus, sent=mail_in(_WRITTEN), unfiled=mail_in(_UNFILED)) if with_unfiled else corpus
 
 
 def read(root: Path) -> Iterator[tuple[str, Mail | None]]:
     """The mail that could be sorted, so not Trash, Sent and the like, unless there is no other folder."""
     export = open_export(root)
     sortable = {path for path, role in roles_on_disk(export.folders).items() if role in SORTABLE} or export.folders
-    return _parsed((path, raw) for path, raw in export.messages() if path in sortable)
+    return ((one.path, one.mail) for one in _parsed((path, raw) for path, raw in export.messages() if path in sortable))
 
 
-def _parsed(messages: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, Mail | None]]:
-    """None for one that cannot be parsed."""
-    for path, raw in messages:
+def _parsed(messages: Iterable[tuple[str, Raw]]) -> Iterator[_Parsed]:
+    for path, (content, flags) in messages:
         try:
-            yield path, parse(raw[:START_BYTES])
+            yield _Parsed(path, parse(content[:START_BYTES]), flags)
         except Unreadable:
-            yield path, None
+            yield _Parsed(path, None)
 
 
-def from_mail(found: Iterable[tuple[str, Mail | None]], folders: Collection[str] = ()) -> Corpus:
+def _corpus(parsed: Iterator[_Parsed], folders: Collection[str]) -> Corpus:
     """`folders` may name some without usable mail, which can tell what the others are for."""
-    filed: list[_Filed] = []
+    found: list[_Found] = []
     messages_found = 0
-    remaining = iter(found)
-    while part := list(islice(remaining, PARSED_AT_ONCE)):
-        filed += _usable(part)
+    while part := list(islice(parsed, PARSED_AT_ONCE)):
+        found += _usable(part)
         messages_found += len(part)
 
-    ids = _ids_of_learned_folders(filed, folders)
+    met = dict.fromkeys(one.path for one in found)  # folders are numbered as they are met
+    paths = {*met, *folders}
+    owner, own_mail = _authorship(found, roles_on_disk(paths))
+    roles = roles_on_disk(paths, Observed(own_mail=own_mail))
+    ids = {path: folder for folder, path in enumerate(met, start=1) if roles[path] is Role.CLASS}
     # Ties are broken by a hash, as the order on disk would give the folder away. The order decides each experiment's
     # random draws, so the hash stays the first release's: figures from before and after a change then compare.
-    filed.sort(key=lambda message: (message.features.date, message.content_hash))
-    lessons = [Lesson(message.features, ids[message.path]) for message in filed if message.path in ids]
+    found.sort(key=lambda one: (one.message.features.date, one.content_hash))
+    filed = [one for one in found if one.path in ids]
     left_out = {
-        "unreadable or without a date": messages_found - len(filed),
-        "in folders that are not learned": len(filed) - len(lessons),
+        "unreadable or without a date": messages_found - len(found),
+        "in folders that are not learned": len(found) - len(filed),
     }
+    filed_somewhere = {one.message.heading.identity for one in filed}
     return Corpus(
         names={folder: path for path, folder in ids.items()},
-        lessons=lessons,
+        lessons=[Lesson(one.message.features, ids[one.path]) for one in filed],
+        filed=[one.message for one in filed],
+        sent=[one.message for one in found if roles[one.path] in _WRITTEN],
+        unfiled=[m for path, _, m in found if roles[path] in _UNFILED and m.heading.identity not in filed_somewhere],
+        own_addresses=owner.addresses,
         left_out=Counter({reason: messages for reason, messages in left_out.items() if messages}),
     )
 
 
-def _usable(found: list[tuple[str, Mail | None]]) -> list[_Filed]:
-    usable = [(path, mail, mail.date) for path, mail in found if mail and mail.date and not mail.claims_to_be_card]
-    extracted = extract_all([(mail, date) for _, mail, date in usable])
-    return [
-        _Filed(sys.intern(path), parsed_identity(mail), features, Author(mail.sender, mail.sender_name))
-        for (path, mail, _), features in zip(usable, extracted, strict=True)
+def _usable(parsed: list[_Parsed]) -> Iterator[_Found]:
+    usable = [
+        (one, mail, mail.date) for one in parsed if (mail := one.mail) and mail.date and not mail.claims_to_be_card
     ]
+    extracted = extract_all([(mail, date) for _, mail, date in usable])
+    for (one, mail, date), features in zip(usable, extracted, strict=True):
+        yield _Found(sys.intern(one.path), parsed_identity(mail), Message(Heading.of(mail, date), features, one.flags))
 
 
-def _ids_of_learned_folders(filed: list[_Filed], others: Collection[str]) -> dict[str, int]:
-    """Folders are numbered as they are met."""
-    met = dict.fromkeys(message.path for message in filed)
-    paths = {*met, *others}
-    roles = roles_on_disk(paths, Observed(own_mail=_own_mail(filed, roles_on_disk(paths))))
-    return {path: folder for folder, path in enumerate(met, start=1) if roles[path] is Role.CLASS}
-
-
-def _own_mail(filed: list[_Filed], roles: dict[str, Role]) -> frozenset[str]:
-    """The folders that hold nearly nothing but what the owner wrote, judged as on a server."""
+def _authorship(found: list[_Found], roles: dict[str, Role]) -> tuple[Identities, frozenset[str]]:
+    """Who the owner is, and the folders that hold nearly nothing but what they wrote, judged as on a server."""
     letters: defaultdict[str, list[Letter]] = defaultdict(list)
-    for message in sorted(filed, key=lambda message: -message.features.date):
-        letters[message.path].append(Letter(message.author, message.features))
+    for path, _, (heading, features, _) in sorted(found, key=lambda one: -one.message.features.date):
+        letters[path].append(Letter(Author(heading.sender, heading.sender_name), features))
 
     def samples(*wanted: Role) -> list[list[Letter]]:
         return [letters[path][: authorship.LETTERS_A_FOLDER] for path in letters if roles[path] in wanted]
 
     owner = authorship.identify(None, sent=samples(Role.SENT), others=samples(*authorship.RECEIVING))
     newest = {path: [one.author for one in letters[path][: authorship.AUTHORS_A_FOLDER]] for path in letters}
-    return frozenset(path for path in letters if owner.wrote_nearly_all(newest[path]))
+    return owner, frozenset(path for path in letters if owner.wrote_nearly_all(newest[path]))

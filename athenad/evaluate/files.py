@@ -8,7 +8,7 @@ from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Role
 from athenad.domain.roles import NOTHING_OBSERVED, Observed, RoleRules, assign_roles
 from athenad.evaluate.accounts import account_directory
-from athenad.evaluate.boxes import Box, find_boxes
+from athenad.evaluate.boxes import Box, Raw, find_boxes
 from athenad.evaluate.layout import paths_in
 from athenad.evaluate.takeout import Takeout, takeout_files
 
@@ -19,7 +19,7 @@ _ARCHIVE_SUFFIXES = (".zip", ".tgz")  # as Takeout is downloaded
 class Export(Protocol):
     folders: set[str]  # the empty ones too
 
-    def messages(self) -> Iterator[tuple[str, bytes]]:
+    def messages(self) -> Iterator[tuple[str, Raw]]:
         """Each with its folder's path."""
 
 
@@ -37,7 +37,7 @@ def open_export(root: Path) -> Export:
 
 
 def raw_messages(root: Path) -> Iterator[tuple[str, bytes]]:
-    return open_export(root).messages()
+    return ((path, raw.content) for path, raw in open_export(root).messages())
 
 
 def roles_on_disk(paths: Iterable[str], observed: Observed = NOTHING_OBSERVED) -> dict[str, Role]:
@@ -51,7 +51,7 @@ class _Tree:
         self._paths = paths_in(account, boxes)
         self.folders = set(self._paths.values())
 
-    def messages(self) -> Iterator[tuple[str, bytes]]:
+    def messages(self) -> Iterator[tuple[str, Raw]]:
         return ((self._paths[box.place], raw) for box in self._boxes for raw in box.messages())
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 from athenad.domain.folder_names.spelling import plain
 from athenad.domain.folder_names.table import ENGLISH, Kind, kinds_of, meanings, plain_names
@@ -25,7 +26,12 @@ _TRANSLATED = _GMAILS - {Kind.JUNK, Kind.CHATS}  # many languages have Spam and 
 _IMAP_KEYWORD = "IMAP_"
 
 
-def paths_by_labels(messages: Counter[Labels]) -> dict[Labels, list[str]]:
+class Labelled(NamedTuple):
+    paths: list[str]
+    is_starred: bool
+
+
+def read_labels(messages: Counter[Labels]) -> dict[Labels, Labelled]:
     """`messages` are counted by their labels."""
     sizes = _sizes(messages)
     languages = _interface_languages(sizes)
@@ -33,7 +39,8 @@ def paths_by_labels(messages: Counter[Labels]) -> dict[Labels, list[str]]:
     named = {kind for kinds in gmails.values() for kind in kinds}
     if ENGLISH not in languages and not named >= {Kind.ARCHIVED, Kind.OPENED}:
         gmails |= {label: {Kind.KEYWORDS} for label in _gmails_by_position(messages, gmails)}
-    return {labels: _paths(labels, gmails) for labels in messages}
+    starred = {label for label, kinds in gmails.items() if Kind.STARRED in kinds}
+    return {labels: Labelled(_paths(labels, gmails), not starred.isdisjoint(labels)) for labels in messages}
 
 
 def _sizes(messages: Counter[Labels]) -> Counter[str]:

@@ -1,17 +1,28 @@
-"""Predicts mail that the model has not seen: day by day, or in folds."""
+"""Predicts mail that the model has not seen: day by day as the daemon would, or in folds."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from athenad.config.schema import default_settings
+from athenad.domain.deeds import Filed, after_filing
 from athenad.domain.errors import AthenaError
-from athenad.domain.mail import DAY
+from athenad.domain.folders import Folder, Folders, Role
+from athenad.domain.mail import DAY, Heading
+from athenad.domain.named import ConfiguredPaces
+from athenad.domain.origins import Origin
+from athenad.domain.settings import Pace, Settings
 from athenad.domain.training import Suggested
-from athenad.evaluate.corpus import Corpus
-from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, Ranking, is_tuning_due
+from athenad.domain.word import Word, written
+from athenad.evaluate.corpus import Corpus, Message
+from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, NaiveBayes, Ranking, is_tuning_due
+from athenad.model.judge import Judgement, judge
 from athenad.model.policy import Policy
-from athenad.text.features import Features, Lesson
+from athenad.model.situations import stays
+from athenad.text.features import Lesson
 
 WARM_UP = 100
 
@@ -32,86 +43,141 @@ class Trial(NamedTuple):
         return self.first_choice.folder == self.folder
 
 
-class _Owner:
-    """Files by hand what was not moved, and corrects a share of the wrong moves."""
+class Day(NamedTuple):
+    """Its mail has been judged, unless it is too early for that, and is not learned yet."""
 
-    def __init__(self, corrects: float) -> None:
-        self._corrects = corrects
-        self._rng = random.Random(0)
-        self.history: list[Suggested] = []
-
-    def review(self, lesson: Lesson, trial: Trial, now: int) -> Lesson:
-        """Returns the message with the folder that it ends up in."""
-        if not trial.moved:
-            return lesson
-        choice = trial.first_choice
-        corrected = not trial.right and self._rng.random() < self._corrects
-        self.history.append(Suggested(now, choice.folder, choice.certainty, corrected))
-        return lesson if corrected else Lesson(lesson.features, choice.folder)
+    end: int
+    filed: list[Message]
+    lessons: list[Lesson]
+    judgements: list[Judgement]
 
 
-def replay(corpus: Corpus, model: Classifier, threshold: float, corrects: float = 1.0) -> list[Trial]:
-    """Predicts each UTC day knowing only earlier days.
+class Replay:
+    """Each evening the owner files by hand what was not moved, and corrects a share of the wrong moves.
 
-    `corrects` is the share of wrong moves that the owner notices. The rest stay where they were
-    put and are learned there, as the daemon would learn them once they had been read.
+    The rest stay where they were put and are learned there, as the daemon would learn them once they had been read.
     """
-    model.names = corpus.names
-    owner = _Owner(corrects)
+
+    def __init__(self, corpus: Corpus, model: Classifier, settings: Settings, corrects: float = 1.0) -> None:
+        self._corpus, self._model, self._settings, self._corrects = corpus, model, settings, corrects
+        model.names = corpus.names
+        folders = Folders(Folder.unread(folder, path, Role.CLASS) for folder, path in corpus.names.items())
+        self.word = Word(folders, written(settings.rules, folders, last_meant={}))
+        self.paces = ConfiguredPaces(settings, folders, last_meant={})
+        self._rng = random.Random(0)
+        self._history: list[Suggested] = []
+        self._spread: defaultdict[Origin, Counter[int]] = defaultdict(Counter)
+        self._now = 0
+
+    def days(self) -> Iterator[Day]:
+        """UTC days that have filed mail."""
+        learned: list[Lesson] = []
+        learned_when_tuned = 0
+        mail = zip(self._corpus.filed, self._corpus.lessons, strict=True)
+        for number, of_day in groupby(mail, key=lambda pair: pair[1].features.date // DAY):
+            filed, lessons = map(list, zip(*of_day, strict=True))
+            self._now = number * DAY
+            if is_tuning_due(changes=len(learned) - learned_when_tuned, size=len(learned)):
+                self._model.tune(learned[-TUNING_MESSAGES:])
+                learned_when_tuned = len(learned)
+            day = Day(self._now + DAY, filed, lessons, self.judge(filed) if len(learned) >= WARM_UP else [])
+            yield day
+            reviewed = self._review(day)
+            self._model.tables.add(reviewed)
+            learned += reviewed
+
+    def judge(self, messages: Sequence[Message]) -> list[Judgement]:
+        """As if they arrived today."""
+        features = [message.features for message in messages]
+        opinions = Policy(self._settings.threshold, self._history, self._now).opinions(self._model, features, features)
+        if not self._model.knows_enough:
+            opinions = [opinion._replace(is_sure=False) for opinion in opinions]
+        return [judge(one.heading, opinion, self.word) for one, opinion in zip(messages, opinions, strict=True)]
+
+    def is_moved(self, heading: Heading, judgement: Judgement) -> bool:
+        """On arrival, or once it has been read."""
+        to = self.word.folders.get(judgement.sure_folder)
+        return to is not None and self.paces.of(to.path) is not Pace.NEVER and not stays(heading, self._settings)
+
+    def _review(self, day: Day) -> list[Lesson]:
+        """Returns each message with the folder that it ends up in."""
+        ends_in = [lesson.folder for lesson in day.lessons]
+        for i, judgement in enumerate(day.judgements):
+            if (guess := judgement.sure_folder) is not None:
+                corrected = guess != ends_in[i] and self._rng.random() < self._corrects
+                ends_in[i] = ends_in[i] if corrected else guess
+                if not judgement.by_rule:
+                    self._history.append(Suggested(self._now, guess, judgement.ranking[0].certainty, corrected))
+        for message, folder in zip(day.filed, ends_in, strict=True):
+            if origin := Origin.of(message.heading):
+                self._spread[origin][folder] += 1
+        if day.judgements and not isinstance(self._model, NaiveBayes):  # the baselines are shown as published
+            for message, folder, judgement in zip(day.filed, ends_in, day.judgements, strict=True):
+                to = self.word.folders.by_id[folder]
+                self._hear(Filed(message.heading, to, judgement.ranking[0].folder, judgement.is_sure))
+        return [Lesson(lesson.features, folder) for lesson, folder in zip(day.lessons, ends_in, strict=True)]
+
+    def _hear(self, filed: Filed) -> None:
+        origin, corrections = Origin.of(filed.heading), self.word.corrections
+        if origin and not self.word.is_written_for(filed.heading):
+            earlier = corrections.pop(origin.key, None)
+            if latest := after_filing(earlier, filed, origin, self._spread.__getitem__, self._now):
+                corrections[origin.key] = latest
+
+
+def replay(
+    corpus: Corpus, model: Classifier, threshold: float, corrects: float = 1.0, settings: Settings | None = None
+) -> list[Trial]:
+    """Predicts each UTC day knowing only earlier days. `corrects` is the share of wrong moves that are noticed."""
+    run = Replay(corpus, model, replace(settings or default_settings(), threshold=threshold), corrects)
     trials: list[Trial] = []
-    learned: list[Lesson] = []
-    learned_when_tuned = 0
-    for day, of_day in groupby(corpus.lessons, key=lambda lesson: lesson.features.date // DAY):
-        lessons, now = list(of_day), day * DAY
-        if is_tuning_due(changes=len(learned) - learned_when_tuned, size=len(learned)):
-            model.tune(learned[-TUNING_MESSAGES:])
-            learned_when_tuned = len(learned)
-        if len(learned) >= WARM_UP:
-            unconfirmed = [lesson.features for lesson in lessons]
-            today = _predict(model, lessons, Policy(threshold, owner.history, now), unconfirmed)
-            trials += today
-            lessons = [owner.review(lesson, trial, now) for lesson, trial in zip(lessons, today, strict=True)]
-        model.tables.add(lessons)
-        learned += lessons
+    for day in run.days():
+        if day.judgements:
+            moved = [run.is_moved(one.heading, judged) for one, judged in zip(day.filed, day.judgements, strict=True)]
+            trials += _trials(model, day.lessons, [judgement.ranking for judgement in day.judgements], moved)
     if not trials:
-        raise AthenaError(
-            f"Too little to replay: {len(learned)} filed messages with a date. Scoring starts on the day "
-            f"after the first {WARM_UP}. Try --folds 10."
-        )
+        raise too_little(corpus, advice=" Try --folds 10.")
     return trials
 
 
+def too_little(corpus: Corpus, advice: str = "") -> AthenaError:
+    return AthenaError(
+        f"Too little to replay: {len(corpus.lessons)} filed messages with a date. Scoring starts on the day "
+        f"after the first {WARM_UP}.{advice}"
+    )
+
+
 def cross_validate(corpus: Corpus, model: Classifier, threshold: float, folds: int) -> list[Trial]:
-    """Leaves `model` as it was tuned for the last fold, so that its settings can be reported."""
+    """Of the model alone. Leaves it as it was tuned for the last fold, so that its settings can be reported."""
     if len(corpus.lessons) < 2 * folds:
         raise AthenaError(f"Too little for {folds} folds: {len(corpus.lessons)} filed messages with a date.")
     shuffled = random.Random(0).sample(corpus.lessons, len(corpus.lessons))
     model.tables.add(shuffled)
-    trials = []
+    trials, policy = [], Policy(threshold, history=[], now=0)
     for fold in range(folds):
         held_out = shuffled[fold::folds]
         known = [lesson for i, lesson in enumerate(shuffled) if i % folds != fold]
         fresh = type(model)(model.tables, corpus.names)  # nothing tuned on another fold carries over
         with model.tables.without(held_out):
             fresh.tune(known[-TUNING_MESSAGES:])
-            trials += _predict(fresh, held_out, Policy(threshold, history=[], now=0), unconfirmed=[])
+            opinions = policy.opinions(fresh, [lesson.features for lesson in held_out], unconfirmed=[])
+            moved = [fresh.knows_enough and opinion.is_sure for opinion in opinions]
+            trials += _trials(fresh, held_out, [opinion.ranking for opinion in opinions], moved)
     vars(model).update(vars(fresh))
     return sorted(trials, key=lambda trial: trial.date)
 
 
-def _predict(model: Classifier, lessons: list[Lesson], policy: Policy, unconfirmed: list[Features]) -> list[Trial]:
+def _trials(model: Classifier, lessons: list[Lesson], rankings: list[Ranking], moved: list[bool]) -> list[Trial]:
     words = Counter(dict(zip(model.tables.folders, model.tables.totals.uses.tolist(), strict=True)))
-    opinions = policy.opinions(model, [lesson.features for lesson in lessons], unconfirmed)
-    may_move = model.knows_enough
     return [
         Trial(
             date=lesson.features.date,
             folder=lesson.folder,
-            ranking=opinion.ranking,
-            moved=may_move and opinion.is_sure,
-            size_ratio=_size_ratio(words, chosen=opinion.ranking[0].folder, right=lesson.folder),
+            ranking=ranking,
+            moved=is_moved,
+            size_ratio=_size_ratio(words, chosen=ranking[0].folder, right=lesson.folder),
         )
-        for lesson, opinion in zip(lessons, opinions, strict=True)
+        for lesson, ranking, is_moved in zip(lessons, rankings, moved, strict=True)
     ]
 
 

@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterator
 from email import policy
 from email.parser import BytesHeaderParser
 
-from athenad.domain.mail import START_BYTES
-from athenad.evaluate.boxes import THUNDERBIRD_INDEX, Box, Format
-from athenad.evaluate.gmail_labels import Labels, paths_by_labels
+from athenad.domain.mail import FLAGGED, START_BYTES
+from athenad.evaluate.boxes import THUNDERBIRD_INDEX, Box, Format, Raw
+from athenad.evaluate.gmail_labels import Labels, read_labels
+from athenad.evaluate.marks import header_of
 from athenad.text.identity import identity
 
 # Case matters: getmail writes X-GMAIL-LABELS, in another syntax.
 _GMAIL_HEADER = re.compile(rb"^(X-Gmail-Labels|X-GM-THRID):", re.M)
 _THUNDERBIRD_HEADER = re.compile(rb"^X-Mozilla-Status:", re.M)
-_END_OF_HEADER = re.compile(rb"\r?\n\r?\n")
 
 
 def takeout_files(boxes: Collection[Box]) -> list[Box]:
@@ -29,14 +29,15 @@ class Takeout:
     def __init__(self, boxes: Collection[Box]) -> None:
         self._boxes = boxes
         self._labels = [_labels(raw) for raw in _each_once(boxes)]  # all are needed to tell Gmail's from the owner's
-        self._paths = paths_by_labels(Counter(self._labels))
-        self.folders = {path for paths in self._paths.values() for path in paths}
+        self._meanings = read_labels(Counter(self._labels))
+        self.folders = {path for meaning in self._meanings.values() for path in meaning.paths}
 
-    def messages(self) -> Iterator[tuple[str, bytes]]:
+    def messages(self) -> Iterator[tuple[str, Raw]]:
         """As over IMAP, a message with two labels is in both."""
         for labels, raw in zip(self._labels, _each_once(self._boxes), strict=True):
-            for path in self._paths[labels]:
-                yield path, raw
+            paths, is_starred = self._meanings[labels]
+            for path in paths:
+                yield path, Raw(raw, FLAGGED if is_starred else 0)
 
 
 def _is_as_downloaded(box: Box) -> bool:
@@ -46,25 +47,21 @@ def _is_as_downloaded(box: Box) -> bool:
 
 
 def _first_header(box: Box) -> bytes:
-    return _header(box.start(START_BYTES))
-
-
-def _header(raw: bytes) -> bytes:
-    return _END_OF_HEADER.split(raw[:START_BYTES], maxsplit=1)[0]
+    return header_of(box.start(START_BYTES))
 
 
 def _each_once(boxes: Collection[Box]) -> Iterator[bytes]:
     """An export of chosen labels has a file for each, and repeats a message in all of its own."""
     seen: set[int] = set()
     for box in boxes:
-        for raw in box.messages():
+        for raw, _ in box.messages():
             if (known_as := identity(raw[:START_BYTES])) not in seen:
                 seen.add(known_as)
                 yield raw
 
 
 def _labels(raw: bytes) -> Labels:
-    listed = BytesHeaderParser(policy=policy.default).parsebytes(_header(raw)).get("X-Gmail-Labels", "")
+    listed = BytesHeaderParser(policy=policy.default).parsebytes(header_of(raw)).get("X-Gmail-Labels", "")
     printable = "".join(letter if letter.isprintable() else " " for letter in listed)
     labels = (label.strip(" /") for label in next(csv.reader([printable], skipinitialspace=True)))
     return tuple(dict.fromkeys(filter(None, labels)))
