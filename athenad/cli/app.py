@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from athenad import __version__
-from athenad.cli import check, control, demo, evaluate, init, moves, reports, run, sorting, upkeep
+from athenad.cli import check, control, demo, evaluate, explain, init, moves, reports, rules, run, sorting, upkeep
 from athenad.cli.options import ConfigFile
 
 # Plain help: the boxed kind cuts long paths short, and shows each switch as if it took a value.
@@ -18,7 +18,8 @@ for command in (
     run.run,
     demo.demo,
     control.status,
-    reports.explain,
+    explain.explain,
+    rules.rules,
     moves.history,
     reports.misfiled,
     reports.drift,

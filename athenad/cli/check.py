@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
-from athenad.cli.options import ConfigFile, configured
+from athenad.cli.options import ConfigFile, configured, view_of
 from athenad.cli.output import print_table
 from athenad.config.schema import Config
-from athenad.domain import ownership
+from athenad.domain import named, ownership
 from athenad.domain.errors import Refused, Unreadable
-from athenad.domain.folders import INBOX, Folders, Role
+from athenad.domain.folders import INBOX, Folder, Folders, Role
+from athenad.domain.named import LAST_MEANT, ConfiguredPaces
 from athenad.domain.roles import WHY_NOT_LEARNED, matches
+from athenad.domain.settings import Pace, Settings
+from athenad.domain.word import written
 from athenad.engine import state
 from athenad.imap.server import Listing, Server
-from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
+from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
 from athenad.store.store import FILE_NAME
 from athenad.sync.roles import Roles, spellings
 from athenad.text.parse import parse
 from athenad.workflows import status as status_card
+from athenad.workflows.common import timer
+from athenad.workflows.view import View
 
 SAMPLE = 10  # messages
 
@@ -33,7 +39,7 @@ _IF_UNKNOWN = {Role.TRASH: "new mail may be filed among the deleted", Role.SENT:
 
 
 def check(config_file: ConfigFile = None) -> None:
-    """Check the configuration and the login. It also shows which folders will be learned."""
+    """Check the configuration and the login. It also shows which folders will be learned, and their timing."""
     config = configured(config_file)
     print("The configuration is valid.")
     has_store = (config.state / FILE_NAME).exists()
@@ -47,9 +53,17 @@ def check(config_file: ConfigFile = None) -> None:
             _print_abilities(server)
             roles = Roles(server, store, config).of(listing)
             roles |= dict.fromkeys(_newly_enclosed(roles, store.folders.all(), server), Role.ENCLOSED)
-    _print_folders(listing, roles, server, config)
+        view = view_of(store, config, Blend())
+        folders = _as_listed(roles, view.folders)
+        last_meant = store.notes.all(LAST_MEANT)
+        timings = _timings(view, folders, ConfiguredPaces(view.settings, folders, last_meant))
+    _print_folders(listing, roles, timings, server, config)
+    _print_unknown_names(view.settings, folders, last_meant)
     if not has_store:
-        print("\nA folder that holds only your own mail is not learned either. That shows once the mail has been read.")
+        print(
+            "\nA folder that holds only your own mail is not learned either. That, and each folder's timing, shows "
+            "once the mail has been read."
+        )
 
 
 def print_doubts(roles: dict[str, Role], config: Config) -> None:
@@ -81,10 +95,43 @@ def _print_abilities(server: Server) -> None:
     print_table(("The server has", ""), rows)
 
 
-def _print_folders(listing: dict[str, Listing], roles: dict[str, Role], server: Server, config: Config) -> None:
+def _as_listed(roles: dict[str, Role], known: Folders) -> Folders:
+    """The server's folders now. One that the store does not know gets an id that no other has."""
+    return Folders(
+        replace(known.by_path[path], role=role) if path in known.by_path else Folder.unread(-number, path, role)
+        for number, (path, role) in enumerate(roles.items(), start=1)
+    )
+
+
+def _timings(view: View, folders: Folders, configured: ConfiguredPaces) -> dict[str, str]:
+    """By path."""
+    habits = timer.situations(view)
+
+    def timing(folder: Folder) -> str:
+        if pace := configured.of(folder.path):
+            return f"{pace}: set in folders.timing"
+        return "{}: {}".format(*habits.pace(folder)) if folder.has_been_read else f"{Pace.AFTER_READING}: not read yet"
+
+    return {folder.path: timing(folder) for folder in folders.having(Role.CLASS)}
+
+
+def _print_unknown_names(settings: Settings, folders: Folders, last_meant: dict[str, int]) -> None:
+    for typed in settings.paces:
+        is_pattern = any(matches(folder.path, named.spellings(typed)) for folder in folders)
+        if not is_pattern and not named.meant_by(typed, folders, last_meant):
+            print(f"\nWarning: folders.timing names {typed!r}, which matches no folder.")
+    for rule in written(settings.rules, folders, last_meant).values():
+        if rule.problem:
+            print(f"\nWarning: {rule.problem}")
+
+
+def _print_folders(
+    listing: dict[str, Listing], roles: dict[str, Role], timings: dict[str, str], server: Server, config: Config
+) -> None:
     sizes = {path: listed.status.messages if listed.status else 0 for path, listed in listing.items()}
     shown = sorted(path for path, role in roles.items() if role is not Role.ATHENA)
-    print_table(("Folder", "Messages", "Learned"), [(path, sizes[path], _is_learned(roles[path])) for path in shown])
+    rows = [(path, sizes[path], timings.get(path, ""), _is_learned(roles[path])) for path in shown]
+    print_table(("Folder", "Messages", "Timing in tidy mode", "Learned"), rows)
     for key in ("watch", "exclude", "archives", "learn", *config.folders.special):
         for pattern in getattr(config.folders, key):
             if not any(matches(path, spellings([pattern], server)) for path in roles):

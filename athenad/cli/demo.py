@@ -82,7 +82,7 @@ def demo(
 
 
 def _own_mail(export: Export, now: int) -> Iterator[mailbox.Letter]:
-    for folder, raw in export.messages():
+    for folder, (raw, _) in export.messages():
         with suppress(Unreadable):
             content = re.sub(rb"\r?\n", b"\r\n", raw[: 4 * START_BYTES])
             yield mailbox.Letter(folder, min(max(parse(content).date or now, 0), now), content)

@@ -24,6 +24,11 @@ Text = str | None
 
 TRIES = 3
 NOTHING_WRITTEN = "Nothing was written; init takes each key as a flag, such as --ca-file or --state-dir."
+TOWARD_TIDY = (
+    "For now athenad only suggests. Once you trust it, set `mode: tidy` in the configuration: bulk mail then files "
+    "itself, and the rest stays in your inbox until you have read it. `athenad evaluate --experiment tidy` shows "
+    "what that would have done with your mail."
+)
 
 
 def init(
@@ -38,7 +43,7 @@ def init(
     oauth2_command: Annotated[Text, typer.Option(help="A command that prints an access token.")] = None,
     ca_file: Annotated[Path | None, typer.Option(help="A certificate to trust.")] = None,
     state_dir: Annotated[Path | None, typer.Option(help="Where to keep the store.")] = None,
-    mode: Annotated[str, typer.Option(help="tag or move.")] = "tag",
+    mode: Annotated[str, typer.Option(help="tag, tidy or move.")] = "tag",
     install: Annotated[bool, typer.Option("--install", help="Write the systemd user unit, not just print it.")] = False,
     no_input: Annotated[
         bool, typer.Option("--no-input", help="Ask nothing. A password is read from standard input.")
@@ -84,6 +89,8 @@ def init(
         install = typer.confirm("\nInstall a systemd user unit for it?", default=True)
     _offer_unit(path, install=install)
     print(f"Then open {config.settings.layout.actions} in your mail client.")
+    if not config.settings.moves_unasked:
+        print(f"\n{TOWARD_TIDY}")
 
 
 def _own_state(config_file: Path) -> Path | None:

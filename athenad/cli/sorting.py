@@ -1,6 +1,7 @@
 """topics and reorganize: the same projects as the cards drive, from a terminal."""
 
 import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 from athenad.cli.dialogue import Dialogue, print_digest
 from athenad.cli.options import AsJson, ConfigFile, configured, named_folder, synced, view_of
 from athenad.cli.output import print_json
-from athenad.config.schema import Config
+from athenad.config.schema import default_settings
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import SORTABLE, Folder, Role
 from athenad.domain.mail import Marks
@@ -43,7 +44,7 @@ def topics(
     """Find topics in a folder, shape them, and file mail in them."""
     if source and _is_local_mail(source, config_file):
         with state.scratch() as store:
-            view = view_of(store, Config.model_construct(move_after=0), Blend())
+            view = View(store.read_only, Blend(), default_settings(), time.time())
             _list_topics(view, _load(store, Path(source)), number or TOPICS_LISTED, as_json=as_json)
         return
     config = configured(config_file)

@@ -1,0 +1,104 @@
+"""rules."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated, NamedTuple
+
+import typer
+
+from athenad.cli.options import AsJson, ConfigFile, configured, view_of
+from athenad.cli.output import print_json, print_table
+from athenad.domain.errors import AthenaError
+from athenad.domain.facts import FIRST_SYNC_DONE
+from athenad.domain.origins import Kind, Origin
+from athenad.domain.wording import day
+from athenad.engine import state
+from athenad.model.classifier import Blend
+from athenad.store.store import Store
+from athenad.workflows import listen
+from athenad.workflows.view import View
+
+NONE_YET = (
+    "No rules yet. Drag a message back to the inbox, correct a sender or a list twice running, or add rules to the "
+    "configuration."
+)
+
+
+class Verb(StrEnum):
+    LIST = "list"
+    WITHDRAW = "withdraw"
+
+
+class _Row(NamedTuple):
+    kind: str  # rule, stop or hold
+    origin: Origin
+    folder: str | None
+    effect: str
+    learned_at: float | None
+    problem: str | None = None
+
+
+def rules(
+    verb: Annotated[Verb, typer.Argument(help="list, or withdraw what was learned of NAME.")] = Verb.LIST,
+    name: Annotated[str | None, typer.Argument(help="A sender or a List-Id, as listed.")] = None,
+    config_file: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the rules and holds that you have written or taught, or withdraw one."""
+    if (verb is Verb.WITHDRAW) != (name is not None):
+        raise AthenaError("Write `athenad rules`, or `athenad rules withdraw` and a sender or a list.")
+    config = configured(config_file)
+    with state.shared(config) as store:
+        if name is not None:
+            _withdraw(store, view_of(store, config, Blend()), name.strip().strip("<>").lower())
+            state.wake(config.state)
+        rows = list(_rows(view_of(store, config, Blend())))
+    if as_json:
+        print_json([_as_json(row) for row in rows])
+    elif name is not None:
+        print(f"Withdrawn. What athenad had learned of {name} no longer applies to new mail.")
+    elif rows:
+        print_table(("Mail from", "", "Since"), [(row.origin.phrase, row.effect, _since(row)) for row in rows])
+        for problem in filter(None, (row.problem for row in rows)):
+            print(f"\nWarning: {problem}")
+    else:
+        print(NONE_YET)
+
+
+def _withdraw(store: Store, view: View, name: str) -> None:
+    if plan := listen.withdraw(view, name):
+        store.commit(plan, view.now)
+    elif any(origin.name == name for origin in view.word.written):
+        raise AthenaError(f"The rule for {name} is in the configuration. Remove it there, and restart athenad.")
+    else:
+        raise AthenaError(f"Nothing has been learned of {name!r}. `athenad rules` lists what has.")
+
+
+def _rows(view: View) -> Iterator[_Row]:
+    knows_the_folders = view.store.notes.get(FIRST_SYNC_DONE)
+    for rule in view.word.rules():
+        problem = rule.problem if knows_the_folders else None
+        effect = f"would go to {rule.path}" if problem else f"goes to {rule.path}"
+        yield _Row("rule", rule.origin, rule.path, effect, rule.learned_at, problem)
+    for stop in view.word.stops():
+        for path in sorted(filter(None, map(view.path, stop.folders))):
+            yield _Row("stop", stop.origin, path, f"is not filed in {path} unasked", stop.at)
+    for sender, hold in view.word.holds.items():
+        effect = f"is not moved unread, nor is the list {hold.list_id}" if hold.list_id else "is not moved unread"
+        yield _Row("hold", Origin(Kind.SENDER, sender), None, effect, hold.at)
+
+
+def _since(row: _Row) -> str:
+    return "in the configuration" if row.learned_at is None else day(row.learned_at)
+
+
+def _as_json(row: _Row) -> dict[str, object]:
+    return {
+        "kind": row.kind,
+        **{kind.value: row.origin.name if kind is row.origin.kind else None for kind in Kind},
+        "folder": row.folder,
+        "source": "configuration" if row.learned_at is None else "learned",
+        "learned_at": row.learned_at,
+        "effect": row.effect,
+        "problem": row.problem,
+    }
