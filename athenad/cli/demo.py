@@ -22,14 +22,15 @@ from athenad.demo.stage import Stage, staged
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, SORTABLE
-from athenad.domain.mail import START_BYTES
-from athenad.domain.plan import Progress
+from athenad.domain.mail import SEEN, START_BYTES
+from athenad.domain.plan import Entry, Progress
 from athenad.domain.wording import count
 from athenad.engine.learn import Learner
 from athenad.evaluate.files import WHAT_TO_GIVE, Export, open_export, roles_on_disk
 from athenad.model.explain import explain
 from athenad.text.parse import parse
 from athenad.workflows import misfiles, status
+from athenad.workflows.common.outlook import outlooks
 from athenad.workflows.sorting.cards import DISCOVER, NEXT_TOPIC, TOPIC
 from athenad.workflows.sorting.project import Target, projects
 from athenad.workflows.view import View
@@ -103,29 +104,51 @@ def _split(letters: list[mailbox.Letter], folders: set[str]) -> tuple[list[mailb
 
 
 def _show_routing(stage: Stage, view: View, arrived: int) -> None:
-    journal, inbox = stage.store.journal, view.folders.by_path["INBOX"]
+    store, inbox = stage.store, view.folders.by_path[INBOX]
 
     def settled() -> bool:
-        seen = stage.store.folders.all().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
-        return seen and (stage.store.notes.get(LAST_RUN) or 0) > delivered_at and not journal.open(Progress.PLANNED)
+        seen = store.folders.all().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
+        return seen and (store.notes.get(LAST_RUN) or 0) > delivered_at and not store.journal.open(Progress.PLANNED)
 
     delivered_at = time.time()
     stage.until(lambda: not arrived or settled())
-    entries = journal.latest()[::-1]
-    messages = [entry.message for entry in entries]
-    headings, features = (
-        stage.store.messages.headings(messages),
-        stage.store.messages.features(messages, spelled=True),
-    )
-    print(f"\nDelivered {count(arrived, 'new message')} to INBOX:")
-    for entry, why in zip(entries, explain(view.model, [features[message] for message in messages]), strict=True):
-        (best, certainty), heading = why.choices[0], headings[entry.message]
+    at_once = store.journal.latest()[::-1]
+    print(f"\nDelivered {count(arrived, 'new message')} to INBOX. In tidy mode, bulk mail is filed on arrival:")
+    _print_moves(stage, view, at_once)
+
+    waiting = [place for place in store.places.mail_in([inbox]) if not place.flags & SEEN][::-1]
+    outlook_of = outlooks(view_of(store, stage.config, view.model), [place.message for place in waiting])
+    print("\nAll else stays in sight:\n")
+    for place in waiting:
+        print(
+            f"  {_title(stage, place.message)}", *(f"    {line}" for line in outlook_of[place.message].lines), sep="\n"
+        )
+
+    stage.read([place.uid for place in waiting])
+    verdicts = store.verdicts.of(place.message for place in waiting)
+    leaving = {message for message, verdict in verdicts.items() if verdict.folder is not None}
+    stage.until(lambda: leaving.isdisjoint(place.message for place in store.places.mail_in([inbox])))
+    print("\nNow the owner reads it. By default it would stay another day; the demo does not wait:")
+    _print_moves(stage, view, store.journal.latest()[::-1][len(at_once) :])
+
+
+def _print_moves(stage: Stage, view: View, entries: list[Entry]) -> None:
+    features = stage.store.messages.features([entry.message for entry in entries], spelled=True)
+    if not entries:
+        print("\n  (none)")
+    for entry, why in zip(entries, explain(view.model, [features[entry.message] for entry in entries]), strict=True):
+        best, certainty = why.choices[0]
         if best == entry.target_path:
             sure = f"{min(certainty, 0.99):.0%} sure"
         else:
-            sure = f"its best guess, {best}, is only {certainty:.0%}"
-        print(f"\n  {heading.sender_name or heading.sender}: {heading.subject}\n    → {entry.target_path} ({sure})")
+            sure = f"its best guess is {best}, at {certainty:.0%}"
+        print(f"\n  {_title(stage, entry.message)}\n    → {entry.target_path} ({sure})")
         print(*(f"      {line}" for line in why.evidence), sep="\n")
+
+
+def _title(stage: Stage, message: int) -> str:
+    heading = stage.store.messages.headings([message])[message]
+    return f"{heading.sender_name or heading.sender}: {heading.subject}"
 
 
 def _show_misfiles(stage: Stage, view: View) -> None:

@@ -19,6 +19,7 @@ class Theme(NamedTuple):
     senders: str
     subjects: str
     sentences: str
+    list_id: str = ""
 
 
 THEMES = {
@@ -73,6 +74,13 @@ THEMES = {
 }
 FILED = ("Finance/Bills", "Work/Lighthouse", "Work/Hiring", "Travel", "Family")
 UNSORTED = ("Garden", "Choir", "Cycling")
+NEWSLETTER = Theme(
+    "Night Sky Weekly <issue@nightsky.example>",
+    "This week: {Saturn|a comet|the full moon}; Meteors to watch for; Telescope tips for {beginners|winter}",
+    "Jupiter rises in the east after dusk; Binoculars will show the nebula; Let your eyes adapt to the dark; "
+    "The eclipse is visible from the north; Readers sent in their pictures of the galaxy; Clear skies to all",
+    list_id="weekly.nightsky.example",
+)
 STRANGER = Theme(
     "Chess Puzzles <daily@chess.example>",
     "A knight fork in three",
@@ -98,6 +106,8 @@ def write(theme: Theme, rng: random.Random, date: int, *, outgoing: bool = False
     mail["Subject"] = ("Re: " if outgoing else "") + fill(rng.choice(theme.subjects.split("; ")))
     mail["Date"] = formatdate(date)
     mail["Message-ID"] = f"<{rng.getrandbits(64):x}@mail.example>"
+    if theme.list_id and not outgoing:
+        mail["List-Id"] = f"<{theme.list_id}>"
     mail.set_content(fill(".\n".join([*rng.sample(theme.sentences.split("; "), 3), rng.choice(_PLEASANTRIES)])) + ".")
     return mail.as_bytes()
 
@@ -112,8 +122,12 @@ def history(now: int, each: int = 28) -> Iterator[Letter]:
         yield Letter(folder, date, write(THEMES[theme], rng, date, outgoing=folder == "Sent"))
     for hours, theme in enumerate(("Travel", "Work/Hiring", "Travel", "Finance/Bills"), 20):
         yield Letter("INBOX", now - hours * 3600, write(THEMES[theme], rng, now - hours * 3600))
+    for weeks in range(1, each):
+        date = now - weeks * 7 * DAY
+        yield Letter("Newsletters", date, write(NEWSLETTER, rng, date))
 
 
 def arrivals(now: int) -> list[Letter]:
     rng = random.Random(2)
-    return [Letter("INBOX", now, write(theme, rng, now)) for theme in (*map(THEMES.__getitem__, FILED), STRANGER)]
+    themes = (NEWSLETTER, *map(THEMES.__getitem__, FILED), STRANGER)
+    return [Letter("INBOX", now, write(theme, rng, now)) for theme in themes]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -44,7 +44,8 @@ class Stage:
             "password_file": "password",
         }
         self.config_path = self.directory / "athenad.yaml"
-        self.config_path.write_text(sample.render({"account": account, "mode": "move", "state_dir": "state"}), "utf-8")
+        keys = {"account": account, "mode": "tidy", "file_read_after": "0s", "state_dir": "state"}
+        self.config_path.write_text(sample.render(keys), "utf-8")
         self.config = load(self.config_path)
         self.owner = log_in(self.config.account)  # stands for the owner's mail client
         stack.callback(self.owner.shutdown)
@@ -94,6 +95,11 @@ class Stage:
         uid = next(one.sightings[0].uid for one in issued if one.card == card and one.sightings)
         self.owner.select_folder(card.home)
         self.owner.add_flags([uid], [FLAGGED])
+
+    def read(self, uids: Sequence[int]) -> None:
+        """In the inbox, as a mail client would."""
+        self.owner.select_folder(INBOX)
+        self.owner.add_flags(uids, [SEEN])
 
     def _provide(self, path: str) -> None:
         if path and path not in self._folders:

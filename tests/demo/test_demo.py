@@ -9,6 +9,8 @@ from tests.support.athena import COMMAND
 def test_the_demo_files_reports_and_discovers(tmp_path):
     said = subprocess.run([*COMMAND, "demo"], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     for expected in (
+        "→ Newsletters",
+        "Waits until read: it is not bulk mail.",
         "→ Finance/Bills",
         "→ Uncategorized",
         "Mail that looks misfiled",
