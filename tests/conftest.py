@@ -14,7 +14,7 @@ from athenad.store.store import Store
 from tests.support import servers
 from tests.support.athena import Athena
 from tests.support.desk import Desk
-from tests.support.owner import THEMES, Owner
+from tests.support.owner import NEWS, THEMES, Owner
 from tests.support.proxy import Proxy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -118,6 +118,16 @@ def tagging(owner, athena):
 def moving(owner, athena):
     owner.fill_usual()
     athena.configure(mode="move")
+    athena.run()
+    return athena
+
+
+@pytest.fixture
+def tidying(owner, athena):
+    """It also knows a folder of newsletters."""
+    owner.fill_usual()
+    owner.fill(NEWS)
+    athena.configure(mode="tidy")
     athena.run()
     return athena
 

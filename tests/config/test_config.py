@@ -46,6 +46,23 @@ def test_an_address_may_be_typed_as_a_header_shows_it(loaded):
     assert (config.stay_in_inbox.senders, config.stay_in_inbox.lists) == (["boss@x.org", "y.org"], ["a.x.org"])
 
 
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("summary_at: 8:00", 'summary_at: "08:00"'),
+        ("summary_at: 18:30", 'summary_at: "18:30"'),
+        ("summary_at: 6.30 pm", 'summary_at: "18:30"'),
+        ("summary_at: 12am", 'summary_at: "00:00"'),
+        ("file_archived: yes", "file_archived: true"),
+        ("folders: {timing: {2019: At once}}", 'folders: {timing: {"2019": at-once}}'),
+        ("rules: {sender: '@Shop.example', folder: A}", "rules: [{sender: shop.example, folder: A}]"),
+        ("rules: [{list: dev@lists.example, folder: A}]", "rules: [{list: Dev <dev.lists.example>, folder: A}]"),
+    ],
+)
+def test_timing_and_rules_as_people_type_them(loaded, typed, clean):
+    assert loaded(CLEAN + typed).settings == loaded(CLEAN + clean).settings != loaded(CLEAN).settings
+
+
 def test_values_stay_as_typed(loaded, monkeypatch):
     monkeypatch.setenv("HOME", "/home/someone")
     config = loaded(
@@ -61,6 +78,11 @@ def test_values_stay_as_typed(loaded, monkeypatch):
         (CLEAN.replace("  user", "\tuser"), "line 3: YAML does not allow a tab"),
         (CLEAN + "mode: tag\n", "line 7: the key 'mode' is repeated"),
         (CLEAN + "move_after: 10\n", "move_after: '10' is not a length of time"),
+        (CLEAN + "summary_at: 8\n", "summary_at: '8' is not a time of day"),
+        (CLEAN + "summary_at: 25:00\n", "is not a time of day"),
+        (CLEAN + "folders:\n  timing: {News: soon}\n", "'at-once', 'after-reading' or 'never'"),
+        (CLEAN + "rules:\n  - {folder: A}\n", "a rule needs either sender or list"),
+        (CLEAN + "rules: [{sender: a.org, folder: A}, {sender: A.org, folder: B}]\n", "goes to both A and B"),
         (CLEAN + "threshold: 95\n", "threshold: should be less than or equal to 1"),
         (CLEAN + "host: x\n", "host: unknown key; did you mean account.host?"),
         (CLEAN.replace("port: 993", "security: none"), "would send the password unencrypted"),

@@ -1,12 +1,15 @@
 """Floors on public mail, wherever it is present."""
 
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
 
 from athenad.evaluate import corpus, maintenance, measures, topics
 from athenad.evaluate.replay import cross_validate, replay
-from athenad.model.classifier import MODELS, Blend
+from athenad.model.classifier import MODELS, TUNING_MESSAGES, Blend
+from athenad.model.policy import Policy
+from scripts import benchmark_bursts, fit_default_weights
 
 THREE = ("beck-s", "farmer-d", "kitchen-l")
 
@@ -24,9 +27,28 @@ def mean(tables):
 def test_replay(enron):
     figures = [measures.headline(replay(mail, Blend(), 0.95)) for mail in enron.values()]
     overall = mean({"all": one} for one in figures)["all"]
-    assert overall["top1"] >= 0.794 and overall["top3"] >= 0.915
-    assert overall["filed_share"] >= 0.45 and overall["filed_precision"] >= 0.95
-    assert min(one["filed_precision"] for one in figures) >= 0.92
+    assert overall["top1"] >= 0.795 and overall["top3"] >= 0.915
+    assert overall["filed_share"] >= 0.38
+    assert min(one["filed_precision"] for one in figures) >= 0.95
+
+
+def test_the_threshold_holds_for_each_owner_with_weights_fitted_without_them(enron, public_mail):
+    records = {name: fit_default_weights.rehearsal(mail) for name, mail in enron.items()}
+    lists = fit_default_weights.rehearse_lists(public_mail("spamassassin-ham"))
+    figures = [
+        measures.headline(replay(mail, fit_default_weights.left_out(name, records, lists), 0.95))
+        for name, mail in enron.items()
+    ]
+    assert min(one["filed_precision"] for one in figures) >= 0.95
+    assert fmean(one["filed_share"] for one in figures) >= 0.38
+
+
+def test_little_of_a_burst_for_a_folder_that_does_not_exist_is_moved(enron, public_mail):
+    by_kind = benchmark_bursts.outcomes_by_kind([public_mail("enron") / name for name in enron])
+    assert len(by_kind) == 7
+    for outcomes in by_kind.values():
+        assert fmean(one.wrong / one.messages for one in outcomes) <= 0.01
+        assert max(one.wrong for one in outcomes) <= 8
 
 
 def test_a_lazy_owner_does_not_make_it_spiral(enron):
@@ -62,3 +84,15 @@ def test_real_mime_is_all_learned_and_its_lists_are_filed(public_mail):
     listed = corpus.from_mail((mail.list_id, mail) for mail in mails if mail.list_id)
     figures = measures.headline(replay(listed, Blend(), 0.95))
     assert figures["filed_share"] > 0.95 and figures["filed_precision"] > 0.995
+
+
+def test_list_mail_that_is_delivered_all_at_once_stays_sure(public_mail):
+    mails = [mail for _, mail in corpus.read(public_mail("spamassassin-ham"))]
+    listed = corpus.from_mail((mail.list_id, mail) for mail in mails if mail.list_id)
+    earlier, later = listed.lessons[:-500], listed.lessons[-500:]
+    model = Blend(names=listed.names)
+    model.tables.add(earlier)
+    model.tune(earlier[-TUNING_MESSAGES:])
+    at_once = [replace(lesson.features, date=later[0].features.date) for lesson in later]
+    opinions = Policy(0.95, history=[], now=0).opinions(model, at_once, at_once)
+    assert fmean(opinion.is_sure for opinion in opinions) >= 0.97

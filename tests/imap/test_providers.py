@@ -72,6 +72,33 @@ def test_gmails_archive_is_what_has_no_label(gmail):
     assert owner.mail() == before
 
 
+def test_on_gmail_archiving_is_the_loss_of_the_inbox_label(gmail):
+    owner, athena, _ = gmail
+    athena.configure(mode="tidy", file_archived=True)
+    (earlier,) = owner.fill(ALL, BILLS, 1)
+    athena.run()
+    bill, odd, deleted = owner.receive(BILLS), owner.receive("stranger"), owner.receive(BILLS)
+    athena.run()
+    for item, to in zip(owner.read("INBOX"), (ALL, ALL, "[Gmail]/Trash"), strict=True):
+        owner.drag(item, to)
+    athena.run()
+    where = owner.mail()
+    assert [set(where[m]) for m in (earlier, bill, odd, deleted)] == [{ALL}, {BILLS, ALL}, {ALL}, {"[Gmail]/Trash"}]
+
+
+def test_on_gmail_a_drag_back_is_a_hold_and_a_summary_leaves_nothing_behind(gmail):
+    owner, athena, _ = gmail
+    athena.configure(summary_at="00:00")
+    athena.run()
+    owner.receive(BILLS), owner.receive(TRAVEL)
+    athena.run()
+    owner.drag(owner.read(BILLS)[-1], "INBOX")
+    for athena.days_later in (1, 2):
+        athena.run()
+    assert [rule["kind"] for rule in athena.json("rules")] == ["hold"]
+    assert sorted(card.folder for card in owner.cards("summary", under="")) == ["INBOX", ALL]
+
+
 def test_gmails_daily_budget_postpones_the_rest_of_a_first_sync(gmail, monkeypatch):
     owner, athena, _ = gmail
     monkeypatch.setattr(quirks, "GMAIL", replace(quirks.GMAIL, daily_bytes=8000))

@@ -18,14 +18,21 @@ from athenad.demo import mailbox
 from tests.support.servers import PASSWORD
 
 BILLS, WORK, TRAVEL = FOLDERS = ("Finance/Bills", "Work/Lighthouse", "Travel")
+NEWS = "Newsletters"  # the only theme that is bulk
 THEMES = ("Garden", "Choir", "Cycling", "Family")  # of an unsorted pile
 STYLES = ("move", "copy and mark", "append and purge")
 SEEN, FLAGGED, DELETED = b"\\Seen", b"\\Flagged", b"\\Deleted"
 
 
 def letter(theme, rng=random, days_ago=0.0, outgoing=False):
-    theme = mailbox.THEMES.get(theme, mailbox.STRANGER)
+    """`theme` is a Theme, or the name of one."""
+    if isinstance(theme, str):
+        theme = mailbox.NEWSLETTER if theme == NEWS else mailbox.THEMES.get(theme, mailbox.STRANGER)
     return mailbox.write(theme, rng, int(time.time() - days_ago * 86400), outgoing=outgoing)
+
+
+def only_from(sender, theme):
+    return mailbox.THEMES[theme]._replace(senders=sender)
 
 
 def id_of(raw):
@@ -110,8 +117,8 @@ class Owner:
         for path in FOLDERS:
             self.fill(path)
 
-    def receive(self, theme, flags=()):
-        return self.put("INBOX", [letter(theme, self.rng)], flags)[0]
+    def receive(self, theme, flags=(), head=b""):
+        return self.put("INBOX", [head + letter(theme, self.rng)], flags)[0]
 
     def read(self, path, marked_too=False):
         if not self.imap.select_folder(self.name(path), readonly=True)[b"EXISTS"]:
@@ -162,6 +169,14 @@ class Owner:
     def flag(self, item, flag=FLAGGED):
         self.imap.select_folder(self.name(item.folder))
         self.imap.add_flags([item.uid], [flag])
+
+    def unflag(self, item, flag=FLAGGED):
+        self.imap.select_folder(self.name(item.folder))
+        self.imap.remove_flags([item.uid], [flag])
+
+    def read_all(self, path="INBOX"):
+        self.imap.select_folder(self.name(path))
+        self.imap.add_flags(self.imap.search(), [SEEN])
 
     def star(self, item):
         self.flag(item)

@@ -1,0 +1,126 @@
+"""When mail leaves the inbox, as a table."""
+
+import time
+from dataclasses import replace
+from datetime import date
+from datetime import time as time_of_day
+
+import pytest
+
+from athenad.config.schema import default_settings
+from athenad.domain import daily
+from athenad.domain.mail import ANSWERED, DAY, FLAGGED, HOUR, SEEN
+from athenad.domain.settings import Mode, Pace
+from athenad.domain.timing import Kept, Sampled, Situation, decide, habit
+from tests.support.tables import cases
+
+NOW = 1_700_000_000
+ARRIVED, READ_AT = NOW - 3 * HOUR, NOW - HOUR
+ON_ARRIVAL, A_DAY_AFTER_READING = ARRIVED + 120, READ_AT + DAY
+SETTINGS = replace(default_settings(), move_after=120)
+NEWSLETTER = Situation(arrived_at=ARRIVED, to="News", pace=Pace.AT_ONCE, is_bulk=True, unsure_to="Uncategorized")
+READ = {"flags": SEEN, "read_at": READ_AT}
+UNSURE = {"to": None, "pace": None}
+
+# How it differs from a newsletter; when it leaves; and why.
+TIDY = {
+    "a newsletter": ({}, ON_ARRIVAL, "leaves on arrival: it is bulk mail, and News is filed at once"),
+    "starred": ({"flags": FLAGGED}, None, "stays: it is starred"),
+    "starred and read": (READ | {"flags": SEEN | FLAGGED}, None, "stays: it is starred"),
+    "marked unread again, or dragged back": (READ | {"kept": Kept.LEFT_HERE}, None, "or you put it here"),
+    "in stay_in_inbox": (READ | {"kept": Kept.CONFIGURED}, None, "stays: it is in stay_in_inbox"),
+    "its card dismissed": (READ | {"kept": Kept.DISMISSED}, None, "stays: you dismissed its card"),
+    "for a folder that is never filed": (READ | {"pace": Pace.NEVER}, None, "says never for News"),
+    "from a person": ({"is_bulk": False}, None, "waits until read: it is not bulk mail"),
+    "from a person, read": (READ | {"is_bulk": False}, A_DAY_AFTER_READING, "leaves 1 day after it was read"),
+    "answered, but unread": ({"is_bulk": False, "flags": ANSWERED}, None, "waits until read"),
+    "bulk beside tickets": ({"pace": Pace.AFTER_READING}, None, "waits until read: News is not filed at once"),
+    "for the owner": ({"for_owner": "it is an invitation"}, None, "waits until read: it is an invitation"),
+    "for the owner, read": (READ | {"for_owner": "it is an invitation"}, A_DAY_AFTER_READING, "an invitation"),
+    "held": ({"hold": "you dragged it back"}, None, "waits until read: you dragged it back"),
+    "held, read": (READ | {"hold": "you dragged it back"}, A_DAY_AFTER_READING, "you dragged it back"),
+    "unsure": (UNSURE, None, "waits until read: Athena is not sure"),
+    "unsure, read": (UNSURE | READ, A_DAY_AFTER_READING, "Athena is not sure"),
+    "unsure, with nowhere to go": (UNSURE | READ | {"unsure_to": None}, None, "stays: Athena is not sure"),
+    "read by a clock that ran ahead": (UNSURE | READ | {"read_at": NOW + 365 * DAY}, NOW, "after it was read"),
+}
+MOVE = {
+    "from a person": ({"is_bulk": False, "pace": None}, ON_ARRIVAL, "leaves on arrival: mode is move"),
+    "unsure": (UNSURE, ON_ARRIVAL, "leaves on arrival"),
+    "read": (READ, None, "stays: you have read or answered it"),
+    "read, and unread again": ({"read_at": READ_AT}, None, "stays: you have read or answered it"),
+    "starred": ({"flags": FLAGGED}, None, "stays: it is starred"),
+    "held": ({"hold": "you dragged it back"}, None, "stays: you dragged it back"),
+    "held and unsure": (UNSURE | {"hold": "you dragged it back"}, None, "stays: you dragged it back"),
+    "for a folder that is to wait": ({"pace": Pace.AFTER_READING}, None, "says after-reading for News"),
+}
+
+
+@pytest.mark.parametrize(("differs", "leaves_at", "why"), **cases(TIDY))
+def test_in_tidy_mode(differs, leaves_at, why):
+    timing = decide(replace(NEWSLETTER, **differs), replace(SETTINGS, mode=Mode.TIDY), NOW)
+    assert timing.leaves_at == leaves_at and why in timing.why
+
+
+@pytest.mark.parametrize(("differs", "leaves_at", "why"), **cases(MOVE))
+def test_in_move_mode(differs, leaves_at, why):
+    timing = decide(replace(NEWSLETTER, **differs), replace(SETTINGS, mode=Mode.MOVE), NOW)
+    assert timing.leaves_at == leaves_at and why in timing.why
+
+
+def test_in_tag_mode_nothing_leaves():
+    assert {decide(replace(NEWSLETTER, **differs), SETTINGS, NOW).leaves_at for differs, _, _ in TIDY.values()} == {
+        None
+    }
+
+
+def test_mail_that_is_filed_once_read_still_stays_for_move_after():
+    just_read = replace(NEWSLETTER, is_bulk=False, arrived_at=NOW, flags=SEEN, read_at=NOW)
+    timing = decide(just_read, replace(SETTINGS, mode=Mode.TIDY, file_read_after=0), NOW)
+    assert timing == (NOW + 120, "leaves once read: it is not bulk mail")
+
+
+@pytest.mark.parametrize(
+    ("bulk", "attended", "other", "pace"),
+    [
+        (100, 0, 0, Pace.AT_ONCE),
+        (87, 3, 10, Pace.AT_ONCE),
+        (89, 0, 11, Pace.AFTER_READING),
+        (96, 4, 0, Pace.AFTER_READING),
+        (9, 1, 0, Pace.AT_ONCE),
+        (4, 1, 0, Pace.AFTER_READING),
+        (1, 0, 0, Pace.AFTER_READING),
+        (0, 0, 0, Pace.AFTER_READING),
+    ],
+)
+def test_a_folder_is_at_once_if_its_mail_is_bulk_and_seldom_answered(bulk, attended, other, pace):
+    newest = [Sampled(True, False)] * bulk + [Sampled(True, True)] * attended + [Sampled(False, False)] * other
+    assert habit(newest).pace is pace
+
+
+@pytest.fixture
+def in_berlin(monkeypatch):
+    monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+    time.tzset()
+    yield
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.mark.usefixtures("in_berlin")
+@pytest.mark.parametrize(
+    ("eve", "at", "hours"),
+    [
+        (date(2026, 3, 28), time_of_day(8), [23, 24]),
+        (date(2026, 10, 24), time_of_day(8), [25, 24]),
+        (date(2026, 3, 28), time_of_day(2, 30), [24, 23]),
+        (date(2026, 10, 24), time_of_day(2, 30), [24, 25]),
+    ],
+    ids=["spring", "autumn", "a time that is skipped", "a time that comes twice"],
+)
+def test_a_time_of_day_comes_once_a_day_through_daylight_saving(eve, at, hours):
+    first = daily.moment(eve, at)
+    second = daily.next_moment(at, first)
+    assert [(second - first) / HOUR, (daily.next_moment(at, second) - second) / HOUR] == hours
+    assert daily.latest_day(at, second - 1) == eve
+    assert {daily.latest_day(at, second + minutes * 60).day for minutes in range(180)} == {eve.day + 1}

@@ -1,0 +1,66 @@
+"""What a message says of itself."""
+
+import pytest
+
+from athenad.domain.mail import Heading, Trait
+from athenad.text.features import extract
+from athenad.text.parse import parse
+from tests.support.tables import cases
+
+NONE, BULK = Trait(0), Trait.BULK
+FAILED = "Authentication-Results: mx.example; spf=pass; dmarc=fail (p=reject) header.from=bank.example"
+HEADERS = {
+    "nothing": ("X-Mailer: any", NONE),
+    "a list": ("List-Id: <news.example>", BULK),
+    "a way to unsubscribe": ("List-Unsubscribe: <https://news.example/stop>", BULK),
+    "precedence": ("Precedence: Bulk", BULK),
+    "another precedence": ("Precedence: first-class", NONE),
+    "a list that takes posts": ("List-Id: <a.example>\nList-Post: <mailto:a@a.example>", BULK | Trait.DISCUSSION),
+    "a list that takes none": ("List-Id: <a.example>\nList-Post: NO", BULK),
+    "an answer": ("In-Reply-To: <1@a.example>", Trait.REPLY),
+    "important": ("Importance: High", Trait.IMPORTANT),
+    "of the first priority": ("X-Priority: 1 (Highest)", Trait.IMPORTANT),
+    "of normal priority": ("X-Priority: 3", NONE),
+    "an invitation": ("Content-Type: text/calendar; method=REQUEST", Trait.INVITATION),
+    "failed DMARC": (FAILED, Trait.FORGED),
+    "a pass that the forger added": (f"{FAILED}\nAuthentication-Results: mx.example; dmarc=pass", Trait.FORGED),
+    "a failure at an earlier hop": (f"Authentication-Results: mx.example; dmarc=pass\n{FAILED}", NONE),
+    "a failure in a comment": ("Authentication-Results: mx.example; arc=pass (i=1; dmarc=fail)", NONE),
+}
+
+
+def mail(head="X-Mailer: any", text="Hello", sender="desk@bank.example"):
+    return parse(f"From: Desk <{sender}>\nSubject: News\n{head}\n\n{text}\n".encode())
+
+
+@pytest.mark.parametrize(("head", "traits"), **cases(HEADERS))
+def test_by_its_headers(head, traits):
+    assert mail(head).traits == traits
+
+
+@pytest.mark.parametrize(
+    ("text", "is_code"),
+    [
+        ("Your code is 482913.", True),
+        ("Ihr Code lautet 482 913", True),
+        ("验证码482913，五分钟内有效", True),
+        ("PIN: 4829", True),
+        ("Enter K7Q-2XB to sign in", True),
+        ("The best of 2026", False),
+        ("Only $129999 today", False),
+        ("Call 555-123-4567", False),
+        ("See https://shop.example/482913", False),
+        ("A long article. " * 100 + "It sold 482913 copies.", False),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_a_short_message_around_a_code(text, is_code):
+    assert (Trait.CODE in mail("Content-Type: text/plain; charset=utf-8", text).traits) == is_code
+
+
+def test_a_sender_that_failed_dmarc_leaves_the_model_and_the_rules_nothing_to_trust():
+    def seen_as(one):
+        features = extract(one, 0)
+        return features.terms.tolist(), features.trails.tolist(), Heading.of(one, 0).trusted_sender
+
+    assert seen_as(mail(FAILED)) == seen_as(mail(FAILED, sender="other@else.example")) != seen_as(mail())

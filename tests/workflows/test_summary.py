@@ -1,0 +1,88 @@
+"""The daily summary."""
+
+import time
+
+import pytest
+
+from athenad.demo.mailbox import NEWSLETTER
+from tests.support.owner import BILLS, NEWS, SEEN, TRAVEL
+
+
+@pytest.fixture
+def summarising(owner, tidying):
+    """In move mode, so that people's mail is moved unread too. The next summary is due in twelve hours."""
+    tidying.configure(mode="move", summary_at=time.strftime("%H:%M", time.localtime(time.time() + 12 * 3600)))
+    tidying.days_later = 0.6  # past the first, whatever the time of day
+    tidying.run()
+    return tidying
+
+
+def summaries(owner):
+    return owner.cards("summary", under="")
+
+
+def next_day(athena, days=1):
+    athena.days_later += days
+    athena.run()
+
+
+@pytest.mark.every_server
+def test_one_a_day_lists_what_was_moved_and_is_unread_with_people_first(owner, summarising):
+    news, bill, read = owner.receive(NEWS), owner.receive(BILLS), owner.receive(TRAVEL)
+    summarising.run()
+    owner.flag(owner.find(read), SEEN)
+    next_day(summarising)
+    (summary,) = summaries(owner)
+    assert (summary.folder, SEEN in summary.flags, summary.tags) == ("INBOX", False, [])
+    text = summary.body()
+    assert text.index(owner.find(bill).header("Subject")) < text.index(owner.find(news).header("Subject"))
+    assert f"{BILLS} (1)" in text and "Night Sky Weekly: " in text and TRAVEL not in text
+
+    owner.receive(NEWS)
+    next_day(summarising, 0.01)
+    assert [one.raw for one in summaries(owner)] == [summary.raw]
+    next_day(summarising, 5)
+    (later,) = summaries(owner)
+    assert later.header("Subject") == "Athena filed 3 unread messages"
+    for path in (NEWS, BILLS):
+        owner.read_all(path)
+    next_day(summarising)
+    assert summaries(owner) == []
+
+
+@pytest.mark.parametrize("to", ["Trash", "Archive", BILLS, None])
+def test_it_is_never_learned_or_filed_and_does_not_return_that_day(owner, summarising, to):
+    summarising.configure(mode="tidy", file_read_after="0s", file_archived=True)
+    owner.receive(NEWS)
+    summarising.run()
+    next_day(summarising)
+    owner.read_all()
+    summarising.run()
+    before = summarising.learned(), summarising.json("history")
+    (summary,) = summaries(owner)
+    assert summary.folder == "INBOX"
+    owner.drag(summary, to) if to else owner.purge(summary)
+    summarising.run()
+    assert (owner.read("INBOX"), summarising.learned(), summarising.json("history")) == ([], *before)
+
+
+def test_a_strangers_subject_stays_text(owner, summarising):
+    owner.receive(NEWSLETTER._replace(subjects="<img src=x> Saturn"))
+    summarising.run()
+    next_day(summarising)
+    (summary,) = summaries(owner)
+    assert "&lt;img src=x&gt; Saturn" in summary.body("html")
+
+
+def test_it_goes_with_its_key_and_at_a_cleanup(owner, summarising):
+    owner.receive(NEWS)
+    summarising.run()
+    next_day(summarising)
+    assert len(summaries(owner)) == 1
+    summarising.cli("cleanup")
+    assert summaries(owner) == []
+    next_day(summarising)
+    assert len(summaries(owner)) == 1
+    summarising.configure(summary_at=None)
+    summarising.run()
+    assert summaries(owner) == []
