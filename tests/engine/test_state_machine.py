@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from athenad.domain.errors import Disconnected
 from tests.support.athena import Athena
-from tests.support.owner import FOLDERS, SEEN, STYLES, THEMES, Owner, letter
+from tests.support.owner import FLAGGED, FOLDERS, NEWS, SEEN, STYLES, THEMES, Owner, letter
 from tests.support.proxy import Fault, Proxy
 
 picks = st.integers(0, 50)
@@ -19,6 +19,8 @@ WRITES = rb"UID (STORE|COPY|MOVE|EXPUNGE)|APPEND|CREATE"
 
 
 class Mailbox(RuleBasedStateMachine):
+    mode = "move"
+
     def __init__(self, account, directory):
         super().__init__()
         self.owner, self.athena, self.proxy = (
@@ -26,7 +28,7 @@ class Mailbox(RuleBasedStateMachine):
             Athena(account, directory),
             Proxy(account.port).__enter__(),
         )
-        self.athena.configure(mode="move", account={"port": self.proxy.port})
+        self.athena.configure(mode=self.mode, account={"port": self.proxy.port})
         self.owner.fill_usual()
         self.owner.fill("Archive", "Garden", 20)
         self.athena.run()
@@ -56,7 +58,7 @@ class Mailbox(RuleBasedStateMachine):
             self.athena.run()
         self.mail.add(message)
         self.twice.add(message)
-        if not self.athena.json("status")["paused"]:
+        if self.mode == "move" and not self.athena.json("status")["paused"] and not self.athena.json("rules"):
             assert "INBOX" not in self.owner.where(message)
 
     @precondition(lambda self: not self.interrupted)
@@ -64,9 +66,7 @@ class Mailbox(RuleBasedStateMachine):
     def read_and_mark_unread(self):
         message = self.owner.receive(FOLDERS[0], [SEEN])
         self.athena.run()
-        item = self.owner.find(message)
-        self.owner.imap.select_folder("INBOX")
-        self.owner.imap.remove_flags([item.uid], [SEEN])
+        self.owner.unflag(self.owner.find(message), SEEN)
         self.recent.append(message)
         self.mail.add(message)
         self.wished[message] = "INBOX"
@@ -95,7 +95,7 @@ class Mailbox(RuleBasedStateMachine):
         if is_known and not self.interrupted:
             self.athena.configure(mode="tag")  # so that nothing is filed there meanwhile
             self.athena.run()
-            self.athena.configure(mode="move")
+            self.athena.configure(mode=self.mode)
         self.owner.rename(name, f"{under}/{name}")
         self.enclosed |= dict.fromkeys(messages, f"{under}/{name}")
 
@@ -135,9 +135,7 @@ class Mailbox(RuleBasedStateMachine):
 
     @rule(which=picks, to=picks, verb=st.sampled_from(["star", "delete", "trash", "sibling", *STYLES]))
     def answer_card(self, which, to, verb):
-        cards = [
-            card for card in self.owner.cards() if card.kind != "status" and card.header("X-Athena-Action") != "pause"
-        ]
+        cards = self.answerable()
         about_mail = [card for card in cards if card.kind != "action"]
         card = (pool := about_mail if about_mail and which % 3 else cards)[which % len(pool)] if cards else None
         if card is None:
@@ -151,6 +149,10 @@ class Mailbox(RuleBasedStateMachine):
             self.owner.drag(card, path, verb if verb in STYLES else "move")
         if verb not in ("delete", "trash") and card.kind != "action":
             self.wished[card.header("X-Athena-Original")] = "asked"
+
+    def answerable(self):
+        cards = self.owner.cards()
+        return [card for card in cards if card.kind != "status" and card.header("X-Athena-Action") != "pause"]
 
     @rule(which=picks)
     def rename_folder(self, which):
@@ -190,7 +192,9 @@ class Mailbox(RuleBasedStateMachine):
     def restart(self):
         self.athena.run()
         self.interrupted = False
-        where = self.owner.mail()
+        self.check(self.owner.mail())
+
+    def check(self, where):
         assert {message: len(places) for message, places in where.items()} == {
             message: 1 + (message in self.twice) for message in self.mail
         }
@@ -214,8 +218,62 @@ class Mailbox(RuleBasedStateMachine):
             self.proxy.__exit__()
 
 
+class TidyMailbox(Mailbox):
+    """Its owner also reads, stars and archives. What still needs them must stay in the inbox."""
+
+    mode = "tidy"
+
+    def __init__(self, account, directory):
+        self.needed = set()  # from people and unread, or starred; no other rule touches them
+        super().__init__(account, directory)
+        self.mail.update(self.owner.fill(NEWS))
+        self.athena.configure(file_archived=True, summary_at="08:00")
+        self.athena.run()
+
+    @rule()
+    def newsletter_arrives(self):
+        self.arrive(NEWS, read=False)
+
+    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]), starred=st.booleans())
+    def needed_mail_arrives(self, theme, starred):
+        self.needed.add(self.owner.receive(theme, [SEEN, FLAGGED] * starred))
+        self.mail |= self.needed
+
+    @precondition(lambda self: not self.interrupted)
+    @rule(which=picks, is_read=st.booleans())
+    def mark(self, which, is_read):
+        item = self.owner.find(self.recent[which % len(self.recent)])
+        (self.owner.flag if is_read else self.owner.unflag)(item, SEEN)
+
+    @precondition(lambda self: not self.interrupted)
+    @rule(which=picks)
+    def archive(self, which):
+        message = self.recent[which % len(self.recent)]
+        if (item := self.owner.find(message)).folder == "INBOX":
+            self.owner.drag(item, "Archive")
+            self.wished[message] = None
+
+    @precondition(lambda self: not self.interrupted)
+    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]))
+    def read_and_wait_a_day(self, theme):
+        message = self.owner.receive(theme, [SEEN])
+        self.mail.add(message)
+        self.restart()
+        assert self.owner.where(message) == ["INBOX"]
+        self.athena.run_after(days=1.1)
+        assert self.owner.where(message) != ["INBOX"] or self.athena.json("status")["paused"]
+
+    def answerable(self):
+        return [card for card in super().answerable() if card.header("X-Athena-Original") not in self.needed]
+
+    def check(self, where):
+        super().check(where)
+        assert all(where[message] == ["INBOX"] for message in self.needed)
+
+
 @pytest.mark.on("pymap", "dovecot", "dovecot-no-move", "dovecot-no-condstore")
-def test_anything_in_any_order(server, new_account, tmp_path_factory, pytestconfig):
+@pytest.mark.parametrize("machine", [Mailbox, TidyMailbox])
+def test_anything_in_any_order(machine, server, new_account, tmp_path_factory, pytestconfig):
     new_account(server)  # skips, if need be, outside Hypothesis
     limits = settings(
         max_examples=pytestconfig.getoption("histories") or (6 if pytestconfig.getoption("full") else 1),
@@ -223,4 +281,4 @@ def test_anything_in_any_order(server, new_account, tmp_path_factory, pytestconf
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Mailbox(new_account(server), tmp_path_factory.mktemp("machine")), settings=limits)
+    run_state_machine_as_test(lambda: machine(new_account(server), tmp_path_factory.mktemp("machine")), settings=limits)

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from athenad.cli.app import app
 from athenad.demo.mailbox import THEMES, write
 from athenad.domain.errors import AthenaError
+from athenad.domain.mail import ANSWERED, FLAGGED
 from athenad.evaluate import corpus
 from athenad.evaluate.files import raw_messages
 from tests.support.tables import cases
@@ -211,3 +212,18 @@ def test_a_folder_of_the_owners_own_mail_is_left_out_as_on_a_server(tmp_path):
         mbox(tmp_path / theme, [letter(theme=theme) for _ in range(5)])
     mbox(tmp_path / "What I wrote", [write(THEMES["Garden"], random.Random(n), 10**9, outgoing=True) for n in range(5)])
     assert sorted(corpus.from_path(tmp_path).names.values()) == ["Choir", "Garden"]
+
+
+@pytest.mark.parametrize(
+    ("header", "flags"),
+    [
+        (b"X-Status: AF\n", ANSWERED | FLAGGED),
+        (b"X-Mozilla-Status: 0005\n", FLAGGED),
+        (b"X-Mozilla-Status: 0003\n", ANSWERED),
+        (b"X-Gmail-Labels: Garden,Starred\n", FLAGGED),
+        (b"Status: RO\n", 0),
+    ],
+)
+def test_stars_and_answers_are_read_from_an_mbox(tmp_path, header, flags):
+    mbox(tmp_path / "Garden", [header + write(THEMES["Garden"], random.Random(n), 10**9) for n in range(3)])
+    assert [one.flags for one in corpus.from_path(tmp_path).filed] == [flags] * 3

@@ -66,6 +66,22 @@ def test_nothing_is_refiled_or_forgotten_and_the_star_is_answered(owner, athena,
     assert athena.learned()[WORK] == 22
 
 
+def test_tidy_mode_and_a_hold_work_on_what_the_first_release_left(owner, athena, story):
+    dragged = owner.read(BILLS)[0]
+    owner.drag(dragged, "INBOX")
+    athena.configure(mode="tidy")
+    athena.run()
+    assert [rule["sender"] in dragged.mail["From"] for rule in athena.json("rules")] == [True]
+    athena.cli("resume")
+    waiting = story["mail"]["paused"]
+    athena.run_after(days=2)
+    assert owner.where(waiting) == ["INBOX"]
+    owner.read_all()
+    athena.run()
+    athena.run_after(days=1.1)
+    assert (owner.where(waiting), owner.where(dragged.mail["Message-ID"])) == ([WORK], ["INBOX"])
+
+
 def test_gestures_made_while_it_was_being_upgraded_count(owner, athena, story):
     mail = story["mail"]
     owner.drag(owner.card("inbox", mail["waiting"]), WORK)

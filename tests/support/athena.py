@@ -68,6 +68,10 @@ class Athena:
         with self.cycle() as cycle:
             assert not all(cycle.run_pass().needs_another_pass for _ in range(MAX_PASSES))
 
+    def run_after(self, days):
+        self.days_later += days
+        self.run()
+
     def cli(self, *arguments, stdin=None):
         result = CliRunner().invoke(app, [*map(str, arguments), "-c", str(self.path)], stdin, catch_exceptions=False)
         assert result.exit_code == 0, result.output

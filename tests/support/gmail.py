@@ -158,7 +158,8 @@ class Session(socketserver.StreamRequestHandler):
                 message.flags = message.flags | flags if change.startswith(b"+") else message.flags - flags
                 self.gmail.touch(message)
 
-    def APPEND(self, name, flags=(), _=None):
+    def APPEND(self, name, *flags_and_date):
+        flags = next((one for one in flags_and_date if not isinstance(one, bytes)), ())
         same = (message for message in self.gmail.labels[ALL].messages.values() if message.raw == self.content)
         self.gmail.add(next(same, Message(self.content, set(flags))), name)
 

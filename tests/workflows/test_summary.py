@@ -21,17 +21,12 @@ def summaries(owner):
     return owner.cards("summary", under="")
 
 
-def next_day(athena, days=1):
-    athena.days_later += days
-    athena.run()
-
-
 @pytest.mark.every_server
 def test_one_a_day_lists_what_was_moved_and_is_unread_with_people_first(owner, summarising):
     news, bill, read = owner.receive(NEWS), owner.receive(BILLS), owner.receive(TRAVEL)
     summarising.run()
     owner.flag(owner.find(read), SEEN)
-    next_day(summarising)
+    summarising.run_after(days=1)
     (summary,) = summaries(owner)
     assert (summary.folder, SEEN in summary.flags, summary.tags) == ("INBOX", False, [])
     text = summary.body()
@@ -39,14 +34,14 @@ def test_one_a_day_lists_what_was_moved_and_is_unread_with_people_first(owner, s
     assert f"{BILLS} (1)" in text and "Night Sky Weekly: " in text and TRAVEL not in text
 
     owner.receive(NEWS)
-    next_day(summarising, 0.01)
+    summarising.run_after(days=0.01)
     assert [one.raw for one in summaries(owner)] == [summary.raw]
-    next_day(summarising, 5)
+    summarising.run_after(days=5)
     (later,) = summaries(owner)
     assert later.header("Subject") == "Athena filed 3 unread messages"
     for path in (NEWS, BILLS):
         owner.read_all(path)
-    next_day(summarising)
+    summarising.run_after(days=1)
     assert summaries(owner) == []
 
 
@@ -55,7 +50,7 @@ def test_it_is_never_learned_or_filed_and_does_not_return_that_day(owner, summar
     summarising.configure(mode="tidy", file_read_after="0s", file_archived=True)
     owner.receive(NEWS)
     summarising.run()
-    next_day(summarising)
+    summarising.run_after(days=1)
     owner.read_all()
     summarising.run()
     before = summarising.learned(), summarising.json("history")
@@ -69,7 +64,7 @@ def test_it_is_never_learned_or_filed_and_does_not_return_that_day(owner, summar
 def test_a_strangers_subject_stays_text(owner, summarising):
     owner.receive(NEWSLETTER._replace(subjects="<img src=x> Saturn"))
     summarising.run()
-    next_day(summarising)
+    summarising.run_after(days=1)
     (summary,) = summaries(owner)
     assert "&lt;img src=x&gt; Saturn" in summary.body("html")
 
@@ -77,11 +72,11 @@ def test_a_strangers_subject_stays_text(owner, summarising):
 def test_it_goes_with_its_key_and_at_a_cleanup(owner, summarising):
     owner.receive(NEWS)
     summarising.run()
-    next_day(summarising)
+    summarising.run_after(days=1)
     assert len(summaries(owner)) == 1
     summarising.cli("cleanup")
     assert summaries(owner) == []
-    next_day(summarising)
+    summarising.run_after(days=1)
     assert len(summaries(owner)) == 1
     summarising.configure(summary_at=None)
     summarising.run()

@@ -7,11 +7,6 @@ from tests.support.athena import wait_for
 from tests.support.owner import BILLS, FLAGGED, NEWS, SEEN, TRAVEL, WORK, letter
 
 
-def after(athena, days):
-    athena.days_later += days
-    athena.run()
-
-
 def folders_of(owner, *messages):
     where = owner.mail()
     return [folder for message in messages for folder in where[message]]
@@ -21,16 +16,16 @@ def folders_of(owner, *messages):
 def test_bulk_leaves_on_arrival_and_the_rest_a_day_after_it_was_read(owner, tidying):
     news, bill, odd = mail = owner.receive(NEWS), owner.receive(BILLS), owner.receive("stranger")
     tidying.run()
-    after(tidying, 5)
+    tidying.run_after(days=5)
     assert folders_of(owner, *mail) == [NEWS, "INBOX", "INBOX"]
     assert "Waits until read: it is not bulk mail." in owner.card("inbox", bill).body()
     assert "it is bulk mail, and Newsletters is filed at once" in owner.card("filed", news).body()
 
     owner.read_all()
     tidying.run()
-    after(tidying, 0.9)  # each run is a new start, which must not put the reading later
+    tidying.run_after(days=0.9)  # each run is a new start, which must not put the reading later
     assert folders_of(owner, bill, odd) == ["INBOX", "INBOX"]
-    after(tidying, 0.2)
+    tidying.run_after(days=0.2)
     assert folders_of(owner, bill, odd) == [BILLS, "Uncategorized"]
     assert SEEN in owner.find(bill).flags and SEEN not in owner.find(news).flags
 
@@ -43,11 +38,11 @@ def test_what_is_starred_marked_unread_dragged_back_or_older_than_athenad_stays(
     starred, unread, dragged = owner.receive(BILLS, [SEEN, FLAGGED]), *(owner.receive(TRAVEL, [SEEN]) for _ in range(2))
     athena.run()
     owner.unflag(owner.find(unread), SEEN)
-    after(athena, 2)
+    athena.run_after(days=2)
     owner.drag(owner.find(dragged), "INBOX")
     owner.read_all()
     athena.run()
-    after(athena, 9)
+    athena.run_after(days=9)
     assert folders_of(owner, older, starred, unread, dragged) == ["INBOX"] * 4
     owner.unflag(owner.find(starred))
     athena.run()
@@ -100,7 +95,7 @@ def test_reading_300_messages_in_a_sitting_does_not_trip_the_brake(owner, tidyin
     tidying.run()
     owner.read_all()
     tidying.run()
-    after(tidying, 1.1)
+    tidying.run_after(days=1.1)
     assert (len(owner.read("INBOX")), tidying.json("status")["paused"]) == (0, None)
 
 
@@ -108,7 +103,7 @@ def test_an_import_of_read_mail_trips_the_brake(owner, tidying):
     tidying.configure(max_moves_per_hour=20, cards_per_view=0)
     owner.fill("INBOX", BILLS, 25)
     tidying.run()
-    after(tidying, 1.1)
+    tidying.run_after(days=1.1)
     assert len(owner.read("INBOX")) == 25 and "max_moves_per_hour" in tidying.json("status")["paused"]
 
 
