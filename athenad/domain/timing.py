@@ -6,16 +6,18 @@ from enum import Enum
 from typing import NamedTuple
 
 from athenad.domain.clock import horizon
-from athenad.domain.mail import FLAGGED, SEEN, Place
+from athenad.domain.mail import DAY, FLAGGED, SEEN, Place
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.domain.wording import duration
 
-# What makes a folder at-once, of its newest mail.
+# What makes a folder at-once. Of its newest mail:
 HABIT_MESSAGES = 100
 MIN_HABIT_MESSAGES = 2
 NEARLY_ALL = 0.9
 SELDOM = 0.03
 ONCE_IS_SELDOM_IN = 10  # messages
+# Whoever has joined two of a list's conversations will join more, so answers are looked for further back.
+CONVERSATION_MESSAGES, CONVERSATION_SECONDS = 300, 90 * DAY
 
 
 class Kept(Enum):
@@ -23,7 +25,9 @@ class Kept(Enum):
 
     CONFIGURED = "it is in stay_in_inbox"
     DISMISSED = "you dismissed its card"
-    LEFT_HERE = "it was here before Athena, or you put it here or marked it unread again"
+    OLDER = "it was here before Athena"
+    PUT_HERE = "you put it here"
+    LEFT_HERE = "you marked it unread again, or it has been left for you to file"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +77,10 @@ class Stay(NamedTuple):
 
 
 class Sampled(NamedTuple):
+    date: int
     is_bulk: bool
-    was_attended: bool  # the owner answered or starred it
+    is_starred: bool = False
+    answered_in: bytes | None = None  # its conversation, if the owner answered it
 
 
 class Habit(NamedTuple):
@@ -82,17 +88,24 @@ class Habit(NamedTuple):
     why: str
 
 
-def habit(newest: Sequence[Sampled]) -> Habit:
-    """A folder's pace, from what the owner does with its mail."""
+def habit(sample: Sequence[Sampled]) -> Habit:
+    """A folder's pace, from what the owner does with its mail. The sample is newest first."""
+    newest = sample[:HABIT_MESSAGES]
     size = len(newest)
     if size < MIN_HABIT_MESSAGES:
         return Habit(Pace.AFTER_READING, "it holds too little mail to tell")
     if sum(one.is_bulk for one in newest) < NEARLY_ALL * size:
         return Habit(Pace.AFTER_READING, "it holds mail that is not bulk")
     seldom = max(SELDOM * size, 1 if size >= ONCE_IS_SELDOM_IN else 0)
-    if sum(one.was_attended for one in newest) > seldom:
+    if sum(one.is_starred for one in newest) + _conversations(newest) > seldom:
         return Habit(Pace.AFTER_READING, "you answer or star its mail")
+    if _conversations([one for one in sample if one.date >= newest[0].date - CONVERSATION_SECONDS]) > 1:
+        return Habit(Pace.AFTER_READING, "you take part in its conversations")
     return Habit(Pace.AT_ONCE, "it holds bulk mail that you seldom answer or star")
+
+
+def _conversations(sample: Sequence[Sampled]) -> int:
+    return len({one.answered_in for one in sample} - {None})
 
 
 def decide(it: Situation, settings: Settings, now: float) -> Timing:
@@ -110,6 +123,11 @@ def decide(it: Situation, settings: Settings, now: float) -> Timing:
     after_reading = _later(now if it.read_at is None else it.read_at, settings.file_read_after, now)
     when = f"{duration(settings.file_read_after)} after it was read" if settings.file_read_after else "once read"
     return Timing(max(on_arrival, after_reading), f"leaves {when}: {waits}")
+
+
+def in_the_past(why: str) -> str:
+    """The reason of a move that has been made."""
+    return why.replace("leaves", "left", 1)
 
 
 def _why_it_stays(it: Situation, mode: Mode) -> str | None:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.domain import timing
+from athenad.domain.mail import FLAGGED
 from athenad.domain.settings import Mode, Settings
-from athenad.domain.timing import HABIT_MESSAGES, Timing
+from athenad.domain.timing import CONVERSATION_MESSAGES, Timing
 from athenad.evaluate.corpus import Corpus, Message
 from athenad.evaluate.measures import Table
 from athenad.evaluate.replay import Replay, too_little
@@ -34,7 +35,11 @@ def tidy_experiment(corpus: Corpus, settings: Settings) -> Table:
     hindsight = Attention(corpus.own_addresses)
     for heading, features, _ in _written(corpus):
         hindsight.note_written(heading, features.trails)
-    attended = [one for one in found if hindsight.was_attended(one.message.heading, one.message.flags)]
+
+    def was_attended(message: Message) -> bool:
+        return bool(message.flags & FLAGGED) or hindsight.was_answered(message.heading, message.flags)
+
+    attended = [one for one in found if was_attended(one.message)]
     rows = {
         "arrived": found,
         "left at once": [one for one in found if one.leaves_unread],
@@ -51,7 +56,7 @@ def arrivals(corpus: Corpus, settings: Settings) -> Iterator[Arrival]:
     settings = replace(settings, mode=Mode.TIDY)
     replay, attention = Replay(corpus, Blend(), settings), Attention(corpus.own_addresses)
     written, unfiled = deque(_written(corpus)), deque(corpus.unfiled)
-    newest: defaultdict[int, deque[Flagged]] = defaultdict(lambda: deque(maxlen=HABIT_MESSAGES))
+    newest: defaultdict[int, deque[Flagged]] = defaultdict(lambda: deque(maxlen=CONVERSATION_MESSAGES))
 
     def timed(judged: Sequence[tuple[Message, Judgement]]) -> Iterator[Arrival]:
         situations = Situations(settings, replay.word, replay.paces, attention, lambda folder: newest[folder.id])
@@ -73,7 +78,7 @@ def arrivals(corpus: Corpus, settings: Settings) -> Iterator[Arrival]:
         for heading, features, flags in day.filed + others:
             attention.note_flags(heading, features.trails, flags)
         for message, lesson in zip(day.filed, day.lessons, strict=True):
-            newest[lesson.folder].append(Flagged(message.heading, message.flags))
+            newest[lesson.folder].appendleft(Flagged(message.heading, message.flags))
     if has_started:
         yield from timed(list(zip(unfiled, replay.judge(list(unfiled)), strict=True)))
 

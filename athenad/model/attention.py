@@ -63,10 +63,10 @@ class Attention:
         if flags & FLAGGED:
             self._starred.add(heading.date, trails)
 
-    def was_attended(self, heading: Heading, flags: int) -> bool:
-        """The owner starred it or answered it, or an answer to it."""
+    def was_answered(self, heading: Heading, flags: int) -> bool:
+        """The owner answered it, or an answer to it."""
         is_referred_to = bool(heading.message_id) and reference_to(heading.message_id) in self._written.dates
-        return bool(flags & (FLAGGED | ANSWERED)) or is_referred_to
+        return bool(flags & ANSWERED) or is_referred_to
 
     def why_for_owner(self, heading: Heading, features: Features) -> str | None:
         trails = features.trails.tolist()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder
-from athenad.domain.mail import Heading, Trait
+from athenad.domain.mail import FLAGGED, Heading, Trait
 from athenad.domain.named import ConfiguredPaces
 from athenad.domain.origins import origins
 from athenad.domain.settings import Mode, Settings
@@ -12,6 +12,7 @@ from athenad.domain.timing import Habit, Kept, Sampled, Situation, habit
 from athenad.domain.word import Word
 from athenad.model.attention import Attention
 from athenad.text.features import Features
+from athenad.text.words import thread_subject
 
 
 class Flagged(NamedTuple):
@@ -42,9 +43,7 @@ class Situations:
         if configured := self._paces.of(folder.path):
             return Habit(configured, "set in folders.timing")
         if folder.id not in self._habits:
-            newest = self._newest_in(folder)
-            sample = [Sampled(one.heading.has(Trait.BULK), self._attention.was_attended(*one)) for one in newest]
-            self._habits[folder.id] = habit(sample)
+            self._habits[folder.id] = habit([self._sampled(*one) for one in self._newest_in(folder)])
         return self._habits[folder.id]
 
     def on_arrival(self, heading: Heading, features: Features, to: Folder | None, now: float) -> Situation:
@@ -60,3 +59,7 @@ class Situations:
             hold=self._word.hold_on(heading),
             for_owner=self._attention.why_for_owner(heading, features) if is_tidy else None,
         )
+
+    def _sampled(self, heading: Heading, flags: int) -> Sampled:
+        answered_in = thread_subject(heading.subject) if self._attention.was_answered(heading, flags) else None
+        return Sampled(heading.date, heading.has(Trait.BULK), bool(flags & FLAGGED), answered_in)

@@ -19,6 +19,7 @@ ARRIVED, READ_AT = NOW - 3 * HOUR, NOW - HOUR
 ON_ARRIVAL, A_DAY_AFTER_READING = ARRIVED + 120, READ_AT + DAY
 SETTINGS = replace(default_settings(), move_after=120)
 NEWSLETTER = Situation(arrived_at=ARRIVED, to="News", pace=Pace.AT_ONCE, is_bulk=True, unsure_to="Uncategorized")
+POST = Sampled(NOW, is_bulk=True)
 READ = {"flags": SEEN, "read_at": READ_AT}
 UNSURE = {"to": None, "pace": None}
 
@@ -27,7 +28,8 @@ TIDY = {
     "a newsletter": ({}, ON_ARRIVAL, "leaves on arrival: it is bulk mail, and News is filed at once"),
     "starred": ({"flags": FLAGGED}, None, "stays: it is starred"),
     "starred and read": (READ | {"flags": SEEN | FLAGGED}, None, "stays: it is starred"),
-    "marked unread again, or dragged back": (READ | {"kept": Kept.LEFT_HERE}, None, "or you put it here"),
+    "marked unread again": (READ | {"kept": Kept.LEFT_HERE}, None, "stays: you marked it unread again"),
+    "dragged back": (READ | {"kept": Kept.PUT_HERE}, None, "stays: you put it here"),
     "in stay_in_inbox": (READ | {"kept": Kept.CONFIGURED}, None, "stays: it is in stay_in_inbox"),
     "its card dismissed": (READ | {"kept": Kept.DISMISSED}, None, "stays: you dismissed its card"),
     "for a folder that is never filed": (READ | {"pace": Pace.NEVER}, None, "says never for News"),
@@ -81,7 +83,7 @@ def test_mail_that_is_filed_once_read_still_stays_for_move_after():
 
 
 @pytest.mark.parametrize(
-    ("bulk", "attended", "other", "pace"),
+    ("bulk", "starred", "other", "pace"),
     [
         (100, 0, 0, Pace.AT_ONCE),
         (87, 3, 10, Pace.AT_ONCE),
@@ -93,9 +95,19 @@ def test_mail_that_is_filed_once_read_still_stays_for_move_after():
         (0, 0, 0, Pace.AFTER_READING),
     ],
 )
-def test_a_folder_is_at_once_if_its_mail_is_bulk_and_seldom_answered(bulk, attended, other, pace):
-    newest = [Sampled(True, False)] * bulk + [Sampled(True, True)] * attended + [Sampled(False, False)] * other
+def test_a_folder_is_at_once_if_its_mail_is_bulk_and_seldom_starred(bulk, starred, other, pace):
+    newest = [POST] * bulk + [POST._replace(is_starred=True)] * starred + [POST._replace(is_bulk=False)] * other
     assert habit(newest).pace is pace
+
+
+@pytest.mark.parametrize(
+    ("conversations", "days_ago", "pace"),
+    [([b"one"] * 6, 0, Pace.AT_ONCE), ([b"one", b"two"], 30, Pace.AFTER_READING), ([b"one", b"two"], 99, Pace.AT_ONCE)],
+    ids=["one long thread", "two threads", "two threads long ago"],
+)
+def test_a_list_waits_while_the_owner_takes_part_in_it(conversations, days_ago, pace):
+    answered = [POST._replace(date=NOW - days_ago * DAY, answered_in=subject) for subject in conversations]
+    assert habit([POST] * (200 if days_ago else 20) + answered).pace is pace
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from athenad.domain.folders import INBOX, Folder, Role
 from athenad.domain.mail import Heading, Place
 from athenad.domain.named import LAST_MEANT, ConfiguredPaces
 from athenad.domain.settings import Mode
-from athenad.domain.timing import HABIT_MESSAGES, Kept, Stay, Timing
+from athenad.domain.timing import CONVERSATION_MESSAGES, Kept, Stay, Timing
 from athenad.model.attention import Attention
 from athenad.model.situations import Flagged, Situations
 from athenad.text.features import Features
@@ -48,7 +48,13 @@ class Timer:
     def _why_kept(self, place: Place, stay: Stay) -> Kept | None:
         if message_key(INBOX_KIND, place.message) in self._view.dismissed:
             return Kept.DISMISSED
-        return None if stay.waiting_in == place.folder else Kept.LEFT_HERE
+        if stay.waiting_in == place.folder:
+            return None
+        if place.uid < self._view.folders.by_id[place.folder].first_arrival:
+            return Kept.OLDER
+        store = self._view.store
+        has_been_away = store.travels.taken_from(place.message) is not None or store.journal.of_message(place.message)
+        return Kept.PUT_HERE if has_been_away else Kept.LEFT_HERE
 
     @cached_property
     def _why_in_doubt(self) -> str | None:
@@ -94,6 +100,6 @@ def _attention(view: View) -> Attention:
 
 
 def _newest_in(view: View, folder: Folder) -> list[Flagged]:
-    places = view.store.places.newest_in(folder.id, HABIT_MESSAGES)
+    places = view.store.places.newest_in(folder.id, CONVERSATION_MESSAGES)
     headings = view.store.messages.headings(place.message for place in places)
     return [Flagged(headings[place.message], place.flags) for place in places]
