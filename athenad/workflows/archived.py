@@ -12,7 +12,7 @@ from athenad.workflows.common import judging
 from athenad.workflows.view import View
 
 JUDGED_PER_PASS = 2000
-WHY = "leaves the archive: you archived it, and file_archived is set"
+WHY = "left the archive: you archived it, and file_archived is set"
 
 
 class Archived(Workflow):

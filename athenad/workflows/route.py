@@ -8,7 +8,7 @@ from athenad.domain.facts import FIRST_SYNC_DONE, LESSONS_CHANGED, SYNC_PROGRESS
 from athenad.domain.folders import ARCHIVES, UNSORTED, Folder, Role
 from athenad.domain.mail import Heading, Place
 from athenad.domain.plan import Move, Plan, Reason, Verdict
-from athenad.domain.timing import Departure, Stay, Timing
+from athenad.domain.timing import Departure, Stay, Timing, in_the_past
 from athenad.model.judge import Judgement
 from athenad.model.policy import MEMORY_SECONDS
 from athenad.model.situations import stays
@@ -114,7 +114,8 @@ class _Router:
         if path and timing.leaves_at is not None and timing.leaves_at <= view.now:
             reason, certainty = Reason.FILED if to else Reason.UNSURE, None if verdict.by_rule else verdict.certainty
             was_seen_unread = stay.read_at is not None and stay.read_at > stay.arrived_at
-            plan.moves.append(Move(place, path, reason, certainty, why=timing.why, is_prompted=was_seen_unread))
+            why = in_the_past(timing.why)
+            plan.moves.append(Move(place, path, reason, certainty, why=why, is_prompted=was_seen_unread))
 
     def _no_verdict(self, message: int) -> Verdict:
         return Verdict(message, folder=None, certainty=0, sure=False, tag="", basis=self._basis)

@@ -1,5 +1,6 @@
 """With summary_at, one unread card a day in the inbox: what was moved and is still unread."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -29,6 +30,7 @@ class Summary:
     at: float
     last_at: float  # the one before it; 0 for the first
     unread: int  # 0 if it has no card, or has it no longer
+    new: int  # of those, since the one before it
 
 
 LATEST = Note("summary", Summary)
@@ -53,6 +55,8 @@ class Summarising(Workflow):
         latest = view.store.notes.get(LATEST)
         if view.settings.summary_at is not None and latest and latest.unread:
             subject = f"Athena filed {count(latest.unread, 'unread message')}"
+            if latest.new < latest.unread:
+                subject += f", {latest.new or 'none'} of them new"
             yield Card(kind=KIND, key=KIND, home=INBOX, subject=subject, revision=str(latest.day))
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
@@ -86,7 +90,9 @@ class Summarising(Workflow):
             is_today = day == date.fromtimestamp(view.now)
             if not any(is_today or one.moved_at <= daily.moment(day, at) for one in unread):
                 return Plan()
-        return Plan.noting(LATEST, Summary(day=day, at=view.now, last_at=last_at, unread=len(unread))) + Plan(more=True)
+        new = sum(one.moved_at > last_at for one in unread)
+        summary = Summary(day=day, at=view.now, last_at=last_at, unread=len(unread), new=new)
+        return Plan.noting(LATEST, summary) + Plan(more=True)
 
     def next_due(self, view: View) -> float | None:
         at = view.settings.summary_at
@@ -121,7 +127,8 @@ def _sections(unread: list[_Unread], last_at: float) -> list[Section]:
         room -= len(lines)
         if left_out := len(own) - len(lines):
             lines.append(f"and {left_out:,} more" if lines else count(left_out))
-        sections.append(Section(f"{path} ({len(own):,})", lines))
+        ages = Counter("new" if one.moved_at > last_at else "earlier" for one in own)
+        sections.append(Section(f"{path} ({', '.join(f'{size:,} {age}' for age, size in ages.items())})", lines))
     return sections
 
 

@@ -242,6 +242,7 @@ class TidyMailbox(Mailbox):
     @precondition(lambda self: not self.interrupted)
     @rule(which=picks, is_read=st.booleans())
     def mark(self, which, is_read):
+        self.athena.run()  # a flag that is taken off and put back between two looks leaves no trace
         item = self.owner.find(self.recent[which % len(self.recent)])
         (self.owner.flag if is_read else self.owner.unflag)(item, SEEN)
 

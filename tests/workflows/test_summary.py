@@ -31,14 +31,15 @@ def test_one_a_day_lists_what_was_moved_and_is_unread_with_people_first(owner, s
     assert (summary.folder, SEEN in summary.flags, summary.tags) == ("INBOX", False, [])
     text = summary.body()
     assert text.index(owner.find(bill).header("Subject")) < text.index(owner.find(news).header("Subject"))
-    assert f"{BILLS} (1)" in text and "Night Sky Weekly: " in text and TRAVEL not in text
+    assert f"{BILLS} (1 " in text and "Night Sky Weekly: " in text and TRAVEL not in text
 
     owner.receive(NEWS)
     summarising.run_after(days=0.01)
     assert [one.raw for one in summaries(owner)] == [summary.raw]
     summarising.run_after(days=5)
     (later,) = summaries(owner)
-    assert later.header("Subject") == "Athena filed 3 unread messages"
+    assert later.header("Subject") == "Athena filed 3 unread messages, 1 of them new"
+    assert "Newsletters (1 new, 1 earlier)" in later.body()
     for path in (NEWS, BILLS):
         owner.read_all(path)
     summarising.run_after(days=1)

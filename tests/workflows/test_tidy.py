@@ -19,7 +19,7 @@ def test_bulk_leaves_on_arrival_and_the_rest_a_day_after_it_was_read(owner, tidy
     tidying.run_after(days=5)
     assert folders_of(owner, *mail) == [NEWS, "INBOX", "INBOX"]
     assert "Waits until read: it is not bulk mail." in owner.card("inbox", bill).body()
-    assert "it is bulk mail, and Newsletters is filed at once" in owner.card("filed", news).body()
+    assert "Left on arrival: it is bulk mail, and Newsletters is filed at once" in owner.card("filed", news).body()
 
     owner.read_all()
     tidying.run()
@@ -44,6 +44,8 @@ def test_what_is_starred_marked_unread_dragged_back_or_older_than_athenad_stays(
     athena.run()
     athena.run_after(days=9)
     assert folders_of(owner, older, starred, unread, dragged) == ["INBOX"] * 4
+    for message, why in ((older, "it was here before"), (unread, "you marked it unread"), (dragged, "you put it here")):
+        assert athena.json("explain", message)["timing"].startswith(f"stays: {why}")
     owner.unflag(owner.find(starred))
     athena.run()
     assert owner.where(starred) == [BILLS]
