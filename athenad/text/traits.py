@@ -9,7 +9,7 @@ from athenad.text.words import is_reply
 
 # In characters, without links.
 SHORT = 1000
-VERY_SHORT = 200
+OPENING = 200
 
 _BULK_PRECEDENCES = ("bulk", "list", "junk")
 _URGENT_BY_HEADER = {
@@ -25,11 +25,12 @@ _DMARC_RESULT = re.compile(r"(?:^|;)\s*dmarc\s*=\s*(\w+)")
 _LINK = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)\S{1,64}@\S+")
 # Not part of a word, an amount, a date or a telephone number. Scripts without spaces may touch it.
 _BEFORE = r"(?<![0-9A-Za-z_#$€£¥+/=.,])(?<!\d[-: ])(?<!\d\) )"
-_AFTER = r"(?![0-9A-Za-z_%/€]|[-.,: ]\d)"
-_SIX_TO_EIGHT = r"\d{6,8}|\d{3}[- ]\d{3}|(?=[A-Z-]{0,7}\d)(?=[\d-]{0,7}[A-Z])(?:[A-Z\d]{6,8}|[A-Z\d]{3,4}-[A-Z\d]{3,4})"
+_AFTER = r"(?![0-9A-Za-z_%/€]|[-.,:]\d)"
 _FOUR_OR_FIVE = r"(?!(?:19|20)\d\d\b)\d{4,5}"  # but no year
-_LONG_CODE = re.compile(f"{_BEFORE}(?:{_SIX_TO_EIGHT}){_AFTER}")
-_SHORT_CODE = re.compile(f"{_BEFORE}{_FOUR_OR_FIVE}{_AFTER}")
+_IN_GROUPS = r"(?:\d{3}[- ]\d{3}|(?!19|20)\d{4}-\d{4}|\d(?: \d){5})(?! \d)"
+_CAPITALS_AND_DIGITS = r"(?=[A-Z-]{0,7}\d)(?=[\d-]{0,7}[A-Z])(?:[A-Z\d]{6,8}|[A-Z\d]{3,4}-[A-Z\d]{3,4})"
+_LONG_CODE = re.compile(rf"{_BEFORE}(?:\d{{6,8}}|{_IN_GROUPS}|{_CAPITALS_AND_DIGITS}|[A-Z]{{3}}-[A-Z]{{3}}){_AFTER}")
+_SHORT_CODE = re.compile(rf"{_BEFORE}{_FOUR_OR_FIVE}{_AFTER}(?! \d)")
 _SHORT_CODE_SET_APART = re.compile(rf"(?:^|[:：])[ \t]*{_FOUR_OR_FIVE}\.?[ \t\r]*$", re.MULTILINE)
 
 
@@ -42,7 +43,7 @@ def traits(message: Part, *, subject: str, text: str, recipients: int, has_refer
             found |= Trait.DISCUSSION
     if has_references or is_reply(subject):
         found |= Trait.REPLY
-    elif _is_around_a_code(subject, text):
+    if not is_reply(subject) and _is_around_a_code(subject, text):
         found |= Trait.CODE
     if body.has_invitation(message):
         found |= Trait.INVITATION
@@ -59,13 +60,16 @@ def _is_bulk(message: Part) -> bool:
 
 
 def _is_around_a_code(subject: str, text: str) -> bool:
-    """Four or five digits are more often a postcode or a count, so they need to stand out."""
+    """Four or five digits are more often a postcode or a count, so they need to come early or stand out."""
+    if _LONG_CODE.search(subject):  # however long the footer
+        return True
     said = _LINK.sub(" ", f"{subject}\n{text}")
-    length = len(" ".join(said.split()))
-    if length > SHORT:
+    in_one_line = " ".join(said.split())
+    if len(in_one_line) > SHORT:
         return False
-    short_code = _SHORT_CODE if length <= VERY_SHORT else _SHORT_CODE_SET_APART
-    return bool(_LONG_CODE.search(said) or short_code.search(said))
+    short_code = _SHORT_CODE.search(in_one_line)
+    is_early = short_code is not None and short_code.start() < OPENING
+    return is_early or bool(_LONG_CODE.search(said) or _SHORT_CODE_SET_APART.search(said))
 
 
 def _failed_dmarc(message: Part) -> bool:
