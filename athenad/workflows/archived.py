@@ -4,7 +4,9 @@ from athenad.domain.clock import has_passed
 from athenad.domain.facts import ARCHIVED
 from athenad.domain.folders import ARCHIVES, Role
 from athenad.domain.mail import HOUR, Place
+from athenad.domain.named import LAST_MEANT, ConfiguredPaces
 from athenad.domain.plan import Move, Plan, Reason, Verdict
+from athenad.domain.settings import Pace
 from athenad.model.situations import stays
 from athenad.workflows import inbox, pause
 from athenad.workflows.base import Urgency, Workflow
@@ -41,11 +43,13 @@ def _file(view: View, places: list[Place]) -> Plan:
     messages = [place.message for place in places]
     mail, judged = judging.stored(view, messages), view.store.verdicts.judged(messages)
     stay_of = view.store.travels.stays(messages)
+    paces = ConfiguredPaces(view.settings, view.folders, view.store.notes.all(LAST_MEANT))
     plan, staying = Plan(), []
     for place, (heading, _), judgement in zip(places, mail, judging.judgements(view, mail), strict=True):
         message, to = place.message, view.proposable(judgement.sure_folder)
         was_overruled = (message in judged and judged[message].is_answered) or inbox.card_key(message) in view.dismissed
-        if to is None or to.role in ARCHIVES or was_overruled or stays(heading, view.settings):
+        is_to_stay = stays(heading, view.settings) or (to and paces.of(to.path) is Pace.NEVER)
+        if to is None or to.role in ARCHIVES or was_overruled or is_to_stay:
             staying.append(message)
         elif not stay_of[message].is_outdated:
             certainty = judgement.ranking[0].certainty

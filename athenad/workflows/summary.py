@@ -64,7 +64,7 @@ class Summarising(Workflow):
         last_at = latest.last_at if latest else 0
         hints = [
             Hint("Move a message back to the inbox", "and its sender's mail stays there until you have read it."),
-            Hint("Delete or archive this summary", "at any time. Otherwise the next one replaces it."),
+            Hint("Delete, archive or star this summary", "to clear it away. Otherwise the next one replaces it."),
         ]
         return [replace(card, sections=_sections(_unread(view, last_at), last_at), hints=hints) for card in cards]
 

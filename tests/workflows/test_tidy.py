@@ -155,3 +155,13 @@ def test_archived_mail_goes_on_to_its_folder_if_it_is_sure(owner, athena, mode):
     owner.drag(owner.find(bill), "Archive")
     athena.run()
     assert owner.where(bill) == ["Archive"], "what the owner moves back stays"
+
+
+def test_archived_mail_stays_archived_if_its_folders_timing_is_never(owner, tidying):
+    tidying.configure(file_archived=True, folders={"timing": {BILLS: "never"}})
+    mail = [owner.receive(BILLS), owner.receive(TRAVEL)]
+    tidying.run()
+    for message in mail:
+        owner.drag(owner.find(message), "Archive")
+    tidying.run()
+    assert folders_of(owner, *mail) == ["Archive", TRAVEL]
