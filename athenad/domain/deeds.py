@@ -22,10 +22,11 @@ class Deed(NamedTuple):
     message: int
     source: int
     target: int
+    at: float
 
 
 class Filed(NamedTuple):
-    """Where the owner put a message that athenad had judged."""
+    """Where the owner put a message, and where athenad would have it."""
 
     heading: Heading
     folder: Folder
@@ -50,18 +51,24 @@ def after_filing(
     if earlier and earlier.effect is Effect.STOP and to not in earlier.instead_of:
         return earlier
     if earlier and earlier.folder == to:
-        is_no_news = earlier.identity == filed.heading.identity or (filed.was_sure and not wrong)
+        is_no_news = filed.heading.identity in earlier.identities or (filed.was_sure and not wrong)
         if is_no_news or earlier.effect is not Effect.NONE:
             return earlier
-        is_scattered = origin.kind is Kind.SENDER and _is_in_many_folders(spread(origin), besides=to)
-        effect = Effect.STOP if is_scattered else Effect.RULE
-        return replace(earlier, effect=effect, instead_of=earlier.instead_of | wrong, at=now)
+        is_scattered = origin.kind is Kind.SENDER and _is_in_many_folders(spread(origin), earlier)
+        return replace(
+            earlier,
+            effect=Effect.STOP if is_scattered else Effect.RULE,
+            instead_of=earlier.instead_of | wrong,
+            identities=earlier.identities | {filed.heading.identity},
+            at=now,
+        )
     if wrong and _is_a_correction(filed):
         return Correction(
             folder=to,
             path=filed.folder.path,
             instead_of=wrong,
-            identity=filed.heading.identity,
+            identities=frozenset({filed.heading.identity}),
+            given_up=earlier.given_up | {earlier.folder} if earlier and earlier.effect is Effect.RULE else frozenset(),
             effect=Effect.NONE,
             at=now,
         )
@@ -73,8 +80,10 @@ def _is_a_correction(filed: Filed) -> bool:
     return filed.was_sure or filed.heading.has(Trait.BULK)
 
 
-def _is_in_many_folders(by_folder: Mapping[int, int], *, besides: int) -> bool:
-    sizes = sorted(size for folder, size in by_folder.items() if folder != besides)
+def _is_in_many_folders(by_folder: Mapping[int, int], run: Correction) -> bool:
+    """To have changed one's mind is not to file a sender's mail in many folders."""
+    besides = {run.folder, *run.given_up}
+    sizes = sorted(size for folder, size in by_folder.items() if folder not in besides)
     others = sizes[:-1]  # than the usual one
     many = max(MANY_ELSEWHERE, MANY_ELSEWHERE_SHARE * sum(by_folder.values()))
     return len(others) >= MANY_OTHER_FOLDERS or sum(others) >= many

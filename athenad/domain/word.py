@@ -37,7 +37,8 @@ class Correction:
     folder: int
     path: str  # at the time, to name a folder that is gone
     instead_of: frozenset[int]
-    identity: int  # of the message that began it, which does not count twice
+    identities: frozenset[int]  # of the one or two messages that made it; none counts twice
+    given_up: frozenset[int]  # the folders of the rules that it follows
     effect: Effect
     at: float
 

@@ -9,7 +9,7 @@ from athenad.store.database import IN, Table, Writable
 class DeedReader(Table):
     def all(self) -> list[Deed]:
         """Oldest first."""
-        return [Deed(*row) for row in self._read.rows("SELECT id, message, source, target FROM deeds ORDER BY id")]
+        return [Deed(*row) for row in self._read.rows("SELECT id, message, source, target, at FROM deeds ORDER BY id")]
 
 
 class DeedTable(DeedReader, Writable):

@@ -89,11 +89,13 @@ class PlaceReader(Table):
         )
 
     def mail_from(self, origin: Origin) -> list[Place]:
-        """As `Origin.of` tells it."""
-        is_its = "list_id = ? AND list_id != ''"  # spelled as in the partial index
-        if origin.kind is Kind.SENDER:
-            is_its = f"sender = ? AND list_id = '' AND NOT traits & {Trait.FORGED.value}"
-        return self._places(f"JOIN messages m ON m.id = p.message WHERE {is_its} AND {PRESENT}", origin.name)
+        return self._places(f"JOIN messages m ON m.id = p.message WHERE {_is_from(origin)} AND {PRESENT}", origin.name)
+
+    def newest_from(self, origin: Origin, limit: int) -> set[int]:
+        """Messages."""
+        sql = f"""SELECT id FROM messages m WHERE {_is_from(origin)}
+            AND EXISTS (SELECT 1 FROM places p WHERE message = m.id AND {PRESENT}) ORDER BY date DESC LIMIT ?"""
+        return set(self._read.column(sql, origin.name, limit))
 
     def newest_in(self, folder: int, limit: int) -> list[Place]:
         """By date, among those that were put there last, so that a large folder is not sorted."""
@@ -166,3 +168,10 @@ class PlaceTable(PlaceReader, Writable):
 
     def remove(self, folder: int, uids: Collection[int]) -> None:
         self._db.run(f"DELETE FROM places WHERE folder = ? AND uid {IN}", folder, uids)
+
+
+def _is_from(origin: Origin) -> str:
+    """As `Origin.of` tells it. It takes the origin's name."""
+    if origin.kind is Kind.SENDER:
+        return f"sender = ? AND list_id = '' AND NOT traits & {Trait.FORGED.value}"
+    return "list_id = ? AND list_id != ''"  # spelled as in the partial index

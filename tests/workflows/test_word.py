@@ -1,5 +1,7 @@
 """The owner's word: holds, learned rules and written ones."""
 
+from email.utils import parsedate_to_datetime
+
 import pytest
 
 from athenad.demo.mailbox import THEMES
@@ -79,6 +81,83 @@ def test_corrections_on_cards_count_too(owner, tagging):
     tagging.run()
     assert owner.card("inbox", bill).header("X-Athena-Folder") == TRAVEL
     assert tagging.json("explain", bill)["belongs_in"] == TRAVEL
+
+
+def test_the_owner_may_change_their_mind(owner, taught):
+    for _ in range(2):
+        correct(owner, taught, POWER, "Utilities")
+    assert lands_in(owner, taught, POWER) == "Utilities"
+    assert said(taught)[0] == ("rule", "billing@power.example", "Utilities")
+
+
+@pytest.mark.parametrize(("days", "rules"), [(1, 1), (8, 0)])
+def test_a_lists_mail_that_was_read_between_two_corrections_parts_them_only_after_a_week(owner, moving, days, rules):
+    owner.fill(NEWS, count=60)
+    correct(owner, moving, NEWS, "Astronomy")
+    read, second = owner.receive(NEWS), owner.receive(NEWS)
+    moving.run()
+    assert owner.where(read) == owner.where(second) == [NEWS]
+    owner.read_all(NEWS)
+    moving.run_after(days=days)
+    owner.drag(owner.find(second), "Astronomy")
+    moving.run()
+    assert len(said(moving)) == rules
+
+
+@pytest.mark.parametrize(("end", "goes_to"), [(slice(-2, None), "Astronomy"), (slice(2), NEWS)], ids=["new", "old"])
+def test_refiling_a_lists_newest_mail_makes_a_rule_whoever_filed_it(owner, moving, end, goes_to):
+    owner.fill(NEWS, count=60)
+    moving.run()
+    for item in sorted(owner.read(NEWS), key=lambda item: parsedate_to_datetime(item.mail["Date"]))[end]:
+        owner.drag(item, "Astronomy")
+    moving.run()
+    assert (lands_in(owner, moving, NEWS), len(said(moving))) == (goes_to, goes_to != NEWS)
+
+
+def test_a_copy_is_no_correction_until_its_original_goes(owner, moving):
+    owner.fill(BILLS, POWER, 40)
+    bills = [owner.receive(POWER) for _ in range(2)]
+    moving.run()
+    originals = [owner.find(bill) for bill in bills]
+    owner.imap.select_folder(owner.name(BILLS))
+    owner.imap.copy([item.uid for item in originals], owner.name(TRAVEL))
+    moving.run()
+    assert said(moving) == []
+    for item in originals:
+        owner.purge(item)
+    moving.run()
+    assert said(moving) == [("rule", "billing@power.example", TRAVEL)]
+
+
+def test_undoing_a_correction_takes_back_its_rule(owner, tagging):
+    bills = [owner.receive(POWER) for _ in range(2)]
+    tagging.run()
+    for bill in bills:
+        owner.drag(owner.card("inbox", bill), TRAVEL)
+        tagging.run()
+    assert said(tagging) == [("rule", "billing@power.example", TRAVEL)]
+    tagging.cli("undo")
+    tagging.run()
+    assert [kind for kind, _, _ in said(tagging)] == ["hold"]
+
+
+def test_confirming_a_move_from_before_a_rule_does_not_end_it(owner, moving):
+    owner.fill(BILLS, POWER, 40)
+    earlier = owner.receive(POWER)
+    for _ in range(2):
+        correct(owner, moving, POWER, TRAVEL)
+    owner.star(owner.card("filed", earlier))
+    moving.run()
+    assert said(moving) == [("rule", "billing@power.example", TRAVEL)]
+
+
+@pytest.mark.parametrize("folder", ["Archive", "Offers"])
+def test_a_drag_back_counts_from_a_rules_folder_that_is_not_learned(owner, moving, folder):
+    owner.create(folder)
+    moving.configure(rules=[{"sender": "power.example", "folder": folder}], folders={"exclude": ["Offers"]})
+    assert lands_in(owner, moving, POWER) == folder
+    owner.drag(*owner.read(folder), "INBOX")
+    assert lands_in(owner, moving, POWER) == "INBOX"
 
 
 def test_corrections_to_two_folders_are_not_running(owner, moving):
