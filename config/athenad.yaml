@@ -39,6 +39,10 @@ account:
 # The local time of a daily message in INBOX that lists the unread mail that was moved.
 #summary_at: "08:00"
 
+# compact keeps the cards in three folders. tree has one for each view, and one for each of your
+# folders.
+#layout: compact
+
 # Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.
 #state_dir: ~/.local/state/athenad
 

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 from athenad.cli import OBJECTS_BETWEEN_COLLECTIONS
+from athenad.domain.layout import Layout, Style
 from athenad.store.store import Store
 from tests.support import servers
 from tests.support.athena import Athena
@@ -35,6 +36,8 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
         metafunc.parametrize("server", servers_for(metafunc.definition, metafunc.config))
+    if metafunc.definition.get_closest_marker("both_layouts"):
+        metafunc.parametrize("layout", ["tree", "compact"])
 
 
 def servers_for(test, config):
@@ -102,8 +105,22 @@ def owner(account):
 
 
 @pytest.fixture
-def athena(account, tmp_path):
-    return Athena(account, tmp_path)
+def layout():
+    """Without the key, unless the test is marked both_layouts."""
+
+
+@pytest.fixture
+def athena(account, tmp_path, layout):
+    athena = Athena(account, tmp_path)
+    if layout:
+        athena.configure(layout=layout)
+    return athena
+
+
+@pytest.fixture
+def home(layout):
+    """Where the cards are that the tree has in this folder."""
+    return lambda in_the_tree: "Athena/Review" if layout == "compact" else in_the_tree
 
 
 @pytest.fixture
@@ -133,9 +150,9 @@ def tidying(owner, athena):
 
 
 @pytest.fixture
-def desk(tmp_path):
+def desk(tmp_path, layout):
     with closing(Store(tmp_path)) as store:
-        yield Desk(store)
+        yield Desk(store, Layout(style=Style(layout or "tree")))
 
 
 @pytest.fixture

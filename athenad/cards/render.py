@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from email.header import Header
 from email.utils import format_datetime
@@ -9,13 +11,16 @@ from typing import NamedTuple
 
 import jinja2
 
+from athenad.cards.reply import reply_link
 from athenad.domain.cards import Card
-from athenad.domain.mail import CARD_ADDRESS, Heading
+from athenad.domain.mail import CARD_ADDRESS, DAY, Heading
 from athenad.text.parse import one_line
 
 EXCERPT = 500  # these three are in characters
 MAX_NAME = 80
 MAX_HEADER = 600
+NOBODY = '"A reply to this card reaches nobody" <nobody@athena.invalid>'
+_AT_SIGNS = re.compile("[@＠﹫]")
 _BOUNDARY = "=_athena"  # cannot occur in base64
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "templates"),
@@ -29,6 +34,7 @@ _TEMPLATES = jinja2.Environment(
 class Original(NamedTuple):
     heading: Heading
     text: str
+    answered_at: Sequence[str] = ()  # the addresses that a reply to it would go to
 
 
 def card_message_id(token: str) -> str:
@@ -42,7 +48,9 @@ def render(card: Card, token: str, original: Original | None, now: float) -> byt
         "title": card.title or card.subject,
         "sections": [section for section in card.sections if section.lines],
         "heading": original.heading if original else None,
+        "author": _author(original.heading) if original else "",
         "excerpt": _excerpt(original.text) if original else "",
+        "reply": reply_link(original.heading, original.answered_at) if original else None,
         "gestures": card.hints,
         "tips": card.tips,
     }
@@ -51,22 +59,25 @@ def render(card: Card, token: str, original: Original | None, now: float) -> byt
     return "\n".join([*lines, f"--{_BOUNDARY}--", ""]).replace("\n", "\r\n").encode("ascii")
 
 
-def date_of(original: Original | None, now: float) -> int:
+def date_of(card: Card, original: Original | None, now: float) -> int:
     """A list of cards sorts like the mail that it stands for."""
-    return original.heading.date if original else int(now)
+    if original:
+        return original.heading.date
+    return int(now) - DAY if card.is_backdated else int(now)
 
 
 def _headers(card: Card, token: str, original: Original | None, now: float) -> dict[str, str | None]:
     author, subject, original_id = "Athena", card.subject, None
     if original:
         heading = original.heading
-        author = f"{(heading.sender_name or heading.sender or 'Unknown')[:MAX_NAME]} (Athena)"
+        author = f"{_name(heading)} (Athena)"
         subject = f"{card.subject} {heading.subject or '(no subject)'}"
         original_id = _identifier(heading.message_id)
     return {
         "From": f"{_phrase(author)} <{CARD_ADDRESS}>",
+        "Reply-To": NOBODY,
         "Subject": _text(subject),
-        "Date": format_datetime(datetime.fromtimestamp(date_of(original, now), UTC)),
+        "Date": format_datetime(datetime.fromtimestamp(date_of(card, original, now), UTC)),
         "Message-ID": card_message_id(token),
         "References": card_message_id(token + "thread"),  # keeps clients from threading it by subject
         "X-Athena-Card": card.kind,
@@ -77,6 +88,15 @@ def _headers(card: Card, token: str, original: Original | None, now: float) -> d
         "MIME-Version": "1.0",
         "Content-Type": f'multipart/alternative; boundary="{_BOUNDARY}"',
     }
+
+
+def _author(heading: Heading) -> str:
+    return f"{heading.sender_name} <{heading.sender}>" if heading.sender_name else heading.sender
+
+
+def _name(heading: Heading) -> str:
+    """Roundcube takes a name with an @ for a forgery, and shows only the card's own address."""
+    return _AT_SIGNS.sub(" at ", heading.sender_name or heading.sender or "Unknown")[:MAX_NAME]
 
 
 def _part(subtype: str, content: str) -> list[str]:

@@ -31,7 +31,8 @@ from athenad.model.explain import explain
 from athenad.text.parse import parse
 from athenad.workflows import misfiles, status
 from athenad.workflows.common.outlook import outlooks
-from athenad.workflows.sorting.cards import DISCOVER, NEXT_TOPIC, TOPIC
+from athenad.workflows.sorting.cards import NEXT_TOPIC, TOPIC
+from athenad.workflows.sorting.offers import DISCOVER
 from athenad.workflows.sorting.project import Target, projects
 from athenad.workflows.view import View
 

@@ -44,6 +44,7 @@ def init(
     ca_file: Annotated[Path | None, typer.Option(help="A certificate to trust.")] = None,
     state_dir: Annotated[Path | None, typer.Option(help="Where to keep the store.")] = None,
     mode: Annotated[str, typer.Option(help="tag, tidy or move.")] = "tag",
+    layout: Annotated[str, typer.Option(help="compact or tree.")] = "compact",
     install: Annotated[bool, typer.Option("--install", help="Write the systemd user unit, not just print it.")] = False,
     no_input: Annotated[
         bool, typer.Option("--no-input", help="Ask nothing. A password is read from standard input.")
@@ -74,7 +75,7 @@ def init(
             server = typer.prompt("IMAP server (host, host:port, or imap://host for STARTTLS)", default=server)
         its_provider = provider if server == provider.host else providers.for_host(server)
         account = _account(server, its_provider, given, asking=asking)
-        keys = _plain({"account": account, "mode": mode, "state_dir": state_dir or _own_state(path)})
+        keys = _plain({"account": account, "mode": mode, "layout": layout, "state_dir": state_dir or _own_state(path)})
         try:
             config = _log_in(keys, path, asking=asking)
             break

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from athenad.domain.folder_names import roles_by_name
 from athenad.domain.folders import INBOX, SPECIAL, Role, is_under, lineage
-from athenad.domain.layout import DEFAULT_ROOT, Layout
+from athenad.domain.layout import DEFAULT_ROOT, Layout, Style
 from athenad.domain.origins import Kind, Origin
 from athenad.domain.roles import DEFAULT_UNCATEGORIZED
 from athenad.domain.settings import Mode, Pace, Settings, WrittenRule
@@ -247,6 +247,11 @@ class Config(Keys):
     summary_at: Annotated[time, BeforeValidator(_time_of_day)] | None = _key(
         "The local time of a daily message in INBOX that lists the unread mail that was moved.", '"08:00"', default=None
     )
+    layout: Annotated[Literal["tree", "compact"], _any_case] = _key(
+        "compact keeps the cards in three folders. tree has one for each view, and one for each of your folders.",
+        "compact",
+        default="tree",
+    )
     state_dir: File | None = _key(
         "Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.",
         "~/.local/state/athenad",
@@ -284,7 +289,7 @@ class Config(Keys):
             max_moves_per_hour=self.max_moves_per_hour,
             cards_per_view=self.cards_per_view,
             uncategorized=self.folders.uncategorized,
-            layout=Layout(self.folders.root),
+            layout=Layout(self.folders.root, Style(self.layout)),
             staying=self.stay_in_inbox.origins,
             rules=tuple(keys.rule for keys in self.rules),
             paces=self.folders.timing,

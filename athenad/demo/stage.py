@@ -44,7 +44,7 @@ class Stage:
             "password_file": "password",
         }
         self.config_path = self.directory / "athenad.yaml"
-        keys = {"account": account, "mode": "tidy", "file_read_after": "0s", "state_dir": "state"}
+        keys = {"account": account, "mode": "tidy", "file_read_after": "0s", "layout": "compact", "state_dir": "state"}
         self.config_path.write_text(sample.render(keys), "utf-8")
         self.config = load(self.config_path)
         self.owner = log_in(self.config.account)  # stands for the owner's mail client

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple, Self
 
 from athenad.domain.folders import Folder
-from athenad.domain.mail import DELETED, FLAGGED
+from athenad.domain.mail import DELETED, FLAGGED, SEEN
 
 
 class Section(NamedTuple):
@@ -27,6 +27,15 @@ class Hint(NamedTuple):
     effect: str
 
 
+class Rank(IntEnum):
+    """How much a standing card in Actions deserves its place, where there are only so many. The first, most."""
+
+    ALWAYS = auto()
+    USEFUL = auto()
+    NOTICE = auto()
+    SPARE = auto()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Card:
     """A card that should exist, as its workflow describes it."""
@@ -42,12 +51,18 @@ class Card:
     ref: int | None = None  # what its workflow needs to answer it, which that workflow's docstring names
     # Anything else whose change is worth a new card. An answer can tell by it that its card is out of date.
     revision: str = ""
+    news: tuple[str, ...] = ()  # names for what it tells that the owner must not miss: see domain/unread.py
 
     # The wording of its body, which may go out of date without that.
     title: str | None = field(default=None, compare=False)  # by default, the subject
     sections: Sequence[Section] = field(default=(), compare=False)
     hints: Sequence[Hint] = field(default=(), compare=False)
     tips: Sequence[str] = field(default=(), compare=False)  # shown last
+
+    # How it is listed.
+    rank: Rank | None = field(default=None, compare=False)  # None unless it is a standing card in Actions
+    is_backdated: bool = field(default=False, compare=False)  # so that it sorts below the guide and the status
+    is_unread: bool = field(default=False, compare=False)
 
     written_at: float | None = field(default=None, compare=False)  # set on one that comes back from the store
 
@@ -57,8 +72,8 @@ class Card:
         return self.kind == "status" or self.action == "resume"
 
     @property
-    def arrives_unread(self) -> bool:
-        return self.kind == "summary"
+    def belongs_on_top(self) -> bool:
+        return self.is_vital or self.action == "guide"
 
 
 class CardState(StrEnum):
@@ -78,6 +93,10 @@ class Sighting(NamedTuple):
     @property
     def is_starred(self) -> bool:
         return bool(self.flags & FLAGGED)
+
+    @property
+    def is_unread(self) -> bool:
+        return not self.flags & (SEEN | DELETED)
 
     @property
     def is_marked_deleted(self) -> bool:

@@ -1,19 +1,41 @@
 """Where the cards are: athenad's own folders, all under one root."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-from athenad.domain.folders import is_inside
+from athenad.domain.folders import is_inside, is_under
 
 DEFAULT_ROOT = "Athena"
 
 
+class Style(StrEnum):
+    TREE = "tree"  # a folder for each view, and under Inbox one for each of the owner's
+    COMPACT = "compact"  # Actions, Review and Filed
+
+
 @dataclass(frozen=True)
 class Layout:
+    """The folders of both styles have their names in either, since answers may wait there after a change."""
+
     root: str = DEFAULT_ROOT
+    style: Style = Style.TREE
+
+    @property
+    def is_compact(self) -> bool:
+        return self.style is Style.COMPACT
+
+    @property
+    def revision(self) -> str:
+        """For a card that differs between the styles. The first release's cards have none, and are the tree's."""
+        return str(self.style) if self.is_compact else ""
 
     @property
     def actions(self) -> str:
         return f"{self.root}/Actions"
+
+    @property
+    def review(self) -> str:
+        return f"{self.root}/Review"
 
     @property
     def inbox(self) -> str:
@@ -51,9 +73,20 @@ class Layout:
     @property
     def fixed(self) -> tuple[str, ...]:
         """These exist even while they are empty."""
+        if self.is_compact:
+            return self.root, self.actions, self.review, self.filed
         return self.root, self.actions, self.inbox, self.filed, self.sent, self.misfiled, self.topics, self.reorganize
 
-    def comes_and_goes(self, path: str) -> bool:
-        """Whether a folder of ours with this path exists only while it is needed."""
+    def home(self, in_the_tree: str) -> str:
+        """Of a card that proposes a folder for a message."""
+        return self.review if self.is_compact else in_the_tree
+
+    def keeps(self, path: str) -> bool:
+        """Whether a folder of ours may stay, at least for some days, once nothing needs it."""
+        return path in self.fixed if self.is_compact else is_under(path, self.root) and path != self.review
+
+    def could_have_made(self, path: str) -> bool:
+        """In either style."""
         parents = (self.actions, self.inbox, self.topics, self.reorganize)
-        return path.startswith(self.aside) or any(is_inside(path, view) for view in parents)
+        is_fixed = any(path in Layout(self.root, style).fixed for style in Style)
+        return is_fixed or path.startswith(self.aside) or any(is_inside(path, view) for view in parents)

@@ -64,5 +64,4 @@ def warning(enclosed: Collection[str], layout: Layout) -> str:
 
 def _is_a_view_by_its_cards(folder: Folder, holding: Holding, layout: Layout) -> bool:
     """As when the owner renames a topic, or the server renumbers a folder."""
-    has_a_views_name = folder.path in layout.fixed or layout.comes_and_goes(folder.path)
-    return has_a_views_name and holding.cards > 0 and holding.cards >= holding.mail
+    return layout.could_have_made(folder.path) and holding.cards > 0 and holding.cards >= holding.mail

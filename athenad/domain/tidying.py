@@ -37,15 +37,18 @@ def tidy(
 
     def is_done_with(folder: Folder) -> bool:
         was_left_aside = folder.path.startswith(layout.aside)  # by a removal that was interrupted
-        is_under_an_old_root = folder.is_ours and not is_under(folder.path, layout.root)
-        return folder.role is not Role.ENCLOSED and (folder.path in finished or was_left_aside or is_under_an_old_root)
+        was_only_a_parent = folder.role is Role.VIRTUAL and layout.could_have_made(folder.path)  # with mbox storage
+        has_no_place = (folder.is_ours or was_only_a_parent) and not layout.keeps(folder.path)
+        is_finished = folder.role is not Role.VIRTUAL and (folder.path in finished or was_left_aside)
+        return folder.role is not Role.ENCLOSED and (is_finished or has_no_place)
 
     def is_unused(folder: Folder) -> bool:
         is_passing = folder.is_ours and folder.path not in layout.fixed
         may_go = is_passing or is_done_with(folder)
         if not may_go or folder.path in parents:
             return False
-        return not any(is_under(home, folder.path) for home in homes) and is_empty(folder)
+        is_needed = any(is_under(home, folder.path) for home in homes)
+        return not is_needed and (folder.role is Role.VIRTUAL or is_empty(folder))
 
     def is_due(folder: Folder) -> bool:
         return is_done_with(folder) or has_passed(UNUSED_SECONDS, since=unused_since.get(folder.id, now), now=now)

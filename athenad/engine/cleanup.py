@@ -46,6 +46,6 @@ def _our_folders(store: Store, layout: Layout) -> list[Folder]:
         folder
         for folder in store.folders.all()
         if folder.is_ours
-        or (folder.role is not Role.ENCLOSED and (folder.path in layout.fixed or layout.comes_and_goes(folder.path)))
+        or (folder.role is not Role.ENCLOSED and layout.could_have_made(folder.path))
         or (folder.role is Role.UNCATEGORIZED and has_used_uncategorized)
     ]

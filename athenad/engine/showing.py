@@ -1,16 +1,18 @@
 """The step of a pass that decides which cards to write and to remove."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.domain import ownership, quota
-from athenad.domain.cards import Card, CardState
+from athenad.domain.cards import Card, CardState, Issued
 from athenad.domain.clock import horizon
 from athenad.domain.facts import LAST_GESTURE
 from athenad.domain.folders import INBOX, Role
 from athenad.domain.plan import UNASKED
 from athenad.domain.reconcile import CardPlan, reconcile
 from athenad.domain.replacing import LINGER_SECONDS, Lately
+from athenad.domain.unread import arrives_unread
 from athenad.domain.warnings import Topic
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -53,7 +55,12 @@ def decide(view: View, server: Server, store: Store) -> Showing:
         plan.write = []
     elif quota.is_all_but_full(usage):
         plan.write = [card for card in plan.write if card.key in held]  # which takes the room of the old one
+    plan.write = [_marked(card, store, issued) if card.news else card for card in plan.write]
     return Showing(plan, standing_homes, homes)
+
+
+def _marked(card: Card, store: Store, issued: list[Issued]) -> Card:
+    return replace(card, is_unread=arrives_unread(card, store.cards.last_shown(card.key), issued))
 
 
 def _lately(view: View) -> Lately:

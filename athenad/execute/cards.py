@@ -1,11 +1,9 @@
 """Makes the server's cards what the reconciler wants."""
 
 import secrets
-from collections import defaultdict
 from collections.abc import Callable, Collection
-from contextlib import suppress
 
-from athenad.cards.render import Original, date_of, render
+from athenad.cards.render import date_of, render
 from athenad.domain.cards import Card, CardState
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Role
@@ -15,8 +13,8 @@ from athenad.domain.reconcile import CardPlan
 from athenad.domain.warnings import Cause, Topic
 from athenad.execute.backoff import Backoff
 from athenad.execute.folders import FolderMaker
+from athenad.execute.originals import fetch_originals
 from athenad.execute.removal import CardRemover
-from athenad.execute.verify import read_as
 from athenad.imap import changes
 from athenad.imap.changes import NewMessage
 from athenad.imap.server import Server
@@ -103,13 +101,13 @@ class CardWriter:
         """Each is recorded before it is sent, so that it is known for ours even if the answer is lost."""
         if not cards:
             return set()
-        originals = self._originals({card.message for card in cards if card.message})
+        originals = fetch_originals(self._server, self._store, {card.message for card in cards if card.message})
         records, messages = [], []
         for card in cards:
             token, original = secrets.token_hex(TOKEN_BYTES), originals.get(card.message) if card.message else None
             content = render(card, token, original, now)
             records.append(NewCard(token, card, parse(content).identity))
-            messages.append(NewMessage(card.home, date_of(original, now), content, is_read=not card.arrives_unread))
+            messages.append(NewMessage(card.home, date_of(card, original, now), content, is_read=not card.is_unread))
         with self._store.db.durable_transaction():
             self._store.cards.add(records, now)
 
@@ -121,23 +119,6 @@ class CardWriter:
         with self._store.db.transaction():
             self._store.cards.set_states(states, now)
         return {record.card.key for record in records if states[record.token] is CardState.LIVE}
-
-    def _originals(self, messages: Collection[int]) -> dict[int, Original]:
-        """The store holds no text, so each excerpt is fetched. A card can do without."""
-        headings, folders = self._store.messages.headings(messages), self._store.folders.all()
-        originals = {message: Original(heading, text="") for message, heading in headings.items()}
-        by_folder: defaultdict[int, dict[int, int]] = defaultdict(dict)
-        for message, places in self._store.places.of(headings).items():
-            if places:
-                by_folder[places[0].folder][places[0].uid] = message
-        for folder, message_at in by_folder.items():
-            with suppress(Refused):
-                self._server.open(folders.by_id[folder].path)
-                for uid, start in self._server.starts(list(message_at)).items():
-                    heading = headings[message_at[uid]]
-                    if mail := read_as(heading, start):
-                        originals[heading.id] = Original(heading, mail.text)
-        return originals
 
     def _back_off(self, home: str, refusal: Refused, now: float) -> None:
         self._backoff.start(home, now)

@@ -1,16 +1,14 @@
 """What `athenad cleanup` does to the server, beyond what any pass may do."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from athenad.domain.errors import Refused, Unreadable
+from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Folder, Role, is_inside
 from athenad.domain.mail import DELETED, Place
 from athenad.domain.plan import Retag
 from athenad.execute import tags
 from athenad.execute.folders import remove_if_empty
 from athenad.execute.removal import discard
-from athenad.imap import changes
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -50,9 +48,7 @@ def remove_folders(server: Server, store: Store, ours: Sequence[Folder], root: s
         if any(is_inside(path, folder.path) for path in staying):
             staying.append(folder.path)
         elif folder.role is Role.VIRTUAL:
-            with suppress(Refused):  # most servers drop such a parent with its last child
-                changes.unsubscribe(server, folder.path)
-                changes.delete(server, folder.path)
+            remove_if_empty(server, folder, aside_prefix=aside)
         elif not (store.places.is_empty(folder) and remove_if_empty(server, folder, aside_prefix=aside)):
             staying.append(folder.path)
     return sorted(folder.path for folder in ours if folder.path in staying)

@@ -41,7 +41,19 @@ class FolderMaker:
 
 
 def remove_if_empty(server: Server, folder: Folder, *, aside_prefix: str) -> bool:
+    if folder.role is Role.VIRTUAL:
+        return _remove_parent(server, folder.path)
     return _remove_unless_filled(server, folder.path, folder.status, aside_prefix=aside_prefix)
+
+
+def _remove_parent(server: Server, path: str) -> bool:
+    """It can hold no mail, and is not deleted while it has a child (RFC 3501, section 6.3.4)."""
+    try:
+        changes.unsubscribe(server, path)
+        changes.delete(server, path)
+    except Refused:  # most servers drop such a parent with its last child
+        return False
+    return path not in server.survey()
 
 
 def _remove_unless_filled(server: Server, path: str, since: Status, *, aside_prefix: str) -> bool:

@@ -106,6 +106,15 @@ class CardTable(Writable):
             for token, card, state, written, changed, uidvalidity in rows
         ]
 
+    def last_shown(self, key: str) -> Card | None:
+        """The latest with this key that was read back from the server."""
+        stored = self._read.value(
+            """SELECT card FROM cards WHERE home_uidvalidity NOT NULL AND json_extract(card, '$.key') = ?
+            ORDER BY state IN ('live', 'replaced') DESC, written_at DESC LIMIT 1""",
+            key,
+        )
+        return _CARD.validate_json(stored) if stored else None
+
     def set_states(self, states: Mapping[str, CardState], now: float) -> None:
         rows = ((state, now, token) for token, state in states.items())
         self._db.each("UPDATE cards SET state = ?, changed_at = ? WHERE token = ?", rows)

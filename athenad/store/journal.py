@@ -8,6 +8,7 @@ from athenad.domain.folders import Folder, Folders
 from athenad.domain.mail import DELETED, SEEN
 from athenad.domain.plan import UNASKED, Entry, Move, Progress, Reason
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
+from athenad.store.places import PRESENT
 
 OPEN = "progress IN ('planned', 'sent')"  # spelled as in the partial index, which SQLite would not use otherwise
 
@@ -50,6 +51,13 @@ class JournalReader(Table):
 
     def of_batch(self, batch: int) -> list[Entry]:
         return self._entries("WHERE batch = ? AND batch != 0 ORDER BY id", batch)
+
+    def can_undo(self, batch: int) -> bool:
+        """Whether any of its mail is on its way, or still where it was put."""
+        sql = f"""SELECT 1 FROM journal j INDEXED BY journal_by_batch WHERE batch = ? AND batch != 0 AND ({OPEN}
+            OR (progress = 'done' AND EXISTS
+                (SELECT 1 FROM places p WHERE p.message = j.message AND p.folder = j.target AND {PRESENT}))) LIMIT 1"""
+        return bool(self._read.value(sql, batch))
 
     def count(self, reasons: Sequence[Reason], *, since: float = 0, until: float = math.inf) -> int:
         sql = f"SELECT count(*) FROM journal WHERE at BETWEEN ? AND ? AND reason {IN} AND progress != 'dropped'"

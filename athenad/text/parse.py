@@ -41,6 +41,11 @@ def message_id(header: bytes | None) -> str:
         return ""
 
 
+def reply_to(raw: bytes) -> list[str]:
+    """The addresses in Reply-To, of a message that `parse` has read."""
+    return [one_line(to.address) for to in headers.mailboxes(mime.read(raw[:START_BYTES]).get("reply-to", ""))]
+
+
 def _fields(message: mime.Part, known_as: int) -> Mail:
     def first(name: str) -> str:
         return mime.decoded(message.get(name, ""))

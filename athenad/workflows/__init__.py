@@ -17,6 +17,7 @@ LISTED = (
     "filed",
     "inbox",
     "sent",
+    "check_folder",
     "misfiles",
     "drift",
     "rescue",

@@ -6,8 +6,9 @@ from importlib import import_module
 
 from athenad.domain.cards import Card, CardState, Gesture, Verb
 from athenad.domain.facts import FIRST_SYNC_DONE, LAST_GESTURE
-from athenad.domain.folders import Role, is_under
+from athenad.domain.folders import Role
 from athenad.domain.plan import Plan, Reason
+from athenad.domain.standing import compacted
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.evidence import with_whereabouts
@@ -31,13 +32,14 @@ def wanted_cards(view: View) -> list[Card]:
     showing = [workflow for workflow in workflows() if is_read or workflow.shows_cards_during_first_sync]
     cards = (card for workflow in showing for card in workflow.cards(view))
     the_owners = {folder.path for folder in view.folders.having(Role.ENCLOSED)}
-    return [card for card in cards if card.key not in view.dismissed and card.home not in the_owners]
+    wanted = [card for card in cards if card.key not in view.dismissed and card.home not in the_owners]
+    return compacted(wanted) if view.layout.is_compact else wanted
 
 
 def is_answerable(view: View, card: Card) -> bool:
     """For one that is no longer wanted."""
     home = view.folders.by_path.get(card.home)
-    is_in_its_place = home is not None and home.role is Role.ATHENA and is_under(home.path, view.layout.root)
+    is_in_its_place = home is not None and home.role is Role.ATHENA and view.layout.keeps(home.path)
     if not is_in_its_place or card.key in view.dismissed:
         return False
     return any(workflow.is_answerable(view, card) for workflow in workflows() if _owns(workflow, card))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from athenad.domain.cards import Card, Section
+from athenad.domain.cards import Card, Rank, Section
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder, Role
 from athenad.domain.notes import Notes, Owner
@@ -103,6 +103,7 @@ def _card(view: View, folder: Folder, report: Report) -> Card:
         ],
         hints=[star_to(f"look for topics in {folder.path}, so that you can split it"), DELETE_TO_DECLINE],
         folder=folder,
+        rank=Rank.NOTICE,
     )
 
 

@@ -12,13 +12,13 @@ from athenad.domain.wording import sentence
 from athenad.workflows import undo
 from athenad.workflows.base import Workflow
 from athenad.workflows.common import evidence, filing
-from athenad.workflows.common.cards import DELETE_TO_DISMISS, star_to
+from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG, star_to
 from athenad.workflows.view import View
 
 KIND = "filed"
 SHOWN_SECONDS = 7 * DAY
 
-_DRAG = Hint("Move it to another folder", "to put the message there, or to the inbox to undo.")
+_DRAG = Hint(DRAG, "to put the message there, or to the inbox to undo.")
 
 
 class FiledView(Workflow):

@@ -1,6 +1,8 @@
-"""The card that explains the others. It stays until the owner has read it."""
+"""The card that explains the others. It stays until the owner has deleted it."""
 
-from athenad.domain.cards import Card, Gesture, Section, Verb
+from dataclasses import replace
+
+from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.layout import Layout
 from athenad.domain.plan import Plan
 from athenad.workflows.base import Workflow
@@ -9,43 +11,26 @@ from athenad.workflows.view import View
 
 GUIDE = "guide"
 
-
-def _sections(layout: Layout) -> tuple[Section, ...]:
-    return (
-        Section(
-            "",
-            [
-                "Athena learns your folders and helps you file mail. It talks to you through cards like this one. "
-                "A card is never your real mail, so deleting one is always safe."
-            ],
-        ),
-        Section(
-            "Three ways to answer a card",
-            [
-                "Star or flag it: yes, do that.",
-                "Delete it: no, leave things as they are.",
-                "Drag or move it to a folder: put the message there instead.",
-            ],
-        ),
-        Section(
-            "Where the cards are",
-            [
-                f"{layout.inbox}: your inbox, sorted by where each message belongs.",
-                f"{layout.filed}: what was moved lately. Drag a card to the inbox to undo.",
-                f"{layout.sent}: where your sent mail would belong.",
-                f"{layout.misfiled}: mail that seems to be in the wrong folder.",
-                f"{layout.actions}: the status, and things that you can start with a star.",
-            ],
-        ),
-        Section(
-            "You can also just move mail yourself",
-            [
-                "Athena learns from every message that you file.",
-                "Move one back to the inbox, and that sender's mail stays there while it is unread.",
-                "Correct a sender or a list twice running, and its mail goes to the new folder.",
-            ],
-        ),
-    )
+_ABOUT = Section.untitled(
+    "Athena learns your folders and helps you file mail. It talks to you through cards like this one. "
+    "A card is never your real mail, so deleting one is always safe, and a reply to one reaches nobody."
+)
+_GESTURES = Section(
+    "Three ways to answer a card",
+    [
+        "Star or flag it: yes, do that.",
+        "Delete it, or move it to Archive, Junk or Trash: no, leave the message where it is.",
+        "Move it to one of your other folders: put the message there instead.",
+    ],
+)
+_BY_HAND = Section(
+    "You can also just move mail yourself",
+    [
+        "Athena learns from every message that you file.",
+        "Move one back to the inbox, and that sender's mail stays there while it is unread.",
+        "Correct a sender or a list twice running, and its mail goes to the new folder.",
+    ],
+)
 
 
 class Guide(Workflow):
@@ -53,14 +38,45 @@ class Guide(Workflow):
     shows_cards_during_first_sync = True
 
     def cards(self, view: View) -> list[Card]:
-        return [
-            action_card(
-                view, GUIDE, "Start here: how to use Athena", sections=_sections(view.layout), hints=[DELETE_WHEN_READ]
-            )
-        ]
+        layout = view.layout
+        card = action_card(
+            view,
+            GUIDE,
+            "Start here: how to use Athena",
+            sections=[_ABOUT, _ways_in(layout), _GESTURES, _places(layout), _BY_HAND],
+            hints=[DELETE_WHEN_READ],
+            revision=layout.revision,
+            rank=Rank.ALWAYS,
+        )
+        return [replace(card, news=(GUIDE,))]
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         return Plan() if gesture.verb is Verb.DRAG else Plan.dismissing(gesture.card.key)
+
+
+def _ways_in(layout: Layout) -> Section:
+    lines = [
+        "If you have one big inbox, star “Propose folders for INBOX”. You see them all before anything moves.",
+        f"If you have folders, open {layout.home(layout.inbox)} and star the suggestions that are right.",
+    ]
+    return Section("Where to start", lines)
+
+
+def _places(layout: Layout) -> Section:
+    if layout.is_compact:
+        to_review = [f"{layout.review}: where new, sent and misfiled mail belongs. Sort by subject to group it."]
+    else:
+        to_review = [
+            f"{layout.inbox}: your inbox, sorted by where each message belongs.",
+            f"{layout.sent}: where your sent mail would belong.",
+            f"{layout.misfiled}: mail that seems to be in the wrong folder.",
+        ]
+    lines = [
+        f"{layout.actions}: the status, and things that you can start with a star.",
+        *to_review,
+        f"{layout.filed}: what was moved lately. Move a card to the inbox to undo.",
+    ]
+    return Section("Where the cards are", lines)
 
 
 WORKFLOW = Guide()

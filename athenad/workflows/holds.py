@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from athenad.domain.cards import Card, Gesture, Hint, Section, Verb
+from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
 from athenad.domain.clock import has_passed
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
@@ -55,6 +55,7 @@ def _card(view: View, sender: str) -> Card:
         sections=[Section.untitled(about)],
         hints=[star_to("file their mail as before"), Hint("Delete it", "if that is as you want it.")],
         tips=["`athenad rules` lists all that Athena has learned in this way."],
+        rank=Rank.NOTICE,
     )
 
 

@@ -1,4 +1,4 @@
-"""Athena/Inbox: the unsorted mail, as cards sorted by where each message belongs."""
+"""The unsorted mail, as cards sorted by where each message belongs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -68,7 +68,8 @@ def _card(view: View, place: Place, folder: Folder, *, sure: bool) -> Card:
     home = f"{view.layout.inbox}/{folder.path}" if sure else view.layout.unsure
     if existing := view.folders.find(home):  # some servers take Travel and TRAVEL for one folder
         home = existing.path
-    card = replace(proposal_card(KIND, place.message, folder, home), revision=str(place.folder))
+    card = proposal_card(view, KIND, place.message, folder, in_the_tree=home, remark="" if sure else "unsure")
+    card = replace(card, revision=str(place.folder))
     if sure:
         return card
     may_move_on = view.settings.moves_unasked and view.folders.by_id[place.folder].role is Role.WATCHED

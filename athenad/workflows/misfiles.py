@@ -1,30 +1,26 @@
-"""Athena/Misfiled: all filed mail is checked on a schedule, and one folder on request."""
+"""Cards for mail that looks misfiled. All filed mail is checked on a schedule."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from athenad.domain.cards import Card, Gesture, Section, Verb
+from athenad.domain.cards import Card, Gesture, Verb
 from athenad.domain.clock import has_passed, horizon
-from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note, Notes, Owner
 from athenad.domain.plan import Plan, Reason
 from athenad.domain.training import Filing
-from athenad.domain.wording import count
 from athenad.model import misfiles
 from athenad.model.counts import Array
 from athenad.model.explain import Explanation, explain
-from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import evidence, filing
-from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG_TO_FILE, action_card, message_key, star_to
+from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG_TO_FILE, message_key, star_to
 from athenad.workflows.common.reports import RECHECK_SECONDS, can_report
 from athenad.workflows.view import View
 
-KIND, CHECK_FOLDER = "misfiled", "check-folder"
-CHECK_HOME = "Check a folder"
+KIND = "misfiled"
 CHECKS_PER_HOUR = 5000  # a large mailbox is covered over some hours
 CHECKS_PER_PASS = 1000
 
@@ -38,14 +34,6 @@ class Report:
     certainty: float
     choices: list[tuple[str, float]]  # as in an Explanation
     evidence: list[str]
-
-
-@dataclass(frozen=True)
-class Request:
-    """How far the check of one folder has got."""
-
-    checked: int = 0
-    found: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +52,6 @@ class Weights:
 
 
 REPORTS = Notes[int, Report]("misfiled", Report, Owner.MESSAGE)
-REQUESTS = Notes[int, Request]("misfile request", Request, Owner.FOLDER)
 SHIFT = Note("misfile shift", Shift)
 WEIGHTS = Note("misfile weights", Weights)
 
@@ -101,22 +88,16 @@ def find(view: View, weights: Array, filings: Sequence[Filing]) -> list[Report]:
 
 
 class Misfiles(Workflow):
-    """The `ref` of a message's card is the folder that the message is in."""
+    """The `ref` of a card is the folder that the message is in."""
 
     kinds = (KIND,)
-    actions = (CHECK_FOLDER,)
 
     def cards(self, view: View) -> Iterator[Card]:
         limit = view.settings.cards_per_view
         for report in sorted(_standing_reports(view), key=lambda report: -report.strength)[:limit]:
             yield _report_card(view, report)
-        large = [folder for folder in view.folders.having(Role.CLASS) if folder.status.messages > misfiles.MIN_FOLDER]
-        for folder in sorted(large, key=lambda folder: -folder.status.messages)[:limit]:
-            yield _check_card(view, folder)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
-        if gesture.card.action == CHECK_FOLDER:
-            return Plan.noting(REQUESTS.of(gesture.ref), Request()) if gesture.verb is Verb.STAR else Plan()
         # Once the owner has spoken about a message, it is never reported again.
         settled = Plan.dismissing(gesture.card.key, message=gesture.message) + Plan.clearing(
             REPORTS.of(gesture.message)
@@ -129,8 +110,7 @@ class Misfiles(Workflow):
         return settled + filing.moves(view.places_in(gesture.message, gesture.ref), to, Reason.APPROVED)
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        if card.message is None:
-            return view.learned_folder(card.ref) is not None
+        assert card.message is not None
         return filing.named_on_card(view, card) is not None and bool(view.places_in(card.message, card.ref))
 
     def due(self, view: View, urgency: Urgency) -> Plan:
@@ -138,7 +118,7 @@ class Misfiles(Workflow):
             return Plan()
         plan = _drop_outlived_reports(view)
         if can_report(view):  # the first of these that has work to do: a plan with nothing in it is false
-            plan += _refit(view) or _requested_check(view) or _scheduled_check(view)
+            plan += refit(view) or _scheduled_check(view)
         return plan
 
 
@@ -188,24 +168,11 @@ def _kept_weights(view: View) -> Weights | None:
     return kept if kept and kept.fitted_from == view.model.weights.tolist() else None
 
 
-def _refit(view: View) -> Plan:
+def refit(view: View) -> Plan:
     if _kept_weights(view):
         return Plan()
     fitted = Weights(fitted_from=view.model.weights.tolist(), values=weights(view).tolist())
     return Plan.noting(WEIGHTS, fitted) + Plan(more=True)
-
-
-def _requested_check(view: View) -> Plan:
-    requests = view.store.notes.all(REQUESTS)
-    if not requests:
-        return Plan()
-    folder, request = min(requests.items())
-    filings = view.store.lessons.in_folder(folder)[request.checked :][:CHECKS_PER_PASS]
-    if not filings:
-        return Plan.clearing(REQUESTS.of(folder)) + _result(view, folder, request) + Plan(more=True)
-    reports = find(view, weights(view), filings)
-    further = Request(request.checked + len(filings), request.found + len(reports))
-    return _record(view, filings, reports) + Plan.noting(REQUESTS.of(folder), further)
 
 
 def _scheduled_check(view: View) -> Plan:
@@ -219,10 +186,10 @@ def _scheduled_check(view: View) -> Plan:
     )
     checked = shift.checked + len(filings)
     further = Shift(shift.started_at, checked, is_over=not filings or checked >= CHECKS_PER_HOUR)
-    return _record(view, filings, find(view, weights(view), filings)) + Plan.noting(SHIFT, further)
+    return record(view, filings, find(view, weights(view), filings)) + Plan.noting(SHIFT, further)
 
 
-def _record(view: View, filings: Sequence[Filing], reports: list[Report]) -> Plan:
+def record(view: View, filings: Sequence[Filing], reports: list[Report]) -> Plan:
     """The reports replace any earlier ones on the mail that was checked."""
     messages = [filed.message for filed in filings]
     plan = Plan.clearing(*map(REPORTS.of, view.store.notes.all(REPORTS).keys() & messages))
@@ -231,24 +198,12 @@ def _record(view: View, filings: Sequence[Filing], reports: list[Report]) -> Pla
     return plan + Plan(checked=messages, more=True)
 
 
-def _result(view: View, folder: int, request: Request) -> Plan:
-    path = view.path(folder)
-    if not path:
-        return Plan()
-    if request.found:
-        subject = f"{path}: {count(request.found)} may be misfiled"
-        advice = f"Each has a card in {view.layout.misfiled}."
-    else:
-        subject, advice = f"{path}: nothing looks misfiled", "Nothing needs your attention."
-    return results.report(view, f"check:{folder}", subject, f"Checked {count(request.checked)}. {advice}", folder=path)
-
-
 def _report_card(view: View, report: Report) -> Card:
     path = view.path(report.belongs_in)
     return Card(
         kind=KIND,
         key=message_key(KIND, report.message),
-        home=view.layout.misfiled,
+        home=view.layout.home(view.layout.misfiled),
         subject=f"{path}, not {view.path(report.is_in)}?",
         message=report.message,
         folder=path,
@@ -256,19 +211,6 @@ def _report_card(view: View, report: Report) -> Card:
         title=f"This looks misfiled. Move it to {path}?",
         sections=evidence.sections(Explanation(report.choices, report.evidence)),
         hints=[star_to(f"move the message to {path}"), DRAG_TO_FILE, DELETE_TO_DISMISS],
-    )
-
-
-def _check_card(view: View, folder: Folder) -> Card:
-    about = f"Anything that looks misfiled gets a card in {view.layout.misfiled}. Nothing is moved."
-    return action_card(
-        view,
-        CHECK_FOLDER,
-        f"Check {folder.path} for misfiled mail",
-        sections=[Section.untitled(about)],
-        hints=[star_to("check it now")],
-        folder=folder,
-        home=view.home_for_more_actions(CHECK_HOME),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from athenad.domain.cards import Card, Gesture, Hint, Section, Verb
+from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY
@@ -85,6 +85,7 @@ def _card(view: View, origin: Origin, messages: int, source: Folder, target: Fol
         sections=[Section.untitled(sentence(learned), f"The older mail is in {source.path}.")],
         hints=[star_to("move it. One card undoes that"), Hint("Delete it", "to leave the older mail where it is.")],
         tips=["To end the rule, move one of its new messages to another folder."],
+        rank=Rank.NOTICE,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from athenad.domain.cards import Card, Gesture, Section, Verb
+from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.clock import has_passed, horizon
 from athenad.domain.facts import ARCHIVED, DISAPPEARED, LOSS_ACCEPTED
 from athenad.domain.mail import HOUR
@@ -17,6 +17,7 @@ from athenad.workflows.common.cards import action_card, star_to
 from athenad.workflows.view import View
 
 PAUSE, RESUME = "pause", "resume"
+BY_THE_OWNER = "You paused it."
 A_SITTING = 500  # messages that the owner may read or archive, whose moves come on top of the hour's limit
 
 
@@ -40,7 +41,7 @@ def why_paused(store: ReadOnlyStore) -> str | None:
 
 
 def pause() -> Plan:
-    return Plan.noting(PAUSED, "You paused it.")
+    return Plan.noting(PAUSED, BY_THE_OWNER) + results.withdraw(RESUME)
 
 
 def resume(store: ReadOnlyStore, now: float) -> Plan:
@@ -64,7 +65,7 @@ def brake(view: View, plan: Plan) -> Plan:
     if total <= allowed + min(prompted, A_SITTING):
         return plan
     why = f"It would have moved {count(total)} within an hour, more than max_moves_per_hour. Resume if that is right."
-    return Plan.noting(PAUSED, why) + Plan(more=True)
+    return Plan.noting(PAUSED, why) + results.withdraw(RESUME) + Plan(more=True)
 
 
 class Pausing(Workflow):
@@ -74,10 +75,12 @@ class Pausing(Workflow):
     def cards(self, view: View) -> Iterator[Card]:
         if why := why_paused(view.store):
             subject, about = "Filing is paused. Star to resume", Section.untitled(why)
-            yield action_card(view, RESUME, subject, sections=[about], hints=[star_to("resume filing")], revision=why)
+            hints = [star_to("resume filing")]
+            yield action_card(view, RESUME, subject, sections=[about], hints=hints, revision=why, rank=Rank.ALWAYS)
         else:
             line = "While paused, Athena neither tags nor moves new mail. Stars on its cards still work."
-            yield action_card(view, PAUSE, "Pause filing", sections=[Section.untitled(line)], hints=[star_to("pause")])
+            about, hints = Section.untitled(line), [star_to("pause")]
+            yield action_card(view, PAUSE, "Pause filing", sections=[about], hints=hints, rank=Rank.ALWAYS)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         if gesture.verb is not Verb.STAR:

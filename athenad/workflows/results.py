@@ -13,7 +13,7 @@ from athenad.workflows.common.cards import ACTION_KIND, DELETE_WHEN_READ
 from athenad.workflows.view import View
 
 RESULT = "result"
-SHOWN_SECONDS = 3 * DAY
+SHOWN_SECONDS = DAY
 
 
 @dataclass(frozen=True)

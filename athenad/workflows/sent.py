@@ -1,4 +1,4 @@
-"""Athena/Sent: where the latest sent mail and drafts would belong."""
+"""Where the latest sent mail and drafts would belong."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,10 +13,10 @@ from athenad.text.features import as_if_received
 from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import evidence, filing
-from athenad.workflows.common.cards import DELETE_TO_DISMISS, proposal_card
+from athenad.workflows.common.cards import DELETE_TO_DISMISS, SENT_KIND, proposal_card
 from athenad.workflows.view import View
 
-KIND = "sent"
+KIND = SENT_KIND
 MAX_CARDS = 50
 
 
@@ -37,11 +37,11 @@ class SentView(Workflow):
     def cards(self, view: View) -> Iterator[Card]:
         for message, judged in view.store.notes.all(JUDGED).items():
             if folder := view.learned_folder(judged.folder):
-                card = proposal_card(KIND, message, folder, view.layout.sent)
+                card = partial(proposal_card, view, KIND, message, folder, in_the_tree=view.layout.sent)
                 if view.places(message, Role.SENT):
-                    yield card
+                    yield card(remark="sent")
                 elif view.places(message, Role.DRAFTS):
-                    yield _for_a_draft(card)
+                    yield _for_a_draft(card(remark="draft"))
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         proposed = view.learned_folder(gesture.card.ref)  # an id outlasts a rename

@@ -1,11 +1,12 @@
 """The status card. `athenad status` prints the same facts."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from zlib import crc32
 
-from athenad.domain.cards import Card, Section
+from athenad.domain.cards import Card, Rank, Section
 from athenad.domain.clock import horizon
 from athenad.domain.facts import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
 from athenad.domain.folders import SPECIAL, UNSORTED, Role
@@ -16,7 +17,7 @@ from athenad.domain.settings import Mode
 from athenad.domain.wording import count
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
 from athenad.workflows.base import Workflow
-from athenad.workflows.pause import why_paused
+from athenad.workflows.pause import BY_THE_OWNER, why_paused
 from athenad.workflows.view import View
 
 STATUS = "status"
@@ -152,12 +153,21 @@ class StatusCard(Workflow):
             home=view.layout.actions,
             subject=f"Athena status: {headline(current)}",
             revision=f"{_heartbeat(view)}:{crc32(repr(sections).encode())}",
+            news=_news(current),
             sections=[alive, *sections],
+            rank=Rank.ALWAYS,
         )
 
     def is_answerable(self, view: View, card: Card) -> bool:
         """An old one is better than none, until the next has been written."""
         return True
+
+
+def _news(facts: Facts) -> tuple[str, ...]:
+    """A warning is the same while only its numbers change."""
+    surprise = [facts.paused] if facts.paused and facts.paused != BY_THE_OWNER else []
+    gists = (re.sub(r"\d[\d,]*( \w+)?", "", text) for text in (*surprise, *facts.warnings[:MAX_WARNINGS]))
+    return tuple(sorted({f"{crc32(gist.encode()):x}" for gist in gists}))
 
 
 def _heartbeat(view: View) -> str:

@@ -57,7 +57,7 @@ class Summarising(Workflow):
             subject = f"Athena filed {count(latest.unread, 'unread message')}"
             if latest.new < latest.unread:
                 subject += f", {latest.new or 'none'} of them new"
-            yield Card(kind=KIND, key=KIND, home=INBOX, subject=subject, revision=str(latest.day))
+            yield Card(kind=KIND, key=KIND, home=INBOX, subject=subject, revision=str(latest.day), is_unread=True)
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
         latest = view.store.notes.get(LATEST)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from athenad.domain.cards import Card, Gesture, Section, Verb
-from athenad.domain.clock import horizon
+from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
+from athenad.domain.clock import has_passed, horizon
 from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import ARCHIVES, INBOX, NEVER_A_TARGET, Folders, Role
 from athenad.domain.mail import DAY, Place
@@ -76,10 +76,10 @@ class Undoing(Workflow):
             "What Athena moved by itself in the last 24 hours, and you have not confirmed, goes back."
         )
         hints = [star_to("move it back to the inbox")]
-        yield action_card(view, UNDO, "Undo the last day's filing", sections=[about], hints=hints)
-        for number, batch in view.store.notes.all(BATCHES).items():
+        yield action_card(view, UNDO, "Undo the last day's filing", sections=[about], hints=hints, rank=Rank.ALWAYS)
+        for number, batch in reversed(view.store.notes.all(BATCHES).items()):
             source = view.folders.get(batch.source)
-            if source and view.now - batch.at < BATCH_CARD_SECONDS:
+            if source and view.now - batch.at < BATCH_CARD_SECONDS and view.store.journal.can_undo(number):
                 yield _batch_card(view, number, batch, source.path)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
@@ -88,7 +88,9 @@ class Undoing(Workflow):
         return _undo_last_day(view) if gesture.card.ref is None else _undo_batch(view, gesture.card.ref)
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        return card.ref is None or view.store.notes.get(BATCHES.of(card.ref)) is not None
+        if card.ref is None:
+            return True
+        return view.store.notes.get(BATCHES.of(card.ref)) is not None and view.store.journal.can_undo(card.ref)
 
 
 def _was_archived(entry: Entry, folders: Folders) -> bool:
@@ -115,6 +117,7 @@ def _batch_card(view: View, number: int, batch: Batch, source: str) -> Card:
         ref=number,
         sections=[Section("Where they went", [f"{path}: {count(moved)}" for path, moved in batch.counts.items()])],
         hints=[star_to(f"move them all back to {source}")],
+        rank=Rank.NOTICE if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result
     )
 
 

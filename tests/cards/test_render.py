@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ HOSTILE = st.lists(
             "\\",
             "=?utf-8?Q?a=0D=0Ab?=",
             "é",
+            "&bcc=a@b#",
             ", <a@b>",
             "\u202e",
         ]
@@ -36,8 +38,15 @@ def test_a_strangers_text_stays_text_in_a_card(text, name):
     heading = Heading(1, 1, one_line(text), 0, "a@b", one_line(name), one_line(text), "")
     wording = {"title": text, "sections": [Section(name, [text])], "hints": [Hint(name, text)], "tips": [text]}
     card = Card(kind="inbox", key="k", home="Athena", subject="Work?", message=1, folder="Work", **wording)
-    mail = email.message_from_bytes(render(card, "token", Original(heading, text), 0), policy=email.policy.default)
+    mail = email.message_from_bytes(
+        render(card, "token", Original(heading, text, [text, "a@b"]), 0), policy=email.policy.default
+    )
     assert mail["X-Athena-Action"] is None
     assert [address.addr_spec for address in mail["From"].addresses] == ["card@athena.invalid"]
     assert str(mail["Subject"]) == f"Work? {heading.subject or '(no subject)'}"
-    assert not LexborHTMLParser(mail.get_body(("html",)).get_content()).css("script, img, a")
+    assert "@" not in mail["From"].addresses[0].display_name
+    (link,) = LexborHTMLParser(mail.get_body(("html",)).get_content()).css("script, img, a")
+    url = urlsplit(link.attributes["href"])
+    assert (url.scheme, url.fragment) == ("mailto", "")
+    assert parse_qs(url.query).keys() <= {"subject", "In-Reply-To"}
+    assert all(unquote(address).count("@") == 1 for address in url.path.split(","))

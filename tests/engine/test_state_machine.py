@@ -154,6 +154,10 @@ class Mailbox(RuleBasedStateMachine):
         cards = self.owner.cards()
         return [card for card in cards if card.kind != "status" and card.header("X-Athena-Action") != "pause"]
 
+    @rule(layout=st.sampled_from(["tree", "compact"]))
+    def choose_layout(self, layout):
+        self.athena.configure(layout=layout)
+
     @rule(which=picks)
     def rename_folder(self, which):
         self.renames += 1

@@ -31,6 +31,7 @@ OTHERS = (
     "Drafts",
     *Layout().fixed,
     Layout().unsure,
+    Layout().review,
     "Athena/Inbox/Travel",
 )
 
@@ -38,9 +39,9 @@ OTHERS = (
 class Desk:
     """Plays the sync and the executor."""
 
-    def __init__(self, store):
+    def __init__(self, store, layout):
         self.store, self.now, self._rng, self._last_uid = store, NOW, random.Random(0), 0
-        self.settings = default_settings()
+        self.settings = replace(default_settings(), layout=layout)
         self.learner = Learner(store)
         for path in (*FOLDERS, *OTHERS):
             self.make_folder(path, started_at=None)

@@ -1,4 +1,4 @@
-"""Each workflow's answer to each gesture, with no server."""
+"""Each workflow's answer to each gesture, with no server and in both layouts."""
 
 import pytest
 
@@ -14,6 +14,8 @@ from athenad.workflows.sorting.project import projects
 from tests.support.desk import moves
 from tests.support.owner import BILLS, TRAVEL, WORK
 from tests.support.tables import cases
+
+pytestmark = pytest.mark.both_layouts
 
 STAR, DISMISS, RESTORE = Verb.STAR, Verb.DISMISS, Verb.RESTORE
 APPROVED, CORRECTED = Reason.APPROVED, Reason.CORRECTED
@@ -103,7 +105,8 @@ ON_ACTIONS = [
     ("check-folder", DISMISS, True, set()),
     ("discover", STAR, False, {"result", "next-topic", "next-round", "file-rest", "cancel"}),
     ("discover", DISMISS, True, set()),
-    ("discover", WORK, True, set()),
+    ("discover", "Athena/Filed", True, set()),
+    ("discover", "Sent", True, set()),
     ("drift", STAR, False, {"result", "next-topic", "next-round", "file-rest", "cancel"}),
     ("drift", DISMISS, False, set()),
     ("drift", WORK, True, set()),
@@ -125,6 +128,19 @@ def test_an_action_card(desk, action, how, returns, appearing):
     assert (card in desk.cards(), {card.action for card in desk.cards()} - before) == (returns, appearing)
 
 
+@pytest.mark.parametrize(
+    ("action", "said"), [("check-folder", "Hobby: nothing looks"), ("discover", "a topic in Hobby")]
+)
+def test_in_the_compact_layout_an_offer_is_dragged_to_its_folder(desk, layout, action, said):
+    desk.make_folder("Hobby", started_at=None)
+    desk.fill("Hobby", "Garden", 24), desk.fill("Archive", "Cycling", 24)
+    card = next(card for card in desk.cards(action=action) if card.folder != "Hobby")
+    assert moves(desk.answer([card], "Hobby")) == []
+    desk.work(Urgency.IDLE)
+    assert [said in result.subject for result in desk.cards(action="result")] == [True] * (layout == "compact")
+    assert card in desk.cards()
+
+
 def test_a_result_goes_when_it_is_read_or_old_but_a_newer_one_stays(desk):
     desk.answer([desk.card(action="undo")], STAR)
     first = desk.card(action="result")
@@ -133,7 +149,7 @@ def test_a_result_goes_when_it_is_read_or_old_but_a_newer_one_stays(desk):
     desk.answer([desk.card(action="result")], DISMISS)
     assert desk.cards(action="result") == []
     desk.answer([desk.card(action="undo")], STAR)
-    desk.now += 3 * DAY
+    desk.now += DAY
     desk.work(Urgency.IDLE)
     assert desk.store.db.read.value("SELECT count(*) FROM notes WHERE kind = 'result'") == 0
 

@@ -5,6 +5,8 @@ import pytest
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
 from tests.support.sorting import discover, do
 
+pytestmark = pytest.mark.both_layouts
+
 MINUTE = 1 / (24 * 60)  # in days
 
 
@@ -25,10 +27,10 @@ def test_a_star_does_what_its_card_said_whatever_the_model_thinks_by_now(owner, 
     owner.star(card)
     tagging.run()
     assert owner.where(starred) == [card.header("X-Athena-Folder")] != ["Garden"]
-    assert owner.card("inbox", waiting).folder == "Athena/Inbox/Uncategorized", "not within an hour of a gesture"
+    assert owner.card("inbox", waiting).header("X-Athena-Folder") != "Garden", "not within an hour of a gesture"
     tagging.days_later += 61 * MINUTE
     tagging.run()
-    assert owner.card("inbox", waiting).folder == "Athena/Inbox/Garden"
+    assert owner.card("inbox", waiting).header("X-Athena-Folder") == "Garden"
 
 
 @pytest.mark.parametrize("answer", ["star", WORK, "Garden"])

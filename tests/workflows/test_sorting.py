@@ -9,6 +9,8 @@ import pytest
 from tests.support.owner import BILLS, THEMES, TRAVEL, id_of, letter
 from tests.support.sorting import discover, do, original, topics
 
+pytestmark = pytest.mark.both_layouts
+
 
 @pytest.fixture
 def enron_pile(owner, public_mail):
@@ -35,7 +37,7 @@ def filed(owner, truth):
 
 
 @pytest.mark.every_server
-def test_topics_are_named_placed_discarded_filed_and_undone(owner, athena, pile):
+def test_topics_are_named_placed_discarded_filed_and_undone(owner, athena, pile, home):
     found = discover(owner, athena, pile, 4)
     assert found.keys() == set(THEMES)
     assert "About 24 messages in Archive are like these" in owner.read(found["Choir"])[0].body()
@@ -66,7 +68,7 @@ def test_topics_are_named_placed_discarded_filed_and_undone(owner, athena, pile)
     assert owner.cards("topic", under="") == []
     new = owner.receive("Garden")
     athena.run()
-    assert owner.card("inbox", new).folder == "Athena/Inbox/Archive/Jardín"
+    assert owner.card("inbox", new).folder == home("Athena/Inbox/Archive/Jardín")
 
     do(owner, athena, "undo")
     assert owner.mail() == {message: ["Archive"] for message in pile} | {new: ["INBOX"]}
@@ -186,11 +188,11 @@ def test_a_drift_card_shows_the_change_and_starts_discovery(owner, athena):
     assert len(owner.cards("topic")) == 11
 
 
-def test_one_folder_is_checked_for_misfiles_on_request(owner, tagging):
+def test_filed_mail_is_checked_for_misfiles_on_request(owner, tagging, layout):
     (slip,) = owner.fill(BILLS, TRAVEL, 1)
     tagging.run()
     assert owner.cards("misfiled") == []
-    do(owner, tagging, "check-folder", BILLS)
+    do(owner, tagging, "check-folder", BILLS if layout == "tree" else "")
     assert owner.card("misfiled", slip).header("X-Athena-Folder") == TRAVEL
     assert "1 message may be misfiled" in owner.card(action="result").header("Subject")
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from athenad.domain.cards import Card, Hint, Section
-from athenad.domain.folders import Folder
+from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
+from athenad.domain.folders import Folder, Role
+from athenad.domain.layout import Style
 from athenad.workflows.view import View
 
-ACTION_KIND, INBOX_KIND = "action", "inbox"
+ACTION_KIND, INBOX_KIND, SENT_KIND = "action", "inbox", "sent"
 
-DRAG_TO_FILE = Hint("Move it to another folder", "to file the message there instead.")
-DELETE_TO_DISMISS = Hint("Delete it", "to dismiss it. The message itself stays where it is.")
+DRAG = "Move it to one of your folders"
+DELETE = "Delete it, or move it to Archive, Junk or Trash,"
+DRAG_TO_FILE = Hint(DRAG, "to file the message there instead.")
+DELETE_TO_DISMISS = Hint(DELETE, "to dismiss the card. The message itself stays where it is.")
 DELETE_TO_DECLINE = Hint("Delete it", "to decline. It does not come back.")
 DELETE_WHEN_READ = Hint("Delete this card", "when you no longer need it.")
 
@@ -28,6 +31,7 @@ def action_card(
     folder: Folder | None = None,
     home: str | None = None,
     revision: str = "",
+    rank: Rank | None = None,
 ) -> Card:
     return Card(
         kind=ACTION_KIND,
@@ -40,16 +44,25 @@ def action_card(
         revision=revision,
         sections=sections,
         hints=hints,
+        rank=rank,
     )
 
 
-def proposal_card(kind: str, message: int, folder: Folder, home: str) -> Card:
-    """Asks whether to file a message in a folder, which is its `ref`."""
+def chosen_folder(view: View, gesture: Gesture) -> Folder | None:
+    """Of an action that any folder can have: its own if it was starred or, if compact, the one it was dragged to."""
+    if gesture.verb is Verb.STAR:
+        return view.folders.get(gesture.card.ref)
+    is_aimed = gesture.verb is Verb.DRAG and not gesture.carried and gesture.card.revision == Style.COMPACT
+    return gesture.to if is_aimed and gesture.to and gesture.to.role is not Role.ATHENA else None
+
+
+def proposal_card(view: View, kind: str, message: int, folder: Folder, *, in_the_tree: str, remark: str = "") -> Card:
+    """Asks whether to file a message in a folder, which is its `ref`. The `remark` says what a tree's folder would."""
     return Card(
         kind=kind,
         key=message_key(kind, message),
-        home=home,
-        subject=f"{folder.path}?",
+        home=view.layout.home(in_the_tree),
+        subject=f"{folder.path}? ({remark})" if remark and view.layout.is_compact else f"{folder.path}?",
         message=message,
         folder=folder.path,
         ref=folder.id,

@@ -9,6 +9,7 @@ from athenad.domain.mail import Place
 from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
 from athenad.domain.roles import WHY_NOT_LEARNED
 from athenad.workflows import results
+from athenad.workflows.common.cards import SENT_KIND
 from athenad.workflows.view import View
 
 
@@ -49,7 +50,7 @@ def destination(view: View, gesture: Gesture, proposed: Folder | None) -> Folder
         return view.uncategorized
     if gesture.to.role is Role.ATHENA:
         return stands_for(view, gesture.to)
-    is_back_in_sent = gesture.to.role is Role.SENT and gesture.card.home == view.layout.sent
+    is_back_in_sent = gesture.to.role is Role.SENT and gesture.card.kind == SENT_KIND
     return gesture.to if is_back_in_sent or not _holds_instead(gesture.to) else None
 
 

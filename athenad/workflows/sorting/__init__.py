@@ -5,23 +5,18 @@ The `ref` of each of its cards is the source folder.
 
 from collections.abc import Iterator
 from copy import deepcopy
+from dataclasses import replace
 
 from athenad.domain.cards import Card, Gesture, Verb
+from athenad.domain.folders import SORTABLE
 from athenad.domain.plan import Plan
 from athenad.workflows import rescue
 from athenad.workflows.base import Workflow
+from athenad.workflows.common.cards import chosen_folder
 from athenad.workflows.drift import DRIFT
-from athenad.workflows.sorting import cards, corrections, discover, file_rest, reorganize
-from athenad.workflows.sorting.cards import (
-    CANCEL,
-    DISCOVER,
-    EXAMPLE,
-    FILE_REST,
-    NEXT_ROUND,
-    NEXT_TOPIC,
-    START_REORGANIZING,
-    TOPIC,
-)
+from athenad.workflows.sorting import cards, corrections, discover, file_rest, offers, reorganize
+from athenad.workflows.sorting.cards import CANCEL, EXAMPLE, FILE_REST, NEXT_ROUND, NEXT_TOPIC, TOPIC
+from athenad.workflows.sorting.offers import DISCOVER, START_REORGANIZING
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Project, projects
 from athenad.workflows.view import View
@@ -36,7 +31,7 @@ class Sorting(Workflow):
 
     def cards(self, view: View) -> Iterator[Card]:
         under_way = projects(view)
-        yield from cards.offers(view, under_way)
+        yield from offers.cards(view, under_way)
         for project in under_way.values():
             yield from cards.of_project(view, project)
 
@@ -59,6 +54,8 @@ class Sorting(Workflow):
         """A digest or an example changes only by the owner's hand, so none is waited for."""
         if card.action is None or card.ref not in view.folders.by_id:
             return False
+        if card.action == DISCOVER and card.revision != view.layout.revision:
+            return False
         project = view.store.notes.get(PROJECTS.of(card.ref))
         if card.action in _STARTS:
             return project is None or card.action == DRIFT
@@ -66,6 +63,7 @@ class Sorting(Workflow):
 
     def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
         plan = super().answer_all(view, [gesture for gesture in gestures if gesture.card.action])
+        gestures = [_as_a_star_there(view, gesture) for gesture in gestures]
         under_way = projects(view)
         for gesture in gestures:
             if gesture.verb is Verb.STAR and gesture.card.action in _STARTS and view.folders.get(gesture.ref):
@@ -74,6 +72,14 @@ class Sorting(Workflow):
             own = [gesture for gesture in gestures if gesture.ref == source]
             plan += _advance(Pile(view, view.folders.by_id[source]), project, own, under_way)
         return plan
+
+
+def _as_a_star_there(view: View, gesture: Gesture) -> Gesture:
+    """An offer that was dragged onto a folder counts as that folder's own."""
+    folder = chosen_folder(view, gesture) if gesture.card.action == DISCOVER else None
+    if folder is None or folder.role not in SORTABLE:
+        return gesture
+    return gesture._replace(verb=Verb.STAR, to=None, card=replace(gesture.card, ref=folder.id))
 
 
 def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: dict[int, Project]) -> Plan:

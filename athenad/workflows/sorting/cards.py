@@ -1,49 +1,24 @@
-"""The cards that offer a project, show it and steer it."""
+"""The cards that show a project and steer it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from athenad.domain.cards import Card, Hint, Section
-from athenad.domain.folders import SORTABLE, Folder, Role, leaf
+from athenad.domain.folders import Folder, leaf
 from athenad.domain.wording import count
-from athenad.workflows.common.cards import ACTION_KIND, DELETE_TO_DECLINE, action_card, star_to
+from athenad.workflows.common.cards import DELETE, action_card, star_to
 from athenad.workflows.sorting import reorganize
 from athenad.workflows.sorting.project import Example, Project, Target
 from athenad.workflows.sorting.reorganize import Accuracy
 from athenad.workflows.view import View
 
 TOPIC, EXAMPLE = "topic", "example"
-DISCOVER, NEXT_TOPIC, START_REORGANIZING, NEXT_ROUND = "discover", "next-topic", "reorganize", "next-round"
-FILE_REST, CANCEL = "file-rest", "cancel"
-
-LARGE_PILE, LARGE_FOLDER = 20, 50  # a folder that the owner keeps needs more mail to be worth splitting
-OFFERS_IN_ACTIONS = 20
-HOME_OF_MORE_OFFERS = "Find topics in"
+NEXT_TOPIC, NEXT_ROUND, FILE_REST, CANCEL = "next-topic", "next-round", "file-rest", "cancel"
 
 _DOUBTFUL = Section.untitled("This is only a guess, shown because your answer teaches Athena the most.")
 _CORRECTING = (
-    Hint("Move it", "to the topic or folder where the message belongs."),
-    Hint("Delete it", "to leave the message out. The message itself is not deleted."),
+    Hint("Move it", "to the topic, or the folder of yours, where the message belongs."),
+    Hint(DELETE, "to leave the message out. The message itself is not deleted."),
 )
-
-
-def offers(view: View, under_way: dict[int, Project]) -> Iterator[Card]:
-    for rank, folder in enumerate(_worth_discovering(view)):
-        if folder.id not in under_way or not under_way[folder.id].digests:
-            yield _discovery_offer(
-                view,
-                folder,
-                home=view.layout.actions
-                if rank < OFFERS_IN_ACTIONS
-                else view.home_for_more_actions(HOME_OF_MORE_OFFERS),
-            )
-    for source, folders in reorganize.new_folders(view).items():
-        if source not in under_way or not under_way[source].round:
-            yield _reorganising_offer(view, view.folders.by_id[source], folders)
-
-
-def offer_key(source: int, new_folders: Collection[Folder]) -> str:
-    """A dismissed offer to reorganise returns once there is a newer folder."""
-    return f"{START_REORGANIZING}:{source}:{max((folder.id for folder in new_folders), default=0)}"
 
 
 def of_project(view: View, project: Project) -> Iterator[Card]:
@@ -68,46 +43,11 @@ def of_project(view: View, project: Project) -> Iterator[Card]:
         yield _file_rest_card(view, source, project, accuracy)
 
 
-def _worth_discovering(view: View) -> list[Folder]:
-    """Unsorted piles first, and the largest first."""
-
-    def is_large(folder: Folder) -> bool:
-        return folder.status.messages >= (LARGE_FOLDER if folder.role is Role.CLASS else LARGE_PILE)
-
-    large = [folder for folder in view.folders.having(*SORTABLE) if is_large(folder)]
-    large.sort(key=lambda folder: (folder.role is Role.CLASS, -folder.status.messages))
-    return large[: view.settings.cards_per_view]
-
-
 def _still_in_source(view: View, project: Project) -> set[int]:
     shown = [example.message for example in project.examples]
     shown += [message for target in project.targets for message in target.digest]
     places = view.store.places.of(shown)
     return {message for message in shown if any(place.folder == project.source for place in places[message])}
-
-
-def _discovery_offer(view: View, source: Folder, home: str) -> Card:
-    subject, hints = f"Find topics in {source.path}", [star_to("find the first topic")]
-    return action_card(
-        view, DISCOVER, subject, sections=[_about_discovery(view)], hints=hints, folder=source, home=home
-    )
-
-
-def _reorganising_offer(view: View, source: Folder, new_folders: list[Folder]) -> Card:
-    return Card(
-        kind=ACTION_KIND,
-        key=offer_key(source.id, new_folders),
-        home=view.layout.actions,
-        subject=f"Sort {source.path} into your new folders",
-        folder=source.path,
-        action=START_REORGANIZING,
-        ref=source.id,
-        sections=[
-            Section.untitled(f"You get examples to check, under {view.layout.reorganize}. Nothing moves yet."),
-            Section("Your new folders", [folder.path for folder in new_folders]),
-        ],
-        hints=[star_to("start"), DELETE_TO_DECLINE],
-    )
 
 
 def _topic_cards(view: View, source: Folder, topic: Target, messages: list[int]) -> Iterator[Card]:
@@ -187,13 +127,6 @@ def _file_rest_card(view: View, source: Folder, project: Project, accuracy: Accu
         hints=[star_to("move the mail, making any new folder; one card then undoes it all")],
         folder=source,
         revision=str((counts, accuracy.lines)),
-    )
-
-
-def _about_discovery(view: View) -> Section:
-    return Section.untitled(
-        f"Athena shows one topic at a time, as a folder of sample cards under {view.layout.topics}. Keep the topics "
-        "that you like, and it files the matching mail into new folders. Nothing moves until you say so."
     )
 
 

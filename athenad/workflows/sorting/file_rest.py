@@ -7,7 +7,7 @@ from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import is_under
 from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
 from athenad.workflows import results
-from athenad.workflows.sorting import cards, reorganize
+from athenad.workflows.sorting import offers, reorganize
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Previewed, Project, Target
 from athenad.workflows.undo import BATCHES, Batch
@@ -64,7 +64,7 @@ def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Pl
 def finish(view: View, project: Project) -> Plan:
     """The same examples bring no new offer."""
     plan = Plan.clearing(PROJECTS.of(project.source)) + results.withdraw(project.result_name)
-    offer = cards.offer_key(project.source, reorganize.new_folders(view).get(project.source, []))
+    offer = offers.reorganising_key(project.source, reorganize.new_folders(view).get(project.source, []))
     return plan + _clear_away(view, project.targets) + Plan.dismissing(offer, folder=project.source)
 
 
