@@ -27,6 +27,7 @@ for command in (
     moves.undo,
     control.pause,
     control.resume,
+    sorting.propose,
     sorting.topics,
     sorting.reorganize,
     upkeep.verify,

@@ -13,27 +13,32 @@ from typing import Annotated
 
 import typer
 
-from athenad.cli.dialogue import print_digest
+from athenad.cli.dialogue import print_digest, print_proposal
 from athenad.cli.options import view_of
 from athenad.cli.output import print_sections, print_table
-from athenad.demo import mailbox
+from athenad.demo import big_inbox, mailbox
 from athenad.demo.server import USER
 from athenad.demo.stage import Stage, staged
+from athenad.domain.cards import Card
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, SORTABLE
 from athenad.domain.mail import SEEN, START_BYTES
-from athenad.domain.plan import Entry, Progress
+from athenad.domain.plan import UNASKED, Entry, Progress
 from athenad.domain.wording import count
+from athenad.engine import state
 from athenad.engine.learn import Learner
 from athenad.evaluate.files import WHAT_TO_GIVE, Export, open_export, roles_on_disk
+from athenad.model.classifier import Blend
 from athenad.model.explain import explain
 from athenad.text.parse import parse
 from athenad.workflows import misfiles, status
 from athenad.workflows.common.outlook import outlooks
-from athenad.workflows.sorting.cards import NEXT_TOPIC, TOPIC
-from athenad.workflows.sorting.offers import DISCOVER
+from athenad.workflows.results import RESULT
+from athenad.workflows.sorting.cards import FILE_REST, NEXT_TOPIC, TOPIC
+from athenad.workflows.sorting.offers import DISCOVER, PROPOSE
 from athenad.workflows.sorting.project import Target, projects
+from athenad.workflows.undo import UNDO
 from athenad.workflows.view import View
 
 OWN_ARRIVALS = 10
@@ -45,6 +50,7 @@ def demo(
     mail: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Use a copy of this mail, as `evaluate` reads it.")
     ] = None,
+    one_inbox: Annotated[bool, typer.Option("--one-inbox", help="Start with all the mail in INBOX.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The server's port. By default any free one.")] = 0,
 ) -> None:
     """Watch athenad work on a generated mailbox. Its server lives only in memory."""
@@ -54,23 +60,28 @@ def demo(
         export = open_export(mail)
         folders = export.folders
         old, new = _split(list(_own_mail(export, now)), folders)
+        if one_inbox:
+            folders, old = set(), _unfiled(old, folders)
     else:
-        folders = set()
-        old, new = list(mailbox.history(now)), mailbox.arrivals(now)
+        folders, generated = set(), big_inbox if one_inbox else mailbox
+        old, new = list(generated.history(now)), generated.arrivals(now)
     with staged(port) as stage:
         stage.create(sorted(folders))  # empty ones too, as they can tell what the others are for
         print(
             f"Started an IMAP server on 127.0.0.1:{stage.port} and filled it with {count(stage.put(old, seen=True))}."
         )
         stage.start_daemon()
+        if one_inbox:
+            _show_proposal(stage)
         view = view_of(stage.store, stage.config, Learner(stage.store).model)
         print_sections([status.accuracy(status.facts(view))])
         if view.model.knows_enough:
             _show_routing(stage, view, stage.put(new, seen=False))
         else:
             print(f"\n{status.TOO_LITTLE}")
-        _show_misfiles(stage, view)
-        _show_discovery(stage, view)
+        if not one_inbox:
+            _show_misfiles(stage, view)
+            _show_discovery(stage, view)
         homes = Counter(card.home for card in stage.cards())
         print_table(
             ("Folder", "Cards"), sorted(homes.items()), "What a mail client now shows. Star a card to accept it."
@@ -104,6 +115,37 @@ def _split(letters: list[mailbox.Letter], folders: set[str]) -> tuple[list[mailb
     return old, [letter._replace(folder=INBOX) for letter in newest]
 
 
+def _unfiled(letters: list[mailbox.Letter], folders: set[str]) -> list[mailbox.Letter]:
+    roles = roles_on_disk(folders)
+    received = {letter.content: letter for letter in letters if roles[letter.folder] in SORTABLE}
+    return [letter._replace(folder=INBOX) for letter in received.values()]
+
+
+def _show_proposal(stage: Stage) -> None:
+    def card_for(*actions: str) -> Card | None:
+        return next((card for card in stage.cards() if card.action in actions and card.folder == INBOX), None)
+
+    if (offer := card_for(PROPOSE)) is None:
+        return
+    print(f"\nThe owner stars the card “{offer.subject}”. Nothing moves yet.\n")
+    stage.star(offer)
+    outcome = stage.until(lambda: card_for(FILE_REST, RESULT))
+    assert outcome
+    if outcome.action == RESULT:
+        print(f"{outcome.subject}.")
+        return
+    view = view_of(stage.store, stage.config, Blend())
+    inbox = view.folders.by_path[INBOX]
+    print_proposal(view, inbox, projects(view)[inbox.id])
+    stage.star(outcome)
+    undo = stage.until(lambda: card_for(UNDO))
+    assert undo
+    filed_at = time.time()
+    state.wake(stage.config.state)
+    stage.until(lambda: (stage.store.notes.get(LAST_RUN) or 0) > filed_at)
+    print(f"\nA second star, on the proposal, files it. A new card says “{undo.subject}”.")
+
+
 def _show_routing(stage: Stage, view: View, arrived: int) -> None:
     store, inbox = stage.store, view.folders.by_path[INBOX]
 
@@ -113,7 +155,7 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
 
     delivered_at = time.time()
     stage.until(lambda: not arrived or settled())
-    at_once = store.journal.latest()[::-1]
+    at_once = store.journal.latest(reasons=UNASKED)[::-1]
     print(f"\nDelivered {count(arrived, 'new message')} to INBOX. In tidy mode, bulk mail is filed on arrival:")
     _print_moves(stage, view, at_once)
 
@@ -130,7 +172,7 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
     leaving = {message for message, verdict in verdicts.items() if verdict.folder is not None}
     stage.until(lambda: leaving.isdisjoint(place.message for place in store.places.mail_in([inbox])))
     print("\nNow the owner reads it. By default it would stay another day; the demo does not wait:")
-    _print_moves(stage, view, store.journal.latest()[::-1][len(at_once) :])
+    _print_moves(stage, view, store.journal.latest(reasons=UNASKED)[::-1][len(at_once) :])
 
 
 def _print_moves(stage: Stage, view: View, entries: list[Entry]) -> None:

@@ -1,4 +1,4 @@
-"""A discovery or reorganisation as typed commands. Each step is saved, so cards show it too."""
+"""A proposal, discovery or reorganisation as typed commands. Each step is saved, so cards show it too."""
 
 import shlex
 import time
@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable, Sequence
 from inspect import signature
 
 from athenad.cli.options import carry_out, view_of
-from athenad.cli.output import print_table
+from athenad.cli.output import print_sections, print_table
 from athenad.config.schema import Config
+from athenad.domain.cards import Section
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, is_under, leaf
 from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.model.classifier import Blend
 from athenad.store.store import Store
-from athenad.workflows.sorting import discover, file_rest, reorganize
+from athenad.workflows.sorting import discover, file_rest, preview, propose, reorganize
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, projects
 from athenad.workflows.view import View
@@ -25,7 +26,8 @@ HELP = """\
   name T NAME        rename a topic            place T PATH   choose its folder
   merge T INTO       join two topics           discard T      never offer it again
   show               targets and examples      file     move the mail (undo with `athenad undo`)
-  quit               go on later               cancel   forget all this"""
+  proposal           targets with samples      cancel   forget all this
+  quit               go on later"""
 
 
 def print_digest(view: View, target: Target) -> None:
@@ -33,6 +35,11 @@ def print_digest(view: View, target: Target) -> None:
     title = f"{target.name}: about {count(target.expected)} ({', '.join(target.words)})"
     rows = [(one.id, one.sender_name or one.sender, one.subject) for one in headings.values()]
     print_table(("Message", "From", "Subject"), rows, title)
+
+
+def print_proposal(view: View, source: Folder, project: Project) -> None:
+    print(f"{count(len(project.targets), 'folder')} for {preview.total(project)} in {source.path}:")
+    print_sections([*preview.folders(view, project), Section("What stays", preview.what_stays(source, project))])
 
 
 class Dialogue:
@@ -75,6 +82,16 @@ class Dialogue:
             print("No coherent topic is left.")
         self._print_targets()
 
+    def propose(self, model: Blend) -> None:
+        self._reload(model)
+        propose.complete(self._pile, self.project)
+        if self.project.targets:
+            self._save()
+
+    def do_proposal(self) -> None:
+        print_proposal(self._view, self._source, self.project)
+        self._print_targets()
+
     def do_round(self) -> None:
         reorganize.next_round(self._pile, self.project)
         self._save()
@@ -101,17 +118,18 @@ class Dialogue:
         self._save()
 
     def do_name(self, target: str, name: str) -> None:
-        self.do_place(target, discover.default_path(self._view, self._source, name))
+        self.do_place(target, discover.default_path(self._pile, self.project, name))
 
     def do_place(self, target: str, path: str) -> None:
         topic, layout = self._target(target), self._view.layout
         is_a_name = path.isprintable() and all(level.strip() for level in path.split("/"))
-        if topic.folder or is_under(path, layout.root) or not is_a_name:
+        if not topic.is_topic or is_under(path, layout.root) or not is_a_name:
             raise AthenaError(
                 f"Only a topic can be given a place, and it must be a folder's name outside {layout.root}."
             )
         self.project.rename(topic, leaf(path))
         topic.home, topic.path, topic.placed = f"{layout.topics}/{topic.name}", path, True
+        topic.folder = None
         self._save()
         self._print_targets()
 
@@ -120,7 +138,7 @@ class Dialogue:
         if leaving is not staying:
             for message in leaving.members:
                 self.project.assign(message, staying, in_digest=message in leaving.digest)
-            self.project.remove(leaving)
+            self.project.merge(leaving, into=staying)
         self._save()
         self._print_targets()
 
@@ -145,8 +163,9 @@ class Dialogue:
         self._over = True
         print("Saved. Nothing has moved.")
 
-    def _reload(self) -> None:
-        self._view = view_of(self._store, self._config, Blend())
+    def _reload(self, model: Blend | None = None) -> None:
+        """Only a proposal needs the model."""
+        self._view = view_of(self._store, self._config, model or Blend())
         self._pile = Pile(self._view, self._source)
         self.project = projects(self._view).get(self._source.id, Project(self._source.id))
 

@@ -85,12 +85,14 @@ def init(
                 raise
     path.write_text(sample.render(keys), "utf-8")
     print(f"The login works. Wrote {path}.")
-    _learn_and_report(config)
+    knows_enough = _learn_and_report(config)
     if asking and not install:
         install = typer.confirm("\nInstall a systemd user unit for it?", default=True)
     _offer_unit(path, install=install)
     print(f"Then open {config.settings.layout.actions} in your mail client.")
-    if not config.settings.moves_unasked:
+    if not knows_enough:
+        print(f"\n{status.TOO_LITTLE}")
+    elif not config.settings.moves_unasked:
         print(f"\n{TOWARD_TIDY}")
 
 
@@ -101,7 +103,8 @@ def _own_state(config_file: Path) -> Path | None:
     return Config.model_construct().state.with_name(f"athenad-{config_file.stem}")
 
 
-def _learn_and_report(config: Config) -> None:
+def _learn_and_report(config: Config) -> bool:
+    """Returns whether there was enough to learn from."""
     with state.owned(config) as store, connected(config, store) as cycle:
         cycle.read_everything()
         cycle.learner.save()
@@ -109,8 +112,7 @@ def _learn_and_report(config: Config) -> None:
         roles = {folder.path: folder.role for folder in store.folders.all()}
     print_sections([status.present_state(facts), status.accuracy(facts)])
     print_doubts(roles, config)
-    if not cycle.learner.model.knows_enough:
-        print(f"\n{status.TOO_LITTLE}")
+    return cycle.learner.model.knows_enough
 
 
 def _account(host: str, provider: providers.Provider, given: dict[str, Any], *, asking: bool) -> dict[str, Any]:

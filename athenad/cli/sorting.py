@@ -1,4 +1,4 @@
-"""topics and reorganize: the same projects as the cards drive, from a terminal."""
+"""propose, topics and reorganize: the same projects as the cards drive, from a terminal."""
 
 import sys
 import time
@@ -7,14 +7,15 @@ from typing import Annotated
 
 import typer
 
-from athenad.cli.dialogue import Dialogue, print_digest
+from athenad.cli.dialogue import Dialogue, print_digest, print_proposal
 from athenad.cli.options import AsJson, ConfigFile, configured, named_folder, synced, view_of
 from athenad.cli.output import print_json
 from athenad.config.schema import default_settings
 from athenad.domain.errors import AthenaError
-from athenad.domain.folders import SORTABLE, Folder, Role
+from athenad.domain.folders import INBOX, SORTABLE, Folder, Role
 from athenad.domain.mail import Marks
 from athenad.engine import state
+from athenad.engine.learn import Learner
 from athenad.evaluate import corpus
 from athenad.evaluate.files import WHAT_TO_GIVE
 from athenad.model.classifier import Blend
@@ -23,12 +24,41 @@ from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.features import extract_all
 from athenad.workflows.sorting import discover, file_rest
+from athenad.workflows.sorting import propose as proposing
 from athenad.workflows.sorting import reorganize as by_example
 from athenad.workflows.sorting.pile import Pile
-from athenad.workflows.sorting.project import Project
+from athenad.workflows.sorting.project import Project, Target
 from athenad.workflows.view import View
 
 TOPICS_LISTED = 8
+NOTHING_TO_PROPOSE = f"No folders to propose. {proposing.WHY_NONE}"
+
+
+def propose(
+    source: Annotated[str, typer.Argument(help="A folder of your account, or a PATH to local mail.")] = INBOX,
+    config_file: ConfigFile = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Just list the proposal, as JSON.")] = False,
+) -> None:
+    """Propose up to 15 folders for one big inbox or archive, and file its mail in them."""
+    if source != INBOX and _is_local_mail(source, config_file):
+        with state.scratch() as store:
+            view = View(store.read_only, Blend(), default_settings(), time.time())
+            _list_proposal(view, _load(store, Path(source)), as_json=as_json)
+        return
+    config = configured(config_file)
+    with synced(config) as store:
+        view = view_of(store, config, Learner(store).model)
+        folder = _source(view, source)
+        if as_json:
+            _list_proposal(view, folder, as_json=True)
+            return
+        dialogue = Dialogue(store, config, folder)
+        if dialogue.project.stage or not (dialogue.project.is_proposal and dialogue.project.targets):
+            dialogue.propose(view.model)
+        if dialogue.project.targets:
+            dialogue.run("proposal", sys.stdin)
+        else:
+            print(NOTHING_TO_PROPOSE)
 
 
 def topics(
@@ -100,10 +130,10 @@ def _source(view: View, typed: str | None) -> Folder:
 
 
 def _load(store: Store, path: Path) -> Folder:
-    """Puts local mail in an empty store, as if it were one folder of an account."""
+    """Puts local mail in an empty store, as if it were an account's inbox."""
     mails = [mail for _, mail in corpus.read(path) if mail and not mail.claims_to_be_card]
     extracted = zip(mails, extract_all([(mail, mail.date or 0) for mail in mails]), strict=True)
-    store.folders.add("Mail", Role.ARCHIVE, uidvalidity=0, first_arrival=0, started_at=None)
+    store.folders.add(INBOX, Role.WATCHED, uidvalidity=0, first_arrival=0, started_at=None)
     (folder,) = store.folders.all()
     with store.db.transaction():
         ids = store.messages.add((Reading(mail, features) for mail, features in extracted), now=0)
@@ -113,26 +143,36 @@ def _load(store: Store, path: Path) -> Folder:
     return folder
 
 
+def _list_proposal(view: View, folder: Folder, *, as_json: bool) -> None:
+    project = Project(folder.id)
+    proposing.complete(Pile(view, folder), project)
+    if as_json:
+        print_json(
+            [
+                {"folder": target.path, "exists": target.path in view.folders.by_path, "messages": target.expected}
+                | _as_json(view, target)
+                for target in project.targets
+            ]
+        )
+    elif project.targets:
+        print_proposal(view, folder, project)
+    else:
+        print(NOTHING_TO_PROPOSE)
+
+
+def _as_json(view: View, target: Target) -> dict[str, object]:
+    headings = view.store.messages.headings(target.digest)
+    digest = [{"message_id": headings[m].message_id, "subject": headings[m].subject} for m in target.digest]
+    return {"name": target.name, "words": target.words, "digest": digest}
+
+
 def _list_topics(view: View, folder: Folder, number: int, *, as_json: bool) -> None:
     pile, project = Pile(view, folder), Project(folder.id)
     while len(project.targets) < number and not project.exhausted:
         discover.next_topic(pile, project, taken=[target.name for target in project.targets])
     file_rest.preview(pile, project)
     if as_json:
-        headings = view.store.messages.headings(message for target in project.targets for message in target.digest)
-        print_json(
-            [
-                {
-                    "name": target.name,
-                    "words": target.words,
-                    "similar": target.expected,
-                    "digest": [
-                        {"message_id": headings[m].message_id, "subject": headings[m].subject} for m in target.digest
-                    ],
-                }
-                for target in project.targets
-            ]
-        )
+        print_json([_as_json(view, target) | {"similar": target.expected} for target in project.targets])
         return
     for target in project.targets:
         print_digest(view, target)

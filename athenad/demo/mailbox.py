@@ -20,6 +20,7 @@ class Theme(NamedTuple):
     subjects: str
     sentences: str
     list_id: str = ""
+    list_name: str = ""
 
 
 THEMES = {
@@ -107,7 +108,7 @@ def write(theme: Theme, rng: random.Random, date: int, *, outgoing: bool = False
     mail["Date"] = formatdate(date)
     mail["Message-ID"] = f"<{rng.getrandbits(64):x}@mail.example>"
     if theme.list_id and not outgoing:
-        mail["List-Id"] = f"<{theme.list_id}>"
+        mail["List-Id"] = f"{theme.list_name} <{theme.list_id}>".strip()
     mail.set_content(fill(".\n".join([*rng.sample(theme.sentences.split("; "), 3), rng.choice(_PLEASANTRIES)])) + ".")
     return mail.as_bytes()
 

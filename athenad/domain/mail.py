@@ -35,6 +35,7 @@ class Mail:
     delivered_to: list[str]
     references: list[str]
     list_id: str
+    list_name: str  # the words before it in List-Id
     text: str
     attachments: list[str]
     claims_to_be_card: bool
@@ -76,12 +77,13 @@ class Heading(NamedTuple):
     list_id: str
     traits: int = 0  # of Trait, added up
     parsed_identity: int | None = None  # what the first release knew it by, and its identity until it is read again
+    list_name: str = ""
 
     @classmethod
     def of(cls, mail: Mail, date: int) -> "Heading":
         """For a message that is not in a store."""
         about = (mail.sender, mail.sender_name, mail.subject, mail.list_id, mail.traits)
-        return cls(NOT_STORED, mail.identity, mail.message_id, date, *about)
+        return cls(NOT_STORED, mail.identity, mail.message_id, date, *about, list_name=mail.list_name)
 
     def has(self, trait: Trait) -> bool:
         return bool(self.traits & trait.value)

@@ -50,8 +50,10 @@ def reconcile(
     missing = {card.key: card for card in wanted}
     plan, unwanted = CardPlan(), []
     for one in issued:
-        if _is_on_show(one) and one.state is not CardState.REPLACED and missing.get(one.card.key) == one.card:
+        if _is_on_show(one) and missing.get(one.card.key) == one.card:
             del missing[one.card.key]
+            if one.state is CardState.REPLACED:  # it is wanted again, so it needs no twin
+                plan.states[one.token] = CardState.LIVE
             plan.remove += _removals(one, surplus=_at_home(one)[1:])
         else:
             unwanted.append(one)

@@ -2,7 +2,9 @@
 
 from datetime import datetime
 
-from athenad.domain.mail import DAY, HOUR
+from athenad.domain.mail import DAY, HOUR, Heading
+
+MAX_SENDER, MAX_SUBJECT = 40, 100  # characters, to be read on a phone
 
 
 def count(number: int, noun: str = "message") -> str:
@@ -20,6 +22,12 @@ def day(moment: float) -> str:
     """Such as 3 May, in local time."""
     date = datetime.fromtimestamp(moment)
     return f"{date.day} {date:%B}"
+
+
+def listed(heading: Heading) -> str:
+    """A message, as one line of a list."""
+    sender = heading.sender_name or heading.sender or "Unknown"
+    return f"{sender[:MAX_SENDER]}: {heading.subject[:MAX_SUBJECT] or '(no subject)'}"
 
 
 def sentence(clause: str) -> str:

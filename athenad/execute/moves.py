@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from athenad.domain.errors import Refused
 from athenad.domain.folders import NEVER_A_TARGET, OUTGOING, Folder, Folders, Role
-from athenad.domain.mail import DELETED, Marks
-from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress
+from athenad.domain.mail import DELETED, FLAGGED, Marks
+from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress, Reason
 from athenad.domain.recovery import original_of
 from athenad.domain.warnings import Cause, Topic
 from athenad.execute.backoff import Backoff
@@ -106,7 +106,9 @@ class Mover:
             return
         located = self._at_their_present_uids(entries)
         fresh = open_and_verify(self._server, self._store, source, located) if located else {}
-        by_uid = {entry.uid: entry for entry in located if entry.uid in fresh and _may_go(entry, fresh[entry.uid])}
+        by_uid = {
+            entry.uid: entry for entry in located if entry.uid in fresh and _may_go(entry, fresh[entry.uid], source)
+        }
         ready = list(by_uid.values())
         ready_ids = {entry.id for entry in ready}
         self._drop([entry for entry in entries if entry.id not in ready_ids])
@@ -192,6 +194,8 @@ def _may_take(target: Folder, entry: Entry) -> bool:
     return target.role not in NEVER_A_TARGET and not (target.role in OUTGOING and entry.reason in MAY_CREATE_FOLDER)
 
 
-def _may_go(entry: Entry, fresh: Marks) -> bool:
+def _may_go(entry: Entry, fresh: Marks, source: Folder) -> bool:
     """Mail that the owner has just read, starred or marked unread has to be decided on again."""
+    if entry.reason is Reason.BATCH and source.role is Role.WATCHED:
+        return not fresh.flags & FLAGGED
     return entry.reason not in UNASKED or fresh.flags == entry.flags

@@ -1,6 +1,5 @@
-"""Messages as tf-idf vectors, weighted by what is rare within one pile of mail; and the words that name a topic."""
+"""Messages as tf-idf vectors, weighted by what is rare within one pile of mail; and the words that tell a topic."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,19 +17,8 @@ CLEARLY_ALIKE = 0.2  # of the likeness that a typical row has to the rows togeth
 RARE_SHARE = 0.02  # added to both shares of a word, so that a rare one does not seem telling by accident
 CANDIDATES_A_WORD = 10
 STEM_LETTERS = 5  # words that begin with the same letters are taken for forms of one word
-WORDS_IN_A_NAME = 2
 
 _HIGHEST_TERM = np.uint32(np.iinfo(np.uint32).max)
-# They tell when or in what format a burst of mail came, not what it is about.
-_NO_NAME = re.compile(
-    r"""
-      january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber
-    | jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec
-    | (mon|tues|wednes|thurs|fri|satur|sun)day
-    | (doc|ppt|xls)x?|csv|gif|html?|jpe?g|pdf|png|txt|zip
-    """,
-    re.VERBOSE,
-)
 
 
 class Space:
@@ -97,12 +85,3 @@ def _share_having(terms: Array, messages: Sequence[Features]) -> Array:
         return np.zeros(len(terms))
     present = np.sort(np.concatenate([message.terms for message in messages]))
     return (present.searchsorted(terms, side="right") - present.searchsorted(terms)) / len(messages)
-
-
-def topic_name(words: Sequence[str], subjects: Sequence[str]) -> str:
-    """Only letters and a space, so it is a safe folder name on any server. Its words are in the subjects' order."""
-    chosen = [word for word in words if not _NO_NAME.fullmatch(word)][:WORDS_IN_A_NAME]
-    text = "\n".join(subjects).casefold()
-    if text.count(" ".join(reversed(chosen))) > text.count(" ".join(chosen)):
-        chosen.reverse()
-    return " ".join(word.capitalize() for word in chosen) or "Topic"

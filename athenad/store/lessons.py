@@ -22,6 +22,15 @@ class Answered(NamedTuple):
     corrected: int
 
 
+class FiledFrom(NamedTuple):
+    """How much of a list's mail, or else of a sender's, is learned as a folder."""
+
+    list_id: str
+    sender: str
+    folder: int
+    messages: int
+
+
 class Fingerprint(NamedTuple):
     """What decides a lesson's counts, in any store."""
 
@@ -62,6 +71,13 @@ class LessonReader(Table):
 
     def sizes(self) -> dict[int, int]:
         return dict(self._read.rows("SELECT folder, count(*) FROM lessons GROUP BY folder"))
+
+    def by_origin(self) -> list[FiledFrom]:
+        rows = self._read.rows(
+            """SELECT list_id, iif(list_id = '', sender, ''), folder, count(*)
+            FROM lessons JOIN messages ON id = message GROUP BY 1, 2, 3"""
+        )
+        return [FiledFrom(*row) for row in rows]
 
     def due(self, now: float) -> list[int]:
         """Messages to look at again. One that is being moved waits: who moved it is not settled."""

@@ -14,7 +14,7 @@ from athenad.text.features import VERSION, Features
 
 MAX_MATCHES = 10
 
-_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, traits, parsed_identity"
+_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, traits, parsed_identity, list_name"
 _NOT_READ_AGAIN = "identity = parsed_identity"  # as Heading.is_known_only_as_parsed
 _TERM = np.dtype("<u4")
 _ABOVE_ANY_UID = 10**10
@@ -38,6 +38,7 @@ class _Columns(NamedTuple):
     sender_name: str
     subject: str
     list_id: str
+    list_name: str
     traits: int
     server_id: str | None
     inert: bool
@@ -142,7 +143,7 @@ class MessageTable(MessageReader, Writable):
         """Returns their ids by identity."""
         distinct = {reading.mail.identity: reading for reading in new}
         self._db.each(
-            f"INSERT INTO messages ({', '.join(_Columns._fields)}, arrived_at) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO messages ({', '.join(_Columns._fields)}, arrived_at) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
             ((*_columns(reading), now) for reading in distinct.values()),
         )
         ids = self.by_identity(distinct.keys())
@@ -154,7 +155,8 @@ class MessageTable(MessageReader, Writable):
         rows = [_columns(reading)._asdict() | {"id": message} for message, reading in by_message.items()]
         self._db.each(
             """UPDATE messages SET message_id = :message_id, date = :date, sender = :sender, sender_name = :sender_name,
-                subject = :subject, list_id = :list_id, traits = :traits, features_version = :features_version
+                subject = :subject, list_id = :list_id, list_name = :list_name, traits = :traits,
+                features_version = :features_version
             WHERE id = :id""",
             rows,
         )
@@ -195,6 +197,7 @@ def _columns(reading: Reading) -> _Columns:
         mail.sender_name,
         mail.subject,
         mail.list_id,
+        mail.list_name,
         int(mail.traits),
         reading.server_id,
         inert=mail.claims_to_be_card,

@@ -57,6 +57,7 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
     references = _BRACKETED.findall(f"{first('references')} {first('in-reply-to')}")
     token = one_line(first("x-athena-token")) if sender == CARD_ADDRESS and "received" not in message else ""
     subject = one_line(first("subject"))
+    list_name, _, list_id = first("list-id").rpartition("<")
     text = body.card_text(message) if token else body.text(message)
     return Mail(
         identity=known_as,
@@ -68,7 +69,8 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
         recipients=[one_line(to.address).lower() for to in recipients[:MAX_ADDRESSES]],
         delivered_to=[one_line(mime.decoded(address)).strip("<>").lower() for address in delivered_to],
         references=_root_and_latest(references),
-        list_id=one_line(first("list-id").rpartition("<")[2]).rstrip(">").lower(),
+        list_id=one_line(list_id).rstrip(">").lower(),
+        list_name=one_line(list_name).strip('" '),
         text=text,
         attachments=[one_line(name) for name in islice(body.attachment_names(message), MAX_ATTACHMENTS)],
         claims_to_be_card="x-athena-card" in message,

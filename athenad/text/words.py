@@ -44,6 +44,13 @@ def is_reply(subject: str) -> bool:
     return _REPLY_PREFIX.match(_LIST_TAG.sub("", subject)) is not None
 
 
+def subject_tag(subject: str) -> str:
+    """What a list or a program puts in brackets before its subjects. Empty if there is none."""
+    prefix = _REPLY_PREFIX.match(subject) if "[" in subject else None
+    tag = _LIST_TAG.search(prefix[0]) if prefix else None
+    return tag[0][1:-1].strip() if tag else ""
+
+
 def _character_pairs(match: re.Match[str]) -> str:
     run = match[0]
     return f" {' '.join(run[i : i + 2] for i in range(max(1, len(run) - 1)))} "

@@ -10,13 +10,13 @@ from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes
 from athenad.domain.origins import Origin
-from athenad.domain.plan import Move, Plan, Reason
+from athenad.domain.plan import Plan
 from athenad.domain.word import Correction, Effect
 from athenad.domain.wording import count, sentence
 from athenad.workflows import results
 from athenad.workflows.base import Workflow
+from athenad.workflows.common import batches
 from athenad.workflows.common.cards import ACTION_KIND, star_to
-from athenad.workflows.undo import BATCHES, Batch
 from athenad.workflows.view import View
 
 FILE_OLDER = "file-older"
@@ -95,10 +95,7 @@ def _move(view: View, card: Card) -> Plan:
     if source is None or target is None or not places:
         line = "The rule has ended, or the mail is no longer where it was."
         return results.report(view, card.key, f"No older mail from {origin.phrase} was moved", line)
-    number = view.store.journal.unused_batch()
-    moves = [Move(place, target.path, Reason.BATCH, batch=number) for place in places]
-    batch = Batch(source.id, {target.path: len(moves)}, made=[], at=view.now)
-    return Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
+    return batches.file(view, dict.fromkeys(places, target.path))
 
 
 WORKFLOW = OlderMail()

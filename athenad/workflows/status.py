@@ -24,8 +24,9 @@ STATUS = "status"
 HEARTBEAT_SECONDS = 30 * 60
 MAX_WARNINGS = 15
 TOO_LITTLE = (
-    f"Too little to learn from, so nothing is tagged or moved. File at least {MIN_MESSAGES} messages "
-    f"into {MIN_FOLDERS} or more folders, or let Athena find topics in your archive."
+    "Too little to learn from, so nothing is tagged or moved yet. If your mail is in one big inbox or archive, star "
+    "the card “Propose folders”, or run `athenad propose`: you see the folders before anything moves. Or file at least "
+    f"{MIN_MESSAGES} messages into {MIN_FOLDERS} or more folders yourself."
 )
 _BY_MODE = {
     Mode.TAG: "Athena only suggests (mode: tag).",
@@ -82,6 +83,8 @@ def headline(facts: Facts) -> str:
         return "filing is paused"
     if facts.syncing:
         return f"reading your mail, {facts.syncing.done:,} of {facts.syncing.total:,}"
+    if facts.warnings == [TOO_LITTLE]:
+        return "no folders to learn from yet, so start with “Propose folders”"
     if facts.warnings:
         return count(len(facts.warnings), "warning")
     if facts.unread_filed:

@@ -13,7 +13,7 @@ from athenad.domain.folders import INBOX
 from athenad.domain.mail import DAY, SEEN, Heading, Trait
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan, Progress
-from athenad.domain.wording import count
+from athenad.domain.wording import count, listed
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.view import View
 
@@ -21,7 +21,6 @@ KIND = "summary"
 LISTED_SECONDS = 7 * DAY
 # To be read on a phone. What is left out is counted.
 MAX_LINES, MAX_LINES_A_FOLDER, MAX_OLD_BULK_A_FOLDER = 300, 50, 3
-MAX_SENDER, MAX_SUBJECT = 40, 100  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,18 +122,13 @@ def _sections(unread: list[_Unread], last_at: float) -> list[Section]:
     for path, own in by_folder.items():
         old_bulk = [one for one in own if one.is_bulk and one.moved_at <= last_at]  # which come last
         worth_a_line = len(own) - len(old_bulk[MAX_OLD_BULK_A_FOLDER:])
-        lines = [_line(one.heading) for one in own[: min(worth_a_line, MAX_LINES_A_FOLDER, room)]]
+        lines = [listed(one.heading) for one in own[: min(worth_a_line, MAX_LINES_A_FOLDER, room)]]
         room -= len(lines)
         if left_out := len(own) - len(lines):
             lines.append(f"and {left_out:,} more" if lines else count(left_out))
         ages = Counter("new" if one.moved_at > last_at else "earlier" for one in own)
         sections.append(Section(f"{path} ({', '.join(f'{size:,} {age}' for age, size in ages.items())})", lines))
     return sections
-
-
-def _line(heading: Heading) -> str:
-    sender = heading.sender_name or heading.sender or "Unknown"
-    return f"{sender[:MAX_SENDER]}: {heading.subject[:MAX_SUBJECT] or '(no subject)'}"
 
 
 WORKFLOW = Summarising()

@@ -1,35 +1,23 @@
 """Taking moves back: chosen ones, the last day's, or a whole batch."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.clock import has_passed, horizon
 from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import ARCHIVES, INBOX, NEVER_A_TARGET, Folders, Role
 from athenad.domain.mail import DAY, Place
-from athenad.domain.notes import Notes
 from athenad.domain.plan import UNASKED, Entry, Move, Plan, Progress, Reason
 from athenad.domain.wording import count
 from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results
 from athenad.workflows.base import Workflow
+from athenad.workflows.common.batches import BATCHES, Batch
 from athenad.workflows.common.cards import ACTION_KIND, action_card, star_to
 from athenad.workflows.view import View
 
 UNDO = "undo"
 BATCH_CARD_SECONDS = 30 * DAY
-
-
-@dataclass(frozen=True)
-class Batch:
-    source: int
-    counts: dict[str, int]  # by the folder that they went to
-    made: list[str]  # those of the folders that did not exist before
-    at: float
-
-
-BATCHES = Notes[int, Batch]("batch", Batch)  # by number; kept until it is undone, as the journal allows at any age
 
 
 def undo(store: ReadOnlyStore, entries: Sequence[Entry], *, to_inbox: bool = False) -> Plan:
@@ -80,7 +68,7 @@ class Undoing(Workflow):
         for number, batch in reversed(view.store.notes.all(BATCHES).items()):
             source = view.folders.get(batch.source)
             if source and view.now - batch.at < BATCH_CARD_SECONDS and view.store.journal.can_undo(number):
-                yield _batch_card(view, number, batch, source.path)
+                yield _batch_card(view, number, batch)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         if gesture.verb is not Verb.STAR:
@@ -106,17 +94,22 @@ def _way_back(entry: Entry, folders: Folders) -> str:
     return INBOX if only_passed_through else source.path
 
 
-def _batch_card(view: View, number: int, batch: Batch, source: str) -> Card:
+def _sources(view: View, batch: Batch) -> str:
+    return " and ".join(filter(None, map(view.path, (batch.source, *batch.other_sources))))
+
+
+def _batch_card(view: View, number: int, batch: Batch) -> Card:
+    sources = _sources(view, batch)
     return Card(
         kind=ACTION_KIND,
         key=f"undo-batch:{number}",
         home=view.layout.actions,
-        subject=f"Filed {count(sum(batch.counts.values()))} from {source}. Star to undo",
-        folder=source,
+        subject=f"Filed {count(sum(batch.counts.values()))} from {sources}. Star to undo",
+        folder=view.path(batch.source),
         action=UNDO,
         ref=number,
         sections=[Section("Where they went", [f"{path}: {count(moved)}" for path, moved in batch.counts.items()])],
-        hints=[star_to(f"move them all back to {source}")],
+        hints=[star_to(f"move them all back to {sources}")],
         rank=Rank.NOTICE if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result
     )
 
@@ -137,7 +130,7 @@ def _undo_batch(view: View, number: int) -> Plan:
     batch = view.store.notes.get(BATCHES.of(number))
     source = view.path(batch.source if batch else None)
     plan = undo(view.store, view.store.journal.of_batch(number)) + forget_batch(view.store, number, view.now)
-    subject = f"Undone: {count(len(plan.moves))} moved back to {source}"
+    subject = f"Undone: {count(len(plan.moves))} moved back to {_sources(view, batch) if batch else 'where they were'}"
     line = "Mail that you had moved elsewhere in the meantime was left alone."
     return plan + results.report(view, f"batch:{number}", subject, line, folder=source)
 

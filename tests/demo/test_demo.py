@@ -27,3 +27,10 @@ def test_the_demo_on_a_takeout_delivers_received_mail_and_files_it_by_label(tmp_
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert (said.count("→ Garden"), said.count("→ Choir")) == (4, 4)
     assert "My reply" not in said
+
+
+def test_the_demo_takes_one_big_inbox_to_folders(tmp_path):
+    command = [*COMMAND, "demo", "--one-inbox"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    for expected in ("Beekeepers: 48 messages", "Star to undo", "→ Night Sky Weekly", "Athena/Filed"):
+        assert expected in said

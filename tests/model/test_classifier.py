@@ -10,7 +10,7 @@ from athenad.model import evolve
 from athenad.model.classifier import Blend, Choice
 from athenad.model.policy import Policy
 from athenad.model.tables import Tables
-from athenad.model.vectors import Space, topic_name
+from athenad.model.vectors import Space
 from athenad.text.features import Lesson
 from tests.support.lessons import DAY, features, generated
 
@@ -76,7 +76,3 @@ def test_a_digest_prefers_breadth_to_copies():
         earlier.append(evolve.next_digest(vectors, earlier, np.random.default_rng(0)).rows)
     assert sorted(min(rows) < 59 for rows in earlier) == [False, True]
     assert sum(row < 30 for rows in earlier for row in rows) <= 1
-
-
-def test_a_topic_is_named_in_its_subjects_order_and_not_after_a_month_or_a_format():
-    assert topic_name(["march", "swap", "xls", "seed", "leeks"], ["Re: Seed swap"]) == "Seed Swap"

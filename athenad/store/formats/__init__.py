@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from athenad.store.formats import format_1, format_2, format_3, format_4
+from athenad.store.formats import format_1, format_2, format_3, format_4, format_5
 
 APPLICATION_ID = 0x41544844  # "ATHD"
 
@@ -13,5 +13,6 @@ UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (
     format_2.upgrade,
     format_3.upgrade,
     format_4.upgrade,
+    format_5.upgrade,
 )
 CURRENT = len(UPGRADES)

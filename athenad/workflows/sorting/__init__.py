@@ -1,4 +1,4 @@
-"""Sorting a pile, by discovering its topics or from the owner's examples. Both work on one Project for each source.
+"""Sorting a pile: by a proposal, topic by topic, or from the owner's examples. All work on one Project for each source.
 
 The `ref` of each of its cards is the source folder.
 """
@@ -11,17 +11,17 @@ from athenad.domain.cards import Card, Gesture, Verb
 from athenad.domain.folders import SORTABLE
 from athenad.domain.plan import Plan
 from athenad.workflows import rescue
-from athenad.workflows.base import Workflow
+from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import chosen_folder
 from athenad.workflows.drift import DRIFT
-from athenad.workflows.sorting import cards, corrections, discover, file_rest, offers, reorganize
+from athenad.workflows.sorting import cards, corrections, discover, file_rest, offers, propose, reorganize
 from athenad.workflows.sorting.cards import CANCEL, EXAMPLE, FILE_REST, NEXT_ROUND, NEXT_TOPIC, TOPIC
-from athenad.workflows.sorting.offers import DISCOVER, START_REORGANIZING
+from athenad.workflows.sorting.offers import DISCOVER, PROPOSE, START_REORGANIZING
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Project, projects
 from athenad.workflows.view import View
 
-_STARTS = (DISCOVER, DRIFT, START_REORGANIZING)
+_STARTS = (PROPOSE, DISCOVER, DRIFT, START_REORGANIZING)
 _OFFERED_ONCE = (DRIFT, START_REORGANIZING)
 
 
@@ -39,6 +39,13 @@ class Sorting(Workflow):
         """Every target needs a folder to drag examples to, even while it has none."""
         in_rounds = (project for project in projects(view).values() if project.round)
         return [target.examples_home(view.layout) for project in in_rounds for target in project.targets]
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        if urgency is Urgency.ROUTINE:
+            for source, project in projects(view).items():
+                if project.stage:
+                    return propose.advance_and_report(Pile(view, view.folders.by_id[source]), project)
+        return Plan()
 
     def waits_for_sync(self, gesture: Gesture) -> bool:
         """An action must come after all the corrections that were made before it."""
@@ -89,6 +96,10 @@ def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: d
     starred = {gesture.card.action for gesture in gestures if gesture.verb is Verb.STAR}
     if CANCEL in starred:
         return plan + file_rest.finish(pile.view, project)
+    if PROPOSE in starred and not project.is_proposal:
+        propose.start(project)
+    if project.stage:  # `due` works it out
+        return plan + project.saved() if project != before else plan
     if FILE_REST in starred:
         filing = file_rest.file_rest(pile, project, as_of=_file_rest_as_of(gestures))
         if filing.moves and not project.targets:  # which has ended the project

@@ -6,7 +6,8 @@ from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.folders import Folder, leaf
 from athenad.domain.wording import count
 from athenad.workflows.common.cards import DELETE, action_card, star_to
-from athenad.workflows.sorting import reorganize
+from athenad.workflows.common.keeping import free_to_leave
+from athenad.workflows.sorting import preview, reorganize
 from athenad.workflows.sorting.project import Example, Project, Target
 from athenad.workflows.sorting.reorganize import Accuracy
 from athenad.workflows.view import View
@@ -19,41 +20,59 @@ _CORRECTING = (
     Hint("Move it", "to the topic, or the folder of yours, where the message belongs."),
     Hint(DELETE, "to leave the message out. The message itself is not deleted."),
 )
+_REGROUPING = (
+    Hint("Move it", "to the topic, or the folder of yours, where all the mail of its list or sender belongs."),
+    Hint(DELETE, "to leave out the mail of its list or sender. None of it is deleted."),
+)
+_FILING = star_to("move the mail, making any new folder; one card then undoes it all")
 
 
 def of_project(view: View, project: Project) -> Iterator[Card]:
+    """Those that steer it are written first: many samples take a while."""
     source, present = view.folders.by_id[project.source], _still_in_source(view, project)
-    for topic in project.targets:
-        shown = [message for message in topic.digest[: view.settings.cards_per_view] if message in present]
-        yield from _topic_cards(view, source, topic, shown)
-    if project.digests:
-        yield _next_topic_card(view, source, project)
-
     waiting = [example for example in project.unchecked if example.message in present]
-    for example in waiting:
-        if target := project.named(example.target):
-            yield _example_card(view, source, target, example)
+    accuracy = reorganize.accuracy(project)
     about = Section.untitled("The topics and examples are forgotten. No mail moves.")
     yield action_card(
         view, CANCEL, f"Stop sorting {source.path}", sections=[about], hints=[star_to("stop")], folder=source
     )
-    if project.targets:
-        accuracy = reorganize.accuracy(project)
+    if project.stage:
+        return
+    if project.digests:
+        yield _next_topic_card(view, source, project)
+    if any(target.takes_similar for target in project.targets):
         yield _next_round_card(view, source, project, accuracy, examples_wait=bool(waiting))
-        yield _file_rest_card(view, source, project, accuracy)
+    if project.targets:
+        yield (
+            _proposal_card(view, source, project)
+            if project.is_proposal
+            else _file_rest_card(view, source, project, accuracy)
+        )
+
+    for topic in project.targets:
+        shown = [message for message in topic.digest[: view.settings.cards_per_view] if message in present]
+        yield from _topic_cards(view, source, project, topic, shown)
+    for example in waiting:
+        if target := project.named(example.target):
+            yield _example_card(view, source, project, target, example)
 
 
 def _still_in_source(view: View, project: Project) -> set[int]:
+    """And free to leave it."""
     shown = [example.message for example in project.examples]
     shown += [message for target in project.targets for message in target.digest]
-    places = view.store.places.of(shown)
-    return {message for message in shown if any(place.folder == project.source for place in places[message])}
+    places = [place for own in view.store.places.of(shown).values() for place in own if place.folder == project.source]
+    return {place.message for place in free_to_leave(view, view.folders.by_id[project.source], places)}
 
 
-def _topic_cards(view: View, source: Folder, topic: Target, messages: list[int]) -> Iterator[Card]:
+def _topic_cards(view: View, source: Folder, project: Project, topic: Target, messages: list[int]) -> Iterator[Card]:
     if topic.home is None:
         return
-    about = [f"About {count(topic.expected)} in {source.path} are like these.", f"They would be filed in {topic.path}."]
+    if topic.takes_similar:
+        about = [f"About {count(topic.expected)} in {source.path} are like these."]
+    else:
+        about = [f"{count(topic.expected)} in {source.path} are from the same lists or senders as these."]
+    about.append(f"They would be filed in {topic.path}.")
     if topic.words:
         about.append(f"Telling words: {', '.join(topic.words)}.")
     for message in messages:
@@ -67,12 +86,12 @@ def _topic_cards(view: View, source: Folder, topic: Target, messages: list[int])
             ref=source.id,
             title="Does this message belong to this topic?",
             sections=[Section("This topic", about)],
-            hints=[star_to("confirm that it belongs to this topic"), *_CORRECTING],
-            tips=_shaping(view).lines,
+            hints=[star_to("confirm that it belongs to this topic"), *(_REGROUPING if topic.is_group else _CORRECTING)],
+            tips=_shaping(view, project).lines,
         )
 
 
-def _example_card(view: View, source: Folder, target: Target, example: Example) -> Card:
+def _example_card(view: View, source: Folder, project: Project, target: Target, example: Example) -> Card:
     return Card(
         kind=EXAMPLE,
         key=f"{EXAMPLE}:{source.id}:{example.message}",
@@ -84,7 +103,7 @@ def _example_card(view: View, source: Folder, target: Target, example: Example) 
         title=f"File this in {target.path}?",
         sections=[] if example.would_file else [_DOUBTFUL],
         hints=[star_to(f"confirm that it belongs in {target.path}"), *_CORRECTING],
-        tips=_checking(view).lines,
+        tips=_checking(view, project).lines,
     )
 
 
@@ -94,7 +113,7 @@ def _next_topic_card(view: View, source: Folder, project: Project) -> Card:
         subject = f"No clear topic is left in {source.path}. Look again"
     else:
         subject = f"Find the next topic in {source.path}"
-    sections = [Section(f"Topics so far, under {view.layout.topics}", so_far), _shaping(view)]
+    sections = [Section(f"Topics so far, under {view.layout.topics}", so_far), _shaping(view, project)]
     hints = [star_to("find one more topic")]
     return action_card(view, NEXT_TOPIC, subject, sections=sections, hints=hints, folder=source, revision=str(so_far))
 
@@ -109,7 +128,7 @@ def _next_round_card(view: View, source: Folder, project: Project, accuracy: Acc
         view,
         NEXT_ROUND,
         f"{source.path}: accurate enough. {check} anyway" if accuracy.is_enough else f"{check} from {source.path}",
-        sections=[Section("How it is doing", accuracy.lines), _checking(view)],
+        sections=[Section("How it is doing", accuracy.lines), _checking(view, project)],
         hints=[star_to(effect)],
         folder=source,
         revision=str((accuracy.lines, effect)),
@@ -118,30 +137,53 @@ def _next_round_card(view: View, source: Folder, project: Project, accuracy: Acc
 
 def _file_rest_card(view: View, source: Folder, project: Project, accuracy: Accuracy) -> Card:
     counts = [f"{target.path}: {count(target.expected)}" for target in project.targets]
-    counts.append(f"Left in {source.path}, as they resemble none of these: {count(project.staying)}")
+    counts += preview.what_stays(source, project)
     return action_card(
         view,
         FILE_REST,
-        f"File the rest of {source.path}: {count(sum(target.expected for target in project.targets))}",
+        f"File the rest of {source.path}: {preview.total(project)}",
         sections=[Section("What would move", counts), Section("How it is doing", accuracy.lines)],
-        hints=[star_to("move the mail, making any new folder; one card then undoes it all")],
+        hints=[_FILING],
         folder=source,
         revision=str((counts, accuracy.lines)),
     )
 
 
-def _shaping(view: View) -> Section:
+def _proposal_card(view: View, source: Folder, project: Project) -> Card:
+    folders, staying = preview.folders(view, project), preview.what_stays(source, project)
+    unread = project.previewed.unread if project.previewed else 0
+    opening = Section.untitled(
+        f"Nothing has moved yet. Star this card to file {preview.total(project)} as below"
+        + (f", {unread:,} of them unread." if unread else "."),
+        f"To change something first, look under {view.layout.topics}: each has a folder of sample cards there.",
+    )
+    return action_card(
+        view,
+        FILE_REST,
+        f"Proposal for {source.path}: {count(len(folders), 'folder')}, {preview.total(project)}. Star to file",
+        sections=[opening, *folders, Section("What stays", staying), _shaping(view, project)],
+        hints=[_FILING],
+        folder=source,
+        revision=str(([section.title for section in folders], staying)),
+    )
+
+
+def _shaping(view: View, project: Project) -> Section:
     lines = [
         f"Rename its folder to name it. Move the folder out of {view.layout.root} to choose its place.",
         "Drag its cards into another topic to merge the two. Delete the folder to discard it.",
-        f"When the topics look right, star “File the rest” in {view.layout.actions}.",
+        f"When the topics look right, star “{_name_of_file_rest(project)}” in {view.layout.actions}.",
     ]
     return Section("Shaping a topic", lines)
 
 
-def _checking(view: View) -> Section:
+def _name_of_file_rest(project: Project) -> str:
+    return "Proposal" if project.is_proposal else "File the rest"
+
+
+def _checking(view: View, project: Project) -> Section:
     lines = [
         "An example that you leave counts as right. Drag a wrong one to its folder, or delete it if none fits.",
-        f"Then star “Check more examples” or “File the rest” in {view.layout.actions}.",
+        f"Then star “Check more examples” or “{_name_of_file_rest(project)}” in {view.layout.actions}.",
     ]
     return Section("Checking examples", lines)

@@ -1,9 +1,12 @@
 """Brings a project up to date with what the owner did to its folders, its digests and its examples."""
 
+from itertools import chain
+
 from athenad.domain.cards import Gesture, Verb
 from athenad.domain.folders import Folder, Role, is_inside, leaf
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Reason
+from athenad.model.senders import keys_of
 from athenad.workflows.common import filing
 from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
 from athenad.workflows.sorting.discover import default_path
@@ -22,12 +25,15 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
     on_examples = [gesture for gesture in gestures if gesture.card.kind == EXAMPLE and not gesture.carried]
     plan = Plan()
     for gesture in on_topics + on_examples:
+        was_in = project.holder(gesture.message)
         plan += _correct(pile, project, gesture)
+        if was_in and was_in.is_group:
+            _send_sender_along(pile, project, gesture, was_in)
     for stray in strays:
         if target := project.shown_in(pile.view.path(stray.folder), pile.view.layout):
             project.assign(stray.message, target, in_digest=True)
     for emptied in [target for target in project.targets if target.is_topic and not target.digest]:
-        _dissolve(project, emptied, on_topics)
+        _dissolve(pile, project, emptied, on_topics)
     return plan
 
 
@@ -35,7 +41,7 @@ def _follow_folders(pile: Pile, project: Project) -> None:
     """The source, or a folder of the owner's, may have been renamed or deleted."""
     for target in list(project.targets):
         if target.is_topic and not target.placed:
-            target.path = default_path(pile.view, pile.source, target.name)
+            target.path = default_path(pile, project, target.name)
             if target.home and not is_inside(target.home, pile.view.layout.topics):  # folders.root was changed
                 target.home = f"{pile.view.layout.topics}/{target.name}"
         elif folder := pile.view.learned_folder(target.folder):
@@ -79,12 +85,13 @@ def _can_be_home(view: View, project: Project, folder: Folder) -> bool:
 def _rehome(pile: Pile, project: Project, topic: Target, folder: Folder) -> None:
     """Under Athena/Topics the folder names the topic. Elsewhere it is also where the mail will go."""
     topic.home, topic.placed = folder.path, not is_inside(folder.path, pile.view.layout.topics)
+    topic.folder = None  # it may have been proposed for one of the owner's
     if topic.placed:
         project.rename(topic, leaf(folder.path))
         topic.path = folder.path
     else:
         project.rename(topic, _topic_name(pile.view, folder))
-        topic.path = default_path(pile.view, pile.source, topic.name)
+        topic.path = default_path(pile, project, topic.name)
 
 
 def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
@@ -97,26 +104,47 @@ def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
     elif target := project.shown_in(to.path, pile.view.layout):
         project.assign(message, target, in_digest=is_topic)
     elif is_topic and is_inside(to.path, pile.view.layout.topics):
-        project.assign(message, _split_off(pile, project, to), in_digest=True)
+        project.assign(message, _split_off(pile, project, to, project.holder(message)), in_digest=True)
     elif real := filing.destination(pile.view, gesture, proposed=None):
         project.assign(message, next((target for target in project.targets if target.path == real.path), None))
         return filing.moves([place for place in pile.places if place.message == message], real, Reason.APPROVED)
     return Plan()
 
 
-def _split_off(pile: Pile, project: Project, folder: Folder) -> Target:
+def _send_sender_along(pile: Pile, project: Project, gesture: Gesture, group: Target) -> None:
+    """A group's card stands for all the mail of its sender."""
+    heading = pile.view.store.messages.headings([gesture.message])[gesture.message]
+    key = next((key for key in keys_of(heading) if key in group.senders), None)
+    to = project.holder(gesture.message) or _real_target(pile, project, gesture)
+    if key and to is not group:
+        project.assign_sender(key, to)
+
+
+def _real_target(pile: Pile, project: Project, gesture: Gesture) -> Target | None:
+    folder = pile.view.learned_folder(gesture.to.id) if gesture.to else None
+    return project.target_for(folder) if folder and folder != pile.source else None
+
+
+def _split_off(pile: Pile, project: Project, folder: Folder, earlier: Target | None) -> Target:
     """The owner made a folder under Athena/Topics and dragged cards into it."""
     name = _topic_name(pile.view, folder)
-    project.targets.append(Target(name=name, path=default_path(pile.view, pile.source, name), home=folder.path))
+    path, takes_similar = default_path(pile, project, name), earlier is None or earlier.takes_similar
+    project.targets.append(Target(name=name, path=path, home=folder.path, takes_similar=takes_similar))
     return project.targets[-1]
 
 
-def _dissolve(project: Project, topic: Target, gestures: list[Gesture]) -> None:
-    """All its cards were dragged away: what else was confirmed for it follows them."""
-    heirs = (project.holder(gesture.message) for gesture in gestures if gesture.card.home == topic.home)
+def _dissolve(pile: Pile, project: Project, topic: Target, gestures: list[Gesture]) -> None:
+    """All its cards were dragged away: what else it had follows them."""
+    own = [gesture for gesture in gestures if gesture.card.home == topic.home]
+    heirs = chain(
+        (project.holder(gesture.message) for gesture in own),
+        (_real_target(pile, project, gesture) for gesture in own if topic.senders),
+    )
     if heir := next((other for other in heirs if other and other is not topic), None):
-        heir.confirmed += topic.confirmed
-    project.remove(topic)
+        project.merge(topic, into=heir)
+    else:
+        project.passed_over += topic.senders
+        project.remove(topic)
 
 
 def _topic_name(view: View, home: Folder) -> str:

@@ -1,15 +1,20 @@
 """Topic discovery: one digest on each request, unlike the earlier ones as the owner left them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from athenad.domain.facts import INBOX_IS_ROOT
 from athenad.domain.folder_names import roles_by_name
-from athenad.domain.folders import INBOX, Folder, Role, leaf, parent
+from athenad.domain.folders import INBOX, Role, leaf, parent
+from athenad.domain.mail import Heading
 from athenad.domain.plan import Plan
 from athenad.model import evolve
-from athenad.model.vectors import Space, surroundings, telling_words, topic_name
+from athenad.model.naming import Namer, name_from_words, topic_name
+from athenad.model.vectors import Space, surroundings, telling_words
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, unused_name
 from athenad.workflows.view import View
@@ -19,24 +24,47 @@ TRIES = 3
 WORDS = 8
 
 
+class Topic(NamedTuple):
+    name: str  # empty if it has none that a person would choose
+    digest: list[int]
+    words: list[str]
+
+
 def next_topic(pile: Pile, project: Project, taken: Collection[str]) -> Target | None:
     """Adds a digest to the project, or finds that no coherent topic is left. Its name is none of `taken`."""
-    rng = np.random.default_rng(project.digests)
-    project.digests += 1
-    earlier = [target.members for target in project.targets] + project.discarded
-    drawn = rng.permutation(pile.messages)[:SAMPLE].tolist()
-    sample = _Sample(pile.view, [*drawn, *(message for digest in earlier for message in digest)])
-    rows = sample.coherent_digest(earlier, project.dropped, rng)
-    project.exhausted = rows is None
-    if rows is None:
+    topic = next(topics(pile, project), None)
+    if topic is None:
         return None
-    digest, words = [sample.messages[row] for row in rows], sample.telling_words(rows)
-    subjects = [heading.subject for heading in pile.view.store.messages.headings(digest).values()]
-    wanted = topic_name(words, subjects)
-    name = unused_name(wanted, [*taken, *roles_by_name([wanted])])  # a folder named Trash would be taken for it
-    path = default_path(pile.view, pile.source, name)
-    home = f"{pile.view.layout.topics}/{name}"
-    project.targets.append(Target(name=name, path=path, home=home, digest=digest, words=words, found_at=pile.view.now))
+    name = topic.name or name_from_words(topic.words)
+    return add_topic(pile, project, name, taken, digest=topic.digest, words=topic.words)
+
+
+def topics(pile: Pile, project: Project) -> Iterator[Topic]:
+    """One after another from the same sample, each unlike the project's targets and those before it."""
+    rng = np.random.default_rng(project.digests)
+    earlier = [target.members for target in project.targets if target.takes_similar] + project.discarded
+    set_aside = project.dropped + [m for target in project.targets if not target.takes_similar for m in target.members]
+    drawn = rng.permutation(pile.unclaimed(project))[:SAMPLE].tolist()
+    sample = _Sample(pile.view, [*drawn, *(message for digest in earlier for message in digest)])
+    while True:
+        project.digests += 1
+        rows = sample.coherent_digest(earlier, set_aside, rng)
+        project.exhausted = rows is None
+        if rows is None:
+            return
+        topic = sample.topic(rows)
+        earlier.append(topic.digest)
+        yield topic
+
+
+def add_topic(
+    pile: Pile, project: Project, wanted: str, taken: Collection[str], *, digest: list[int], words: Sequence[str] = ()
+) -> Target:
+    view = pile.view
+    reserved = [INBOX, view.layout.root.partition("/")[0], view.settings.uncategorized]
+    name = unused_name(wanted, [*taken, *reserved, *roles_by_name([wanted])])  # one named Trash would be taken for it
+    path, home = default_path(pile, project, name), f"{view.layout.topics}/{name}"
+    project.targets.append(Target(name=name, path=path, home=home, digest=digest, words=[*words], found_at=view.now))
     return project.targets[-1]
 
 
@@ -55,9 +83,11 @@ def names_in_use(view: View, under_way: dict[int, Project]) -> set[str]:
     return theirs | {target.name for project in under_way.values() for target in project.targets}
 
 
-def default_path(view: View, source: Folder, name: str) -> str:
-    """Under the source, or beside it. Where every folder is INBOX.something, "under INBOX" is the top level."""
-    at_top = source.role is Role.ALL_MAIL or (source.path == INBOX and view.store.notes.get(INBOX_IS_ROOT))
+def default_path(pile: Pile, project: Project, name: str) -> str:
+    """Under the source, or beside it. A newcomer's first folders go where they would have made them: at the top."""
+    source = pile.source
+    is_under_the_inbox_anyway = source.path == INBOX and pile.view.store.notes.get(INBOX_IS_ROOT)
+    at_top = source.role is Role.ALL_MAIL or is_under_the_inbox_anyway or (project.is_proposal and source.path == INBOX)
     above = source.path if source.takes_subfolders else parent(source.path)
     return name if at_top or not above else f"{above}/{name}"
 
@@ -76,7 +106,6 @@ class _Sample:
         """Takes messages, and returns rows."""
         if not self.messages:
             return None
-        self._vectors = Space([self._features[message] for message in self.messages]).vectors
         earlier_rows = [self._rows(digest) for digest in earlier]
         for _ in range(TRIES):
             digest = evolve.next_digest(self._vectors, earlier_rows, rng, set_aside=self._rows(set_aside))
@@ -84,11 +113,26 @@ class _Sample:
                 return digest.rows
         return None
 
-    def telling_words(self, rows: list[int]) -> list[str]:
-        """Of a digest and the mail around it, since the digest alone may be one thread."""
+    def topic(self, rows: list[int]) -> Topic:
+        """It is named after the digest and the mail around it, since the digest alone may be one thread."""
         alike = {self.messages[row] for row in surroundings(self._vectors, rows)}
         others = [self._features[message] for message in self.messages if message not in alike]
-        return telling_words(list(self._view.store.messages.features(alike, spelled=True).values()), others, WORDS)
+        messages = self._view.store.messages
+        words = telling_words(list(messages.features(alike, spelled=True).values()), others, WORDS)
+        name = topic_name(words, [self._headings[message] for message in sorted(alike)], self._namer)
+        return Topic(name, [self.messages[row] for row in rows], words)
+
+    @cached_property
+    def _vectors(self) -> csr_array:
+        return Space([self._features[message] for message in self.messages]).vectors
+
+    @cached_property
+    def _headings(self) -> dict[int, Heading]:
+        return self._view.store.messages.headings(self.messages)
+
+    @cached_property
+    def _namer(self) -> Namer:
+        return Namer(self._headings.values(), shared_domains=())
 
     def _rows(self, messages: Iterable[int]) -> list[int]:
         return [self._row_of[message] for message in messages if message in self._row_of]

@@ -5,12 +5,13 @@ from collections import Counter
 from athenad.domain.clock import has_passed
 from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import is_under
-from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
+from athenad.domain.mail import SEEN
+from athenad.domain.plan import Plan
 from athenad.workflows import results
+from athenad.workflows.common import batches
 from athenad.workflows.sorting import offers, reorganize
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Previewed, Project, Target
-from athenad.workflows.undo import BATCHES, Batch
 from athenad.workflows.view import View
 
 QUICK_PREVIEW = 2000  # a larger source is previewed again only after a while
@@ -19,11 +20,21 @@ PREVIEW_SECONDS = 600
 
 def preview(pile: Pile, project: Project) -> None:
     """Notes in the project how much would move."""
-    assigned = Counter(target.name for target in pile.assignment(project).values())
+    certain, sampled, scale = pile.forecast(project)
+    weights = dict.fromkeys(sampled, scale) | dict.fromkeys(certain, 1)
+    expected = Counter[str]()
+    for message, target in (sampled | certain).items():
+        expected[target.name] += weights[message]
     for target in project.targets:
-        target.expected = assigned[target.name]
-    project.staying = len(pile.messages) - assigned.total()
-    project.previewed = Previewed(pile.source.status.messages, pile.view.now)
+        target.expected = expected[target.name]
+    project.staying = max(0, len(pile.messages) - expected.total())
+    project.previewed = Previewed(
+        pile.source.status.messages,
+        pile.view.now,
+        kept=len(pile.all_places) - len(pile.places),
+        unread=sum(weights.get(place.message, 0) for place in pile.places if not place.flags & SEEN),
+        is_estimate=scale > 1 and bool(sampled),
+    )
 
 
 def preview_is_old(pile: Pile, project: Project) -> bool:
@@ -41,24 +52,16 @@ def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Pl
     view = pile.view
     listed = [target for target in project.targets if as_of is None or target.found_at <= as_of]
     assigned = {message: target for message, target in pile.assignment(project).items() if target in listed}
-    number = view.store.journal.unused_batch()
-    asked_for = {entry.message for entry in view.store.journal.open(Progress.PLANNED) if entry.reason not in UNASKED}
-    moves = [
-        Move(place, assigned[place.message].path, Reason.BATCH, batch=number)
-        for place in pile.places
-        if place.message in assigned and place.message not in asked_for
-    ]
-    if not moves:
+    filing = batches.file(
+        view, {place: assigned[place.message].path for place in pile.places if place.message in assigned}
+    )
+    if not filing.moves:
         subject = f"Nothing in {pile.source.path} to file"
         return results.report(view, project.result_name, subject, "No message resembles a target.")
-    counts = dict(Counter(move.to for move in moves))
-    batch = Batch(
-        pile.source.id, counts, made=[path for path in counts if path not in view.folders.by_path], at=view.now
-    )
     plan = finish(view, project) if listed == project.targets else _clear_away(view, listed)
     for target in listed:
         project.remove(target)
-    return plan + Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
+    return plan + filing
 
 
 def finish(view: View, project: Project) -> Plan:

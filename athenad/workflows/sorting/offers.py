@@ -9,7 +9,7 @@ from athenad.workflows.sorting import reorganize
 from athenad.workflows.sorting.project import Project
 from athenad.workflows.view import View
 
-DISCOVER, START_REORGANIZING = "discover", "reorganize"
+PROPOSE, DISCOVER, START_REORGANIZING = "propose", "discover", "reorganize"
 
 LARGE_PILE, LARGE_FOLDER = 20, 50  # a folder that the owner keeps needs more mail to be worth splitting
 OFFERS_IN_ACTIONS = 20  # in the tree; the others are in a folder of this name
@@ -22,7 +22,10 @@ def cards(view: View, under_way: Mapping[int, Project]) -> Iterator[Card]:
         if source not in under_way or not under_way[source].round:
             yield _reorganising_offer(view, view.folders.by_id[source], folders)
     for position, folder in enumerate(_worth_sorting(view)):
-        if folder.id not in under_way or not under_way[folder.id].digests:
+        project = under_way.get(folder.id)
+        if project is None and folder.role is not Role.CLASS and position < OFFERS_IN_ACTIONS:
+            yield _proposal_offer(view, folder, position)
+        if project is None or not (project.digests or project.is_proposal):
             yield _discovery_offer(view, folder, position)
 
 
@@ -45,6 +48,18 @@ def _rank(folder: Folder, position: int) -> Rank:
     """The first card for finding topics also serves every other folder."""
     is_main_pile = position < MAIN_PILES and folder.role is not Role.CLASS
     return Rank.USEFUL if is_main_pile or position == 0 else Rank.SPARE
+
+
+def _proposal_offer(view: View, source: Folder, position: int) -> Card:
+    about = Section.untitled(
+        f"Athena looks through {source.path} and proposes up to 15 folders: for your mailing lists, newsletters and "
+        "notifications, and for topics in the rest. Mail that belongs in a folder of yours is proposed for that one.",
+        "A card named “Proposal” then appears here, with counts and samples. Nothing moves until you star that too.",
+    )
+    subject, hints = f"Propose folders for {source.path}", [star_to("see the proposal")]
+    return action_card(
+        view, PROPOSE, subject, sections=[about], hints=hints, folder=source, rank=_rank(source, position)
+    )
 
 
 def _discovery_offer(view: View, source: Folder, position: int) -> Card:

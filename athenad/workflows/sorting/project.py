@@ -1,8 +1,10 @@
-"""A discovery or reorganisation under way in one source folder. No mail moves until `file-rest`."""
+"""A proposal, discovery or reorganisation under way in one source folder. No mail moves until `file-rest`."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import StrEnum
 
+from athenad.domain.folders import Folder, leaf
 from athenad.domain.layout import Layout
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
@@ -13,7 +15,7 @@ from athenad.workflows.view import View
 
 @dataclass(kw_only=True)
 class Target:
-    """Either a topic, which has a `home` and a digest, or one of the owner's new folders, which has a `folder`."""
+    """A topic, which has a `home` and a digest; or a folder of the owner's, which has a `folder`; or both."""
 
     name: str  # under Topics and Reorganize
     path: str  # where its mail will go
@@ -25,6 +27,9 @@ class Target:
     placed: bool = False  # the owner chose a topic's path, so it no longer follows the source
     expected: int = 0  # how many messages file-rest would move here
     found_at: float = 0  # when athenad came up with it
+    senders: list[str] = field(default_factory=list)  # lists and machines, by key: all their mail goes here
+    takes_similar: bool = True  # mail that only resembles its members goes here too
+    is_group: bool = False  # of small senders, each of which a card stands for
 
     @property
     def is_topic(self) -> bool:
@@ -52,6 +57,17 @@ class Example:
 class Previewed:
     source_size: int
     at: float
+    kept: int = 0  # messages that stay whatever they resemble
+    unread: int = 0  # of those that would move
+    is_estimate: bool = False
+
+
+class Stage(StrEnum):
+    """What a proposal that is still being worked out does next."""
+
+    SENDERS = "senders"
+    TOPICS = "topics"
+    CHOICE = "choice"
 
 
 @dataclass
@@ -66,6 +82,10 @@ class Project:
     exhausted: bool = False  # the last request found no topic
     staying: int = 0  # how many messages file-rest would leave
     previewed: Previewed | None = None  # when `staying` and each target's `expected` were worked out
+    is_proposal: bool = False
+    stage: Stage | None = None
+    passed_over: list[str] = field(default_factory=list)  # the senders that no target has: their mail stays
+    lists_waiting: int = 0  # large enough for a folder, but a proposal has only so many
 
     def saved(self) -> Plan:
         return Plan.noting(PROJECTS.of(self.source), self)
@@ -124,8 +144,31 @@ class Project:
 
     def discard(self, target: Target) -> None:
         """Mail like it is neither offered again nor filed."""
-        self.discarded.append(target.members)
+        if target.takes_similar:
+            self.discarded.append(target.members)
+        self.passed_over += target.senders
         self.remove(target)
+
+    def merge(self, target: Target, into: Target) -> None:
+        """All but its digest, which has been dealt with card by card."""
+        into.confirmed += [message for message in target.confirmed if message not in into.confirmed]
+        into.senders += target.senders
+        into.takes_similar |= target.takes_similar
+        into.is_group = False
+        self.remove(target)
+
+    def assign_sender(self, key: str, to: Target | None) -> None:
+        for target in self.targets:
+            target.senders = [other for other in target.senders if other != key]
+        (to.senders if to else self.passed_over).append(key)
+
+    def target_for(self, folder: Folder) -> Target:
+        """One that is made here takes only what it is given."""
+        if target := next((target for target in self.targets if target.path == folder.path), None):
+            return target
+        name = unused_name(leaf(folder.path), [target.name for target in self.targets])
+        self.targets.append(Target(name=name, path=folder.path, folder=folder.id, takes_similar=False))
+        return self.targets[-1]
 
     def remove(self, target: Target) -> None:
         self.targets.remove(target)

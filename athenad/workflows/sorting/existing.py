@@ -1,0 +1,61 @@
+"""Which of the owner's folders a proposal's mail belongs in already, so that none gets a twin."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from athenad.domain.folders import Folder, Role, folded, leaf
+from athenad.model.senders import Stream, list_key, sender_key
+from athenad.workflows.common import judging
+from athenad.workflows.view import View
+
+MOSTLY = 2 / 3
+# A few posts that were kept in a project's folder do not make that the list's folder.
+TELLING_SHARE = 0.1  # of the folder, or of what waits
+LIKELY = 0.5  # a certainty
+
+
+class Existing:
+    def __init__(self, view: View, source: Folder) -> None:
+        self._view = view
+        self._folders = {folder.id: folder for folder in view.folders.having(Role.CLASS) if folder != source}
+
+    def for_streams(self, streams: Sequence[Stream]) -> list[Folder | None]:
+        """By a rule, else by where its mail has been filed."""
+        filed: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        for list_id, sender, folder, messages in self._view.store.lessons.by_origin():
+            filed[list_key(list_id) if list_id else sender_key(sender)][folder] += messages
+        return [self._by_rule(stream) or self._by_habit(stream, filed[stream.keys[0]]) for stream in streams]
+
+    def named(self, name: str) -> Folder | None:
+        """The nearest to the top, whatever its case and spacing."""
+        alike = [folder for folder in self._folders.values() if name and _letters(leaf(folder.path)) == _letters(name)]
+        return min(alike, key=lambda folder: len(folder.path), default=None)
+
+    def for_digest(self, digest: Sequence[int]) -> Folder | None:
+        rankings = (one.ranking for one in judging.judgements(self._view, judging.stored(self._view, digest)))
+        likely = Counter(ranking[0].folder for ranking in rankings if ranking and ranking[0].certainty >= LIKELY)
+        return next((self._folders.get(f) for f, votes in likely.items() if votes >= MOSTLY * len(digest)), None)
+
+    def sure_of(self, messages: Sequence[int]) -> dict[Folder, list[int]]:
+        sure = defaultdict(list)
+        judgements = judging.judgements(self._view, judging.stored(self._view, messages))
+        for message, judgement in zip(messages, judgements, strict=True):
+            if judgement.sure_folder in self._folders:
+                sure[self._folders[judgement.sure_folder]].append(message)
+        return sure
+
+    def _by_rule(self, stream: Stream) -> Folder | None:
+        rule = self._view.word.rule_for(stream.mail[0])
+        return self._folders.get(rule.target.id) if rule and rule.target else None
+
+    def _by_habit(self, stream: Stream, filed: Counter[int]) -> Folder | None:
+        for number, messages in filed.most_common(1):
+            folder = self._folders.get(number)
+            is_telling = folder and messages >= TELLING_SHARE * min(folder.status.messages, len(stream))
+            if is_telling and messages >= MOSTLY * filed.total():
+                return folder
+        return None
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, folded(name)))

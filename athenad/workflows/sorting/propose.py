@@ -1,0 +1,187 @@
+"""Proposes up to 15 folders for a pile at once: its lists and machine senders, then the topics of what is left.
+
+It takes one stage at a pass, so that new mail is filed meanwhile.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from athenad.domain.facts import OWN_ADDRESSES
+from athenad.domain.folders import Folder, folded, leaf
+from athenad.domain.mail import ANSWERED, Heading
+from athenad.domain.plan import Plan
+from athenad.model import senders
+from athenad.model.evolve import DIGEST_SIZE
+from athenad.model.gathering import enough_for_a_folder, gather
+from athenad.model.naming import Namer
+from athenad.model.senders import Stream, keys_of
+from athenad.text.words import thread_subject
+from athenad.workflows.sorting import discover, file_rest
+from athenad.workflows.sorting.existing import Existing
+from athenad.workflows.sorting.pile import Pile
+from athenad.workflows.sorting.project import Project, Stage, Target, projects
+
+MAX_FOLDERS = 15
+FOR_SENDERS = 12  # of those. The others go to whatever is largest, which may be a topic
+SPARE_TOPICS = 5  # found beyond the room that there is, so that the largest can be chosen
+JUDGED = 1000  # a sample, to see which of the owner's folders have mail in the pile
+
+WHY_NONE = "There is no busy list or sender, and the mail has too little in common to make a folder."
+
+
+def start(project: Project) -> None:
+    project.is_proposal, project.stage = True, Stage.SENDERS
+
+
+def complete(pile: Pile, project: Project) -> None:
+    """All at once, for a terminal."""
+    start(project)
+    while project.stage:
+        advance(pile, project)
+
+
+def advance(pile: Pile, project: Project) -> None:
+    if project.stage is Stage.SENDERS:
+        _add_senders(pile, project)
+        project.stage = Stage.TOPICS
+    elif project.stage is Stage.TOPICS:
+        _add_folders_by_content(pile, project)
+        _add_topics(pile, project)
+        project.stage = Stage.CHOICE
+    else:
+        _choose(pile, project)
+        project.stage = None
+
+
+def advance_and_report(pile: Pile, project: Project) -> Plan:
+    advance(pile, project)
+    if project.stage or project.targets:
+        return project.saved() + Plan(more=True)
+    report = project.report(pile.view, f"No folders to propose for {pile.source.path}", WHY_NONE)
+    return file_rest.finish(pile.view, project) + report
+
+
+def _add_senders(pile: Pile, project: Project) -> None:
+    found = senders.find(
+        pile.headings,
+        answered={place.message for place in pile.places if place.flags & ANSWERED},
+        own_addresses=pile.view.store.notes.get(OWN_ADDRESSES) or (),
+    )
+    existing, by_folder = Existing(pile.view, pile.source), defaultdict(list)
+    for stream, folder in zip(found.streams, existing.for_streams(found.streams), strict=True):
+        by_folder[folder].append(stream)
+    unfiled = replace(found, streams=by_folder.pop(None, []))
+
+    for folder, streams in by_folder.items():
+        assert folder
+        stream = Stream.joined(streams)
+        _take(_target_in(pile, project, folder), stream, _samples(stream.mail))
+    namer, enough = Namer(pile.headings, found.shared_domains), enough_for_a_folder(len(pile.messages))
+    for name, stream, is_group in gather(unfiled, namer, enough=enough, at_most=FOR_SENDERS):
+        folder = existing.named(name)
+        target = _target_in(pile, project, folder) if folder else _new_target(pile, project, name)
+        target.is_group = is_group and not target.digest
+        _take(target, stream, _one_of_each_sender(stream) if target.is_group else _samples(stream.mail))
+
+    claimed = {key for target in project.targets for key in target.senders}
+    project.passed_over += [key for stream in found.streams for key in stream.keys if key not in claimed]
+    project.targets.sort(key=lambda target: -target.expected)
+    for target in project.targets[MAX_FOLDERS:]:
+        _leave_out(pile, project, target)
+
+
+def _add_folders_by_content(pile: Pile, project: Project) -> None:
+    """The owner's folders for people's mail. Their own mail shows what else is like it."""
+    if not pile.view.model.knows_enough:
+        return
+    unclaimed = pile.unclaimed(project)
+    scale = max(1, math.ceil(len(unclaimed) / JUDGED))
+    for folder, sure in Existing(pile.view, pile.source).sure_of(unclaimed[::scale]).items():
+        if scale * len(sure) >= enough_for_a_folder(len(pile.messages)):
+            _join(_target_in(pile, project, folder), sure)
+
+
+def _add_topics(pile: Pile, project: Project) -> None:
+    room = MAX_FOLDERS - min(FOR_SENDERS, sum(bool(target.senders) for target in project.targets))
+    existing, by_name = Existing(pile.view, pile.source), dict[str, Target]()
+    for topic in islice(discover.topics(pile, project), room + SPARE_TOPICS):
+        folder = existing.for_digest(topic.digest) or existing.named(topic.name)
+        if folder is None and not topic.name:  # such mail shares only a signature or a disclaimer
+            project.discarded.append(topic.digest)
+            continue
+        if folder is None and folded(topic.name) not in by_name:  # else it is more of the same
+            by_name[folded(topic.name)] = _new_target(pile, project, topic.name)
+        target = _target_in(pile, project, folder) if folder else by_name[folded(topic.name)]
+        target.words = target.words or topic.words
+        _join(target, topic.digest)
+
+
+def _choose(pile: Pile, project: Project) -> None:
+    """Lists and machines first, and then the largest."""
+    file_rest.preview(pile, project)
+    enough = enough_for_a_folder(len(pile.messages))
+    by_size = sorted(project.targets, key=lambda target: -target.expected)
+    worthwhile = [one for one in by_size if one.expected >= enough or (one.folder and one.expected)]
+    first = [target for target in worthwhile if target.senders][:FOR_SENDERS]
+    chosen = (first + [target for target in worthwhile if target not in first])[:MAX_FOLDERS]
+    project.targets = by_size
+    for target in [target for target in by_size if target not in chosen]:
+        _leave_out(pile, project, target)
+    file_rest.preview(pile, project)
+    project.targets.sort(key=lambda target: -target.expected)
+
+
+def _leave_out(pile: Pile, project: Project, target: Target) -> None:
+    project.lists_waiting += bool(target.senders) and target.expected >= enough_for_a_folder(len(pile.messages))
+    project.discard(target)
+
+
+def _new_target(pile: Pile, project: Project, name: str) -> Target:
+    """It takes nothing yet."""
+    taken = discover.names_in_use(pile.view, projects(pile.view) | {project.source: project})
+    target = discover.add_topic(pile, project, name, taken, digest=[])
+    target.takes_similar = False
+    return target
+
+
+def _target_in(pile: Pile, project: Project, folder: Folder) -> Target:
+    """A topic that is placed in a folder of the owner's."""
+    if target := next((target for target in project.targets if target.folder == folder.id), None):
+        return target
+    others = (projects(pile.view) | {project.source: project}).values()
+    taken = [target.name for other in others for target in other.targets]
+    target = discover.add_topic(pile, project, leaf(folder.path), taken, digest=[])
+    target.path, target.folder, target.placed, target.takes_similar = folder.path, folder.id, True, False
+    return target
+
+
+def _take(target: Target, stream: Stream, samples: Sequence[int]) -> None:
+    target.senders += stream.keys
+    target.expected += len(stream)
+    target.digest = [*target.digest, *samples][:DIGEST_SIZE]
+
+
+def _join(target: Target, messages: Sequence[int]) -> None:
+    """What does not fit in its digest counts as one of it all the same."""
+    new = [message for message in messages if message not in target.members]
+    room = max(0, DIGEST_SIZE - len(target.digest))
+    target.digest += new[:room]
+    target.confirmed += new[room:]
+    target.takes_similar, target.is_group = True, False
+
+
+def _samples(mail: Sequence[Heading]) -> list[int]:
+    """From the newest to the oldest, and of different threads if there are enough."""
+    spread = mail[:: max(1, len(mail) // (4 * DIGEST_SIZE))]
+    by_thread = {thread_subject(heading.subject): heading for heading in spread}
+    distinct = list(by_thread.values()) if len(by_thread) >= DIGEST_SIZE else spread
+    return [heading.id for heading in distinct[:: max(1, len(distinct) // DIGEST_SIZE)][:DIGEST_SIZE]]
+
+
+def _one_of_each_sender(group: Stream) -> list[int]:
+    """The newest, of the largest senders."""
+    newest = {key: heading.id for heading in reversed(group.mail) for key in keys_of(heading)}
+    return list(dict.fromkeys(newest[key] for key in group.keys))[:DIGEST_SIZE]

@@ -1,0 +1,186 @@
+"""From one big inbox to folders in two stars, and back in one."""
+
+import time
+from collections import Counter
+
+import pytest
+
+from athenad.demo import big_inbox
+from athenad.demo.big_inbox import BEEKEEPERS, NEIGHBOURS, SMALL_NEWSLETTERS
+from athenad.domain.folders import INBOX
+from tests.evaluate.test_exports import mbox
+from tests.support.owner import BILLS, FLAGGED, SEEN, TRAVEL, id_of, letter
+from tests.support.sorting import do, original
+
+pytestmark = pytest.mark.both_layouts
+
+PROPOSED = {
+    "Beekeepers": 48,
+    "Orchard Street": 30,
+    "Night Sky Weekly": 26,
+    "Parcel Post": 16,
+    "Newsletters": 15,
+}
+
+
+@pytest.fixture
+def inbox(owner):
+    return owner.put(INBOX, [one.content for one in big_inbox.history(int(time.time()))])
+
+
+def sizes(owner):
+    return Counter(folder for folders in owner.mail().values() for folder in folders)
+
+
+def propose(owner, athena):
+    athena.run()
+    do(owner, athena, "propose", INBOX)
+
+
+@pytest.mark.every_server
+def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
+    (starred,) = owner.put(INBOX, [letter(BEEKEEPERS, owner.rng, 3)], [SEEN, FLAGGED])
+    athena.configure(mode="tidy")
+    athena.run()
+    before = [path for path in owner.folders() if not path.startswith("Athena")]
+    assert "Propose folders" in owner.card("status").body()
+    do(owner, athena, "propose", INBOX)
+    card = owner.card(action="file-rest", folder=INBOX)
+    assert card.header("Subject").startswith("Proposal for INBOX: 7 folders, ")
+    assert all(f"{name}: {size} messages" in card.body() for name, size in PROPOSED.items())
+    assert "[Beekeepers]" in card.body() and "starred or in stay_in_inbox: 1 message" in card.body()
+    assert (len({one.folder for one in owner.cards("topic")}), set(sizes(owner))) == (7, {INBOX})
+
+    do(owner, athena, "file-rest", INBOX)
+    filed = sizes(owner)
+    assert {name: filed.pop(name) for name in PROPOSED} == PROPOSED
+    assert (filed.pop(INBOX), sorted(filed.values()), owner.where(starred)) == (1, [24, 24], [INBOX])
+    assert set(PROPOSED) <= set(owner.folders(subscribed=True))
+    new = owner.receive(NEIGHBOURS)
+    athena.run()
+    assert owner.where(new) == ["Orchard Street"]
+
+    owner.drag(owner.find(new), "Trash")
+    do(owner, athena, "undo", INBOX)
+    assert sizes(owner) == {INBOX: len(inbox) + 1, "Trash": 1}
+    if owner.imap.has_capability("UIDPLUS"):  # else their mail is only marked as deleted
+        assert {path for path in owner.folders() if not path.startswith("Athena")} == {*before, "Trash"}
+    assert len(owner.cards(action="propose")) == 1
+
+
+def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athena, inbox):
+    owner.fill("Hobbies/Bees", BEEKEEPERS, 5), owner.fill("Music/Singing", "Choir", 20)
+    owner.fill(BILLS, count=20), owner.fill(BILLS, NEIGHBOURS, 1)  # one post that was kept there
+    owner.create("Reading/newsletters"), owner.create("Post")
+    athena.configure(rules=[{"sender": "parcelpost.example", "folder": "Post"}])
+    propose(owner, athena)
+    assert "Hobbies/Bees: 48 messages (your folder)" in owner.card(action="file-rest").body()
+    do(owner, athena, "file-rest", INBOX)
+    filed = sizes(owner)
+    assert [filed[path] for path in ("Hobbies/Bees", "Music/Singing", "Reading/newsletters", "Post")] == [
+        53,
+        44,
+        15,
+        16,
+    ]
+    assert (filed[BILLS], filed["Orchard Street"], len(filed)) == (21, 30, 8)
+    do(owner, athena, "undo", INBOX)
+    assert {"Reading/newsletters", "Post"} <= set(owner.folders())
+
+
+def test_a_proposal_is_shaped_like_any_topics(owner, athena, inbox):
+    propose(owner, athena)
+    owner.rename("Athena/Topics/Beekeepers", "Athena/Topics/Bees")
+    owner.delete_folder("Athena/Topics/Parcel Post")
+    for card in owner.read("Athena/Topics/Night Sky Weekly"):
+        owner.drag(card, "Athena/Topics/Bees")
+    dropped = owner.read("Athena/Topics/Orchard Street")[0]
+    owner.purge(dropped)
+    library, cinema, _ = (
+        next(card for card in owner.read("Athena/Topics/Newsletters") if name in card.header("From"))
+        for name in ("Library", "Cinema", "Bakery")
+    )
+    assert "all the mail of its list or sender" in library.body()
+    owner.drag(library, "Books"), owner.purge(cinema)
+    (late,) = owner.fill(INBOX, NEIGHBOURS, 1)
+    athena.run()
+    do(owner, athena, "file-rest", INBOX)
+    filed = sizes(owner)
+    assert [filed[path] for path in ("Bees", "Orchard Street", "Books", "Newsletters", INBOX)] == [74, 30, 5, 5, 22]
+    assert (owner.where(original(dropped)), owner.where(late)) == ([INBOX], ["Orchard Street"])
+
+
+def test_what_the_owner_keeps_stays_even_if_it_is_starred_at_the_last_moment(owner, athena, inbox, proxy):
+    athena.configure(stay_in_inbox={"senders": ["parcelpost.example"]})
+    propose(owner, athena)
+    item = next(item for item in owner.read(INBOX) if "[Beekeepers]" in item.header("Subject"))
+    proxy.just_before(b'CREATE "Beekeepers"', lambda: owner.star(item))
+    do(owner, athena, "file-rest", INBOX)
+    assert (sizes(owner)[INBOX], owner.where(id_of(item.raw))) == (17, [INBOX])
+
+
+def test_an_archive_gets_its_folders_under_it_and_never_more_than_fifteen(owner, athena):
+    for number in range(18):
+        owner.fill(
+            "Archive", NEIGHBOURS._replace(list_id=f"l{number}.example", list_name=f"Street {number}"), 10 + number
+        )
+    owner.fill("Archive", BEEKEEPERS._replace(subjects="[Trash] Swarm #"), 40)
+    athena.run()
+    do(owner, athena, "propose")
+    assert "No room for 4 smaller folders" in owner.card(action="file-rest").body()
+    do(owner, athena, "file-rest")
+    filed = sizes(owner)
+    assert (len(filed), filed["Archive/Street 17"], filed["Archive/Trash 2"], filed["Archive"]) == (16, 27, 40, 46)
+    do(owner, athena, "propose")
+    assert "4 folders, 46 messages" in owner.card(action="file-rest").header("Subject")
+
+
+def test_a_pile_without_a_pattern_gets_no_folders_and_is_told_so(owner, athena):
+    words = ["".join(owner.rng.choices("abcdefghijklmnop", k=7)) for _ in range(200)]
+    odd = (
+        f"From: {a}@{b}.example\r\nSubject: {c}\r\nMessage-ID: <{a}@{b}>\r\n\r\n{d} {e}\r\n"
+        for a, b, c, d, e in zip(*[iter(words)] * 5, strict=True)
+    )
+    owner.put(INBOX, [text.encode() for text in odd])
+    propose(owner, athena)
+    assert owner.card(action="result").header("Subject") == "No folders to propose for INBOX"
+    assert (owner.cards(action="file-rest"), len(owner.cards(action="propose"))) == ([], 1)
+
+
+def test_new_mail_is_filed_while_a_proposal_is_worked_out(owner, athena, inbox):
+    owner.fill_usual()
+    athena.configure(mode="move")
+    athena.run()
+    owner.star(owner.card(action="propose"))
+    with athena.cycle() as cycle:
+        cycle.run_pass()
+        ticket = owner.receive(TRAVEL)
+        cycle.run_pass()
+        assert (owner.where(ticket), owner.cards(action="file-rest")) == ([TRAVEL], [])
+    athena.run()
+    assert "Beekeepers: 48" in owner.card(action="file-rest").body(), "it goes on after a restart"
+
+
+def test_the_terminal_proposes_shapes_files_and_undoes(owner, athena, inbox):
+    athena.run()
+    assert "athenad propose" in athena.cli("status")
+    listed = {row["folder"]: row["messages"] for row in athena.json("propose")}
+    assert listed.items() > PROPOSED.items()
+    assert "Nothing has moved" in athena.cli("propose", stdin="name 1 Bees\nmerge 'Night Sky Weekly' Newsletters\n")
+    said = athena.cli("propose", "inbox", stdin="discard 'Parcel Post'\nfile\n")
+    assert "Bees: 48 messages" in said and f"Moved {len(inbox) - 16} messages" in said
+    assert (sizes(owner)["Bees"], sizes(owner)["Newsletters"]) == (48, 41)
+    athena.cli("undo")
+    assert sizes(owner) == {INBOX: len(inbox)}
+
+
+def test_an_export_needs_no_account(athena, tmp_path, owner):
+    export = mbox(
+        tmp_path / "All.mbox",
+        [letter(theme, owner.rng) for theme in [BEEKEEPERS, *SMALL_NEWSLETTERS] * 6 + [BEEKEEPERS] * 6],
+    )
+    athena.path.unlink()
+    assert [(row["name"], row["messages"]) for row in athena.json("propose", export)] == [
+        ("Newsletters", 18),
+        ("Beekeepers", 12),
+    ]
