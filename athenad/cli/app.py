@@ -5,7 +5,21 @@ from typing import Annotated
 import typer
 
 from athenad import __version__
-from athenad.cli import check, control, demo, evaluate, explain, init, moves, reports, rules, run, sorting, upkeep
+from athenad.cli import (
+    check,
+    control,
+    demo,
+    evaluate,
+    explain,
+    file_sure,
+    init,
+    moves,
+    reports,
+    rules,
+    run,
+    sorting,
+    upkeep,
+)
 from athenad.cli.options import ConfigFile
 
 # Plain help: the boxed kind cuts long paths short, and shows each switch as if it took a value.
@@ -27,6 +41,7 @@ for command in (
     moves.undo,
     control.pause,
     control.resume,
+    file_sure.file_sure,
     sorting.propose,
     sorting.topics,
     sorting.reorganize,

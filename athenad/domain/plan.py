@@ -71,6 +71,11 @@ class Entry(NamedTuple):
         """They chose where this one message goes."""
         return self.reason in (Reason.APPROVED, Reason.CORRECTED, Reason.UNDO) and self.batch is None
 
+    @property
+    def is_a_guess(self) -> bool:
+        """The model chose where this one message goes, and the owner has not seen it."""
+        return self.reason is Reason.FILED or (self.reason is Reason.BATCH and self.certainty is not None)
+
 
 class Verdict(NamedTuple):
     """The model's latest word on a message that is not filed yet."""

@@ -116,7 +116,7 @@ class TravelTable(TravelReader, Writable):
         is_sent_back = reason is Reason.UNDO or folder.role in UNSORTED
         if not is_sent_back or entry.batch is not None:
             is_learned = self._read.value("SELECT 1 FROM lessons WHERE message = ? AND folder = ?", message, folder.id)
-            guess = folder.id if reason is Reason.FILED and not is_learned else None  # as it is, for a second delivery
+            guess = folder.id if entry.is_a_guess and not is_learned else None  # as it is, for a second delivery
             self._db.run("UPDATE messages SET guess = ?, guess_read_at = NULL WHERE id = ?", guess, message)
 
     def start_afresh(self, message: int, folder: Folder, now: float) -> None:

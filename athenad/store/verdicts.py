@@ -29,6 +29,7 @@ class VerdictReader(Table):
     def due(self, folder: Folder, *, basis: str, timing_basis: str, now: float, limit: int) -> list[Waiting]:
         """Mail that needs a verdict or a timing, most urgent first. Either is old if it had another basis.
 
+        What stands before the colon of a basis is its footing. A new one makes even the oldest mail due at once.
         This is in SQL so that a large inbox is not read at every pass.
         """
         rows = self._read.rows(
@@ -41,11 +42,13 @@ class VerdictReader(Table):
             WHERE p.folder = :folder AND {PRESENT} AND NOT m.inert AND v.outcome IS NULL
                 AND (is_urgent
                     OR (m.waiting_in IS p.folder AND (d.basis IS NOT :timing_basis OR v.at > :horizon))
-                    OR (v.basis != :basis AND (p.uid > :fresh_above OR v.at NOT BETWEEN :yesterday AND :horizon)))
+                    OR (v.basis != :basis AND (p.uid > :fresh_above OR v.at NOT BETWEEN :yesterday AND :horizon
+                        OR v.basis NOT LIKE :same_footing)))
                 AND m.id NOT IN (SELECT message FROM journal WHERE {OPEN})
             ORDER BY is_urgent DESC, p.uid DESC LIMIT :limit""",
             folder=folder.id,
             basis=basis,
+            same_footing=f"{basis.partition(':')[0]}:%",
             timing_basis=timing_basis,
             fresh_above=self._uid_below_the_newest(folder),
             now=now,
@@ -67,6 +70,17 @@ class VerdictReader(Table):
         columns = "message, nullif(folder, 0), certainty, sure AND outcome IS NOT 'wrong', tag, basis, by_rule"
         rows = self._read.rows(f"SELECT {columns} FROM verdicts WHERE message {IN}", list(messages))
         return {verdict.message: verdict for verdict in map(Verdict._make, rows)}
+
+    def sure_in(self, folder: Folder) -> list[Verdict]:
+        """Of the mail that waits there, and is not on its way out."""
+        rows = self._read.rows(
+            f"""SELECT v.message, v.folder, certainty, sure, v.tag, basis, by_rule
+            FROM places p CROSS JOIN verdicts v ON v.message = p.message
+            WHERE p.folder = ? AND {PRESENT} AND sure AND outcome IS NOT 'wrong'
+                AND v.message NOT IN (SELECT message FROM journal WHERE {OPEN})""",
+            folder.id,
+        )
+        return list(map(Verdict._make, rows))
 
     def acted_on(self, since: float) -> list[Suggested]:
         """The model's sure suggestions that were carried out or answered, oldest first."""

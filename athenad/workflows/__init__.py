@@ -13,6 +13,7 @@ LISTED = (
     "older_mail",
     "route",
     "archived",
+    "file_sure",
     "sorting",
     "filed",
     "inbox",

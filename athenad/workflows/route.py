@@ -130,17 +130,17 @@ class _Router:
 
     def _verdicts_depend_on(self) -> str:
         view, tuning = self._view, self._store.notes.get(TUNING)
-        return _digest(
-            self._store.notes.get(LESSONS_CHANGED),
+        footing = _digest(
             tuning.at_change if tuning else None,
-            sum(suggested.corrected for suggested in self._store.verdicts.acted_on(view.now - MEMORY_SECONDS)),
             view.model.names,
-            self._is_paused,
+            view.model.knows_enough,
             view.settings.threshold,
             view.settings.staying,
             [(rule.origin, rule.path, rule.target is None) for rule in view.word.rules()],
             [(stop.origin, stop.at) for stop in view.word.stops()],
         )
+        corrected = sum(suggested.corrected for suggested in self._store.verdicts.acted_on(view.now - MEMORY_SECONDS))
+        return f"{footing}:{_digest(self._store.notes.get(LESSONS_CHANGED), corrected, self._is_paused)}"
 
     def _timings_depend_on(self) -> str:
         """Besides the verdict. Whatever could make a message wait longer is looked at when its time has come."""
