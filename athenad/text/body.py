@@ -25,14 +25,13 @@ def card_text(card: Part) -> str:
 
 
 def attachment_names(message: Part) -> Iterator[str]:
-    names = (part.get_filename() for part in _leaves(message) if not _is_inline_text(part))
+    names = (part.get_filename() for part in _leaves(message) if not is_inline_text(part))
     return (mime.decoded(name) for name in names if name)
 
 
 def has_invitation(message: Part) -> bool:
     return any(
-        part.content_type in _CALENDARS
-        or (not _is_inline_text(part) and part.get_filename("").lower().endswith(".ics"))
+        part.content_type in _CALENDARS or (not is_inline_text(part) and part.get_filename("").lower().endswith(".ics"))
         for part in _leaves(message)
     )
 
@@ -45,7 +44,7 @@ def _text(part: Part, forwards_left: int) -> str:
     if part.content_type in _FORWARDED and forwards_left:
         forwarded = mime.read(part.content)
         return _joined(mime.decoded(forwarded.get("subject", "")), _text(forwarded, forwards_left - 1))
-    if not _is_inline_text(part):
+    if not is_inline_text(part):
         return ""
     return visible.of_html(part.text) if part.content_type == "text/html" else visible.without_padding(part.text)
 
@@ -56,15 +55,15 @@ def _of_alternatives(parts: list[Part], forwards_left: int) -> str:
     if len(plain) >= MAX_TEXT:
         return plain
     rich = _joined(*(_text(part, forwards_left) for part in parts if part.content_type != "text/plain"))
-    return plain if _has_most_words_of(plain, rich[:MAX_TEXT]) else _joined(rich, plain)
+    return plain if has_most_words_of(plain, rich[:MAX_TEXT]) else _joined(rich, plain)
 
 
-def _has_most_words_of(text: str, other: str) -> bool:
+def has_most_words_of(text: str, other: str) -> bool:
     wanted = set(words(other))
     return 2 * len(wanted.intersection(words(text))) >= len(wanted)
 
 
-def _is_inline_text(part: Part) -> bool:
+def is_inline_text(part: Part) -> bool:
     return part.content_type in ("text/plain", "text/html") and part.get_content_disposition() != "attachment"
 
 

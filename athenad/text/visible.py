@@ -32,12 +32,15 @@ def without_padding(text: str) -> str:
 
 
 def of_html(html: str) -> str:
+    return " ".join(read_with(Reader(), html).split())
+
+
+def read_with(reader: "Reader", html: str) -> str:
     """No tree is built: a browser's rules for one let a few kilobytes of open tags fill gigabytes."""
-    reader = _Reader()
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(html.encode())
     parser.close()
-    return " ".join(without_padding("".join(reader.pieces)).split())
+    return without_padding("".join(reader.pieces))
 
 
 def _what_shows_of(padding: re.Match[str]) -> str:
@@ -55,12 +58,16 @@ class _Hiding(NamedTuple):
     tiny: bool = False
 
 
-class _Reader:
+class Reader:
     """A parser target of lxml."""
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self._open = [_Hiding()]
+
+    @property
+    def is_showing(self) -> bool:
+        return not any(self._open[-1])
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         hiding = self._open[-1]
@@ -76,7 +83,7 @@ class _Reader:
         self._separate(tag)
 
     def data(self, text: str) -> None:
-        if not any(self._open[-1]) or text.isspace():
+        if self.is_showing or text.isspace():
             self.pieces.append(text)
 
     def close(self) -> None:
