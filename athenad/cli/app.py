@@ -18,6 +18,7 @@ from athenad.cli import (
     rules,
     run,
     sorting,
+    tags,
     upkeep,
 )
 from athenad.cli.options import ConfigFile
@@ -34,6 +35,7 @@ for command in (
     control.status,
     explain.explain,
     rules.rules,
+    tags.tags,
     moves.history,
     reports.misfiled,
     reports.drift,

@@ -1,0 +1,69 @@
+"""tags."""
+
+from collections import defaultdict
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from athenad.cli import tag_definitions
+from athenad.cli.options import AsJson, ConfigFile, configured, synced, view_of
+from athenad.cli.output import print_json
+from athenad.cli.tag_colours import GREY, TEAL, colour_of
+from athenad.cli.tag_definitions import Tag
+from athenad.domain.tags import OVERFLOW, UNCATEGORIZED, tag_for
+from athenad.model.classifier import Blend
+from athenad.text.parse import one_line
+from athenad.workflows.view import View
+
+_NOT_FOR_A_FOLDER = {UNCATEGORIZED: ("Uncategorized", GREY), OVERFLOW: ("Suggested", TEAL)}
+
+
+class Client(StrEnum):
+    THUNDERBIRD = "thunderbird"
+    NEOMUTT = "neomutt"
+
+
+_DEFINITIONS = {Client.THUNDERBIRD: tag_definitions.thunderbird, Client.NEOMUTT: tag_definitions.neomutt}
+
+
+def tags(
+    client: Annotated[
+        Client | None, typer.Argument(case_sensitive=False, help="Print only this program's. By default, both.")
+    ] = None,
+    config_file: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the names and colours that let Thunderbird and neomutt show the tags."""
+    config = configured(config_file)
+    with synced(config) as store:
+        found = _tags(view_of(store, config, Blend()))
+    if as_json:
+        print_json([_as_json(tag) for tag in found])
+    else:
+        print("\n\n".join("\n".join(_DEFINITIONS[one](found)) for one in ([client] if client else Client)))
+
+
+def _tags(view: View) -> list[Tag]:
+    """One for each keyword that athenad may set."""
+    paths = defaultdict(list)
+    for path in sorted(folder.path for folder in view.folders if view.proposable(folder.id)):
+        paths[tag_for(path)].append(path)
+    return [_tag(keyword, paths[keyword]) for keyword in sorted({*paths, *_NOT_FOR_A_FOLDER})]
+
+
+def _tag(keyword: str, paths: list[str]) -> Tag:
+    """Folders such as "To do" and "To-do" share a keyword, so its name has them all."""
+    meaning, colour = _NOT_FOR_A_FOLDER.get(keyword, ("", colour_of(keyword)))
+    names = dict.fromkeys(filter(None, map(one_line, [meaning, *paths])))
+    return Tag(keyword, " or ".join(names) or keyword, colour, paths)
+
+
+def _as_json(tag: Tag) -> dict[str, object]:
+    return {
+        "keyword": tag.keyword,
+        "name": tag.name,
+        "color": tag.colour.rgb,
+        "terminal_color": tag.colour.terminal,
+        "folders": tag.folders,
+    }
