@@ -15,7 +15,7 @@ from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.settings import Settings
 from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
-from athenad.evaluate.replay import cross_validate, replay
+from athenad.evaluate.thresholds import cross_validate_each, replay_each
 from athenad.evaluate.tidy import tidy_experiment
 from athenad.model.classifier import MODELS, NaiveBayes
 
@@ -82,11 +82,11 @@ def evaluate(
 def _measure_filing(mail: corpus.Corpus, model: Model, settings: Settings, folds: int | None) -> report.Summary:
     classifier, threshold = MODELS[model](), settings.threshold
     if folds:
-        tried = cross_validate(mail, classifier, threshold, folds)
+        tried = cross_validate_each(mail, classifier, threshold, folds)
     else:
-        tried = replay(mail, classifier, threshold, settings=settings)
+        tried = replay_each(mail, classifier, settings)
     return {
-        **measures.summarise(tried, mail.names),
+        **measures.summarise(tried, threshold, mail.names),
         "model": model,
         "method": f"{folds} folds" if folds else "replay",
         "threshold": threshold,

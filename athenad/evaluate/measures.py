@@ -9,7 +9,6 @@ from typing import TypedDict
 
 from athenad.evaluate.replay import Trial
 
-THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)
 CONFUSIONS = 10
 CERTAINTY_BINS = 10
 PERIODS = 12
@@ -40,6 +39,8 @@ class Confusion(TypedDict):
 
 class AtThreshold(FiledShares):
     threshold: float
+    moved: int
+    wrong: int  # of those
 
 
 class AtCertainty(Headline):
@@ -83,14 +84,15 @@ def headline(trials: Sequence[Trial]) -> Headline:
     }
 
 
-def summarise(trials: Sequence[Trial], names: Mapping[int, str]) -> Figures:
+def summarise(by_threshold: Mapping[float, Sequence[Trial]], in_use: float, names: Mapping[int, str]) -> Figures:
     """The trials are in date order."""
+    trials = by_threshold[in_use]
     return {
         **headline(trials),
         "size_bias": _size_bias(trials),
         "folders": _by_folder(trials, names),
         "confusions": _confusions(trials, names),
-        "thresholds": [_at_threshold(trials, threshold) for threshold in THRESHOLDS],
+        "thresholds": [_at_threshold(own, threshold) for threshold, own in by_threshold.items()],
         "calibration": _by_certainty(trials),
         "over_time": _by_period(trials),
     }
@@ -120,11 +122,13 @@ def _confusions(trials: Sequence[Trial], names: Mapping[int, str]) -> list[Confu
 
 
 def _at_threshold(trials: Sequence[Trial], threshold: float) -> AtThreshold:
-    moved = [trial for trial in trials if trial.first_choice.certainty >= threshold]
+    moved = [trial for trial in trials if trial.moved]
     return {
         "threshold": threshold,
         "filed_share": len(moved) / len(trials),
         "filed_precision": share(trial.right for trial in moved),
+        "moved": len(moved),
+        "wrong": sum(not trial.right for trial in moved),
     }
 
 

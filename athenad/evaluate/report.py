@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import jinja2
 
-from athenad.evaluate.measures import Figures, FiledShares
+from athenad.evaluate import advice
+from athenad.evaluate.measures import AtThreshold, Figures, FiledShares
+
+DAEMONS_MODEL = "blend"
 
 
 class Summary(Figures):
@@ -32,10 +35,8 @@ class _Point(NamedTuple):
 
 
 class _Plot(NamedTuple):
-    title: str
     points: list[_Point]
-    ends: tuple[str, str]  # the labels of the x axis
-    diagonal: bool = False
+    ticks: Mapping[float, str]  # along the x axis
 
 
 def sentences(run: Summary) -> list[str]:
@@ -51,32 +52,74 @@ def sentences(run: Summary) -> list[str]:
 
 
 def tables(run: Summary) -> list[TitledTable]:
-    return [
-        TitledTable(
-            title="By folder",
-            columns=["Folder", "Messages", "Top 1", "Top 3", "Moved unasked", "Of those, right"],
-            rows=[
-                [row["folder"], row["messages"], f"{row['top1']:.1%}", f"{row['top3']:.1%}", *_filing_cells(row)]
-                for row in run["folders"]
-            ],
-        ),
-        TitledTable(
-            title="Commonest confusions",
-            columns=["Belongs in", "Taken for", "Messages"],
-            rows=[[row["folder"], row["taken_for"], row["messages"]] for row in run["confusions"]],
-        ),
-        TitledTable(
-            title="What each threshold would have done",
-            columns=["Threshold", "Moved unasked", "Of those, right"],
-            rows=[[row["threshold"], *_filing_cells(row)] for row in run["thresholds"]],
-        ),
-    ]
+    return [_by_folder(run), _confusions(run), _by_threshold(run)]
 
 
 def page(run: Summary) -> str:
-    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "templates"), autoescape=True)
+    """The wording is in the template."""
+    in_use = next(row for row in run["thresholds"] if row["threshold"] == run["threshold"])
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format, "setting": "{:.12g}".format}
     return templates.get_template("report.html").render(
-        sentences=sentences(run), tables=tables(run), plots=[_calibration(run), _over_time(run)]
+        run=run,
+        in_use=in_use,
+        advice=advice.advise(run["thresholds"], in_use, run["messages"]),
+        min_moved=advice.MIN_MOVED,
+        min_precision=f"{advice.MIN_PRECISION:.0%}",
+        is_baseline=run["model"] != DAEMONS_MODEL,
+        is_replay=run["method"] == "replay",
+        outcome=lambda row: outcome(row, run["messages"]),
+        sentences=sentences(run),
+        by_folder=_by_folder(run),
+        confusions=_confusions(run),
+        calibration=_calibration(run),
+        over_time=_over_time(run),
+    )
+
+
+def outcome(row: AtThreshold, messages: int) -> str:
+    """Such as "moved 47 of 100 messages and got 2 wrong"."""
+    if not row["moved"]:
+        return "moved nothing"
+    return f"moved {_of_100(row['moved'], messages)} of 100 messages and got {_of_100(row['wrong'], messages)} wrong"
+
+
+def _of_100(some: int, messages: int) -> str:
+    """Rounding must not make a few into none, or most into all."""
+    exact = 100 * some / messages
+    if not some:
+        return "none"
+    if exact < 1:
+        return "fewer than 1"
+    return "over 99" if 99 < exact < 100 else f"{exact:.0f}"
+
+
+def _by_folder(figures: Figures) -> TitledTable:
+    return TitledTable(
+        title="By folder",
+        columns=["Folder", "Messages", "Top 1", "Top 3", "Moved unasked", "Of those, right"],
+        rows=[
+            [row["folder"], row["messages"], f"{row['top1']:.1%}", f"{row['top3']:.1%}", *_filing_cells(row)]
+            for row in figures["folders"]
+        ],
+    )
+
+
+def _confusions(figures: Figures) -> TitledTable:
+    return TitledTable(
+        title="Commonest confusions",
+        columns=["Belongs in", "Taken for", "Messages"],
+        rows=[[row["folder"], row["taken_for"], row["messages"]] for row in figures["confusions"]],
+    )
+
+
+def _by_threshold(figures: Figures) -> TitledTable:
+    return TitledTable(
+        title="What each threshold would have done",
+        columns=["Threshold", "Moved unasked", "Of those, right"],
+        rows=[[row["threshold"], *_filing_cells(row)] for row in figures["thresholds"]],
     )
 
 
@@ -107,10 +150,8 @@ def _filing_cells(row: FiledShares) -> tuple[str, str]:
 
 def _calibration(figures: Figures) -> _Plot:
     return _Plot(
-        title="Calibration: how often it is right, by its certainty",
         points=[_Point(row["certainty"], row["top1"], row["messages"]) for row in figures["calibration"]],
-        ends=("0% certain", "100%"),
-        diagonal=True,
+        ticks={share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)},
     )
 
 
@@ -118,7 +159,6 @@ def _over_time(figures: Figures) -> _Plot:
     periods = figures["over_time"]
     gaps = max(len(periods) - 1, 1)
     return _Plot(
-        title="Accuracy over time: first choice right",
         points=[_Point(i / gaps, row["top1"], row["messages"]) for i, row in enumerate(periods)],
-        ends=(periods[0]["from"], periods[-1]["from"]),
+        ticks={i / gaps: periods[i]["from"] for i in (0, (len(periods) - 1) // 2, len(periods) - 1)},
     )
