@@ -15,7 +15,7 @@ from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.settings import Settings
 from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
-from athenad.evaluate.thresholds import cross_validate_each, replay_each
+from athenad.evaluate.replay import cross_validate_each, replay_each
 from athenad.evaluate.tidy import tidy_experiment
 from athenad.model.classifier import MODELS, NaiveBayes
 
@@ -82,9 +82,9 @@ def evaluate(
 def _measure_filing(mail: corpus.Corpus, model: Model, settings: Settings, folds: int | None) -> report.Summary:
     classifier, threshold = MODELS[model](), settings.threshold
     if folds:
-        tried = cross_validate_each(mail, classifier, threshold, folds)
+        tried = cross_validate_each(mail, classifier, {threshold, *measures.THRESHOLDS}, folds)
     else:
-        tried = replay_each(mail, classifier, settings)
+        tried = replay_each(mail, classifier, settings, measures.THRESHOLDS)
     return {
         **measures.summarise(tried, threshold, mail.names),
         "model": model,

@@ -9,6 +9,7 @@ from typing import TypedDict
 
 from athenad.evaluate.replay import Trial
 
+THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)
 CONFUSIONS = 10
 CERTAINTY_BINS = 10
 PERIODS = 12

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -43,12 +43,16 @@ class Trial(NamedTuple):
         return self.first_choice.folder == self.folder
 
 
+ByThreshold = dict[float, list[Trial]]  # lowest first
+
+
 class Day(NamedTuple):
     """Its mail has been judged, unless it is too early for that, and is not learned yet."""
 
     end: int
     filed: list[Message]
     lessons: list[Lesson]
+    rankings: list[Ranking]  # the model's own
     judgements: list[Judgement]
 
 
@@ -80,16 +84,25 @@ class Replay:
             if is_tuning_due(changes=len(learned) - learned_when_tuned, size=len(learned)):
                 self._model.tune(learned[-TUNING_MESSAGES:])
                 learned_when_tuned = len(learned)
-            day = Day(self._now + DAY, filed, lessons, self.judge(filed) if len(learned) >= WARM_UP else [])
+            rankings = self._model.rank([one.features for one in filed]) if len(learned) >= WARM_UP else []
+            day = Day(self._now + DAY, filed, lessons, rankings, self.judge(filed, rankings) if rankings else [])
             yield day
             reviewed = self._review(day)
             self._model.tables.add(reviewed)
             learned += reviewed
 
-    def judge(self, messages: Sequence[Message]) -> list[Judgement]:
+    def follow(self, day: Day) -> Day:
+        """Lives through a day of another replay with the same model, which that one teaches."""
+        self._now = day.end - DAY
+        own = day._replace(judgements=self.judge(day.filed, day.rankings) if day.rankings else [])
+        self._review(own)
+        return own
+
+    def judge(self, messages: Sequence[Message], rankings: list[Ranking] | None = None) -> list[Judgement]:
         """As if they arrived today."""
         features = [message.features for message in messages]
-        opinions = Policy(self._settings.threshold, self._history, self._now).opinions(self._model, features, features)
+        policy = Policy(self._settings.threshold, self._history, self._now)
+        opinions = policy.opinions(self._model, features, features, rankings)
         if not self._model.knows_enough:
             opinions = [opinion._replace(is_sure=False) for opinion in opinions]
         return [judge(one.heading, opinion, self.word) for one, opinion in zip(messages, opinions, strict=True)]
@@ -98,6 +111,12 @@ class Replay:
         """On arrival, or once it has been read."""
         to = self.word.folders.get(judgement.sure_folder)
         return to is not None and self.paces.of(to.path) is not Pace.NEVER and not stays(heading, self._settings)
+
+    def trials(self, day: Day) -> list[Trial]:
+        if not day.judgements:
+            return []
+        moved = [self.is_moved(one.heading, judged) for one, judged in zip(day.filed, day.judgements, strict=True)]
+        return _trials(self._model, day.lessons, [judgement.ranking for judgement in day.judgements], moved)
 
     def _review(self, day: Day) -> list[Lesson]:
         """Returns each message with the folder that it ends up in."""
@@ -125,16 +144,25 @@ class Replay:
                 corrections[origin.key] = latest
 
 
-def replay(
-    corpus: Corpus, model: Classifier, threshold: float, corrects: float = 1.0, settings: Settings | None = None
-) -> list[Trial]:
+def replay(corpus: Corpus, model: Classifier, threshold: float, corrects: float = 1.0) -> list[Trial]:
     """Predicts each UTC day knowing only earlier days. `corrects` is the share of wrong moves that are noticed."""
-    run = Replay(corpus, model, replace(settings or default_settings(), threshold=threshold), corrects)
-    trials: list[Trial] = []
-    for day in run.days():
-        if day.judgements:
-            moved = [run.is_moved(one.heading, judged) for one, judged in zip(day.filed, day.judgements, strict=True)]
-            trials += _trials(model, day.lessons, [judgement.ranking for judgement in day.judgements], moved)
+    run = Replay(corpus, model, replace(default_settings(), threshold=threshold), corrects)
+    return _unless_none([trial for day in run.days() for trial in run.trials(day)], corpus)
+
+
+def replay_each(corpus: Corpus, model: Classifier, settings: Settings, others: Collection[float]) -> ByThreshold:
+    """For the configured threshold and `others`. All that is wrong is corrected, so they can share the learning."""
+    runs = {
+        one: Replay(corpus, model, replace(settings, threshold=one)) for one in sorted({settings.threshold, *others})
+    }
+    leader, trials = runs[settings.threshold], ByThreshold({threshold: [] for threshold in runs})
+    for day in leader.days():
+        for threshold, run in runs.items():
+            trials[threshold] += run.trials(day if run is leader else run.follow(day))
+    return {threshold: _unless_none(own, corpus) for threshold, own in trials.items()}
+
+
+def _unless_none(trials: list[Trial], corpus: Corpus) -> list[Trial]:
     if not trials:
         raise too_little(corpus, advice=" Try --folds 10.")
     return trials
@@ -148,23 +176,29 @@ def too_little(corpus: Corpus, advice: str = "") -> AthenaError:
 
 
 def cross_validate(corpus: Corpus, model: Classifier, threshold: float, folds: int) -> list[Trial]:
+    return cross_validate_each(corpus, model, [threshold], folds)[threshold]
+
+
+def cross_validate_each(corpus: Corpus, model: Classifier, thresholds: Collection[float], folds: int) -> ByThreshold:
     """Of the model alone. Leaves it as it was tuned for the last fold, so that its settings can be reported."""
     if len(corpus.lessons) < 2 * folds:
         raise AthenaError(f"Too little for {folds} folds: {len(corpus.lessons)} filed messages with a date.")
     shuffled = random.Random(0).sample(corpus.lessons, len(corpus.lessons))
     model.tables.add(shuffled)
-    trials, policy = [], Policy(threshold, history=[], now=0)
+    trials: ByThreshold = {threshold: [] for threshold in sorted(thresholds)}
     for fold in range(folds):
         held_out = shuffled[fold::folds]
         known = [lesson for i, lesson in enumerate(shuffled) if i % folds != fold]
         fresh = type(model)(model.tables, corpus.names)  # nothing tuned on another fold carries over
         with model.tables.without(held_out):
             fresh.tune(known[-TUNING_MESSAGES:])
-            opinions = policy.opinions(fresh, [lesson.features for lesson in held_out], unconfirmed=[])
-            moved = [fresh.knows_enough and opinion.is_sure for opinion in opinions]
-            trials += _trials(fresh, held_out, [opinion.ranking for opinion in opinions], moved)
+            messages = [lesson.features for lesson in held_out]
+            rankings = fresh.rank(messages)
+            for threshold, own in trials.items():
+                opinions = Policy(threshold, history=[], now=0).opinions(fresh, messages, [], rankings)
+                own += _trials(fresh, held_out, rankings, [fresh.knows_enough and one.is_sure for one in opinions])
     vars(model).update(vars(fresh))
-    return sorted(trials, key=lambda trial: trial.date)
+    return {threshold: sorted(own, key=lambda trial: trial.date) for threshold, own in trials.items()}
 
 
 def _trials(model: Classifier, lessons: list[Lesson], rankings: list[Ranking], moved: list[bool]) -> list[Trial]:

@@ -62,10 +62,17 @@ class Policy:
         return bool(ranking) and ranking[0].certainty >= self.threshold(ranking[0].folder)
 
     def opinions(
-        self, model: Classifier, messages: Sequence[Features], unconfirmed: Sequence[Features]
+        self,
+        model: Classifier,
+        messages: Sequence[Features],
+        unconfirmed: Sequence[Features],
+        rankings: Sequence[Ranking] | None = None,
     ) -> list[Opinion]:
-        """`unconfirmed` is recent mail that the model has not learned. It may include the messages themselves."""
-        rankings = model.rank(messages)
+        """`unconfirmed` is recent mail that the model has not learned. It may include the messages themselves.
+
+        Whoever has the model's `rankings` of them already spares it that work.
+        """
+        rankings = model.rank(messages) if rankings is None else rankings
         passed = {
             i: Lesson(messages[i], ranking[0].folder)
             for i, ranking in enumerate(rankings)

@@ -14,9 +14,8 @@ from typer.testing import CliRunner
 from athenad.cli.app import app
 from athenad.config.schema import default_settings
 from athenad.demo.mailbox import THEMES, write
-from athenad.evaluate import corpus, report
-from athenad.evaluate.replay import cross_validate, replay
-from athenad.evaluate.thresholds import cross_validate_each, replay_each
+from athenad.evaluate import corpus, measures, report
+from athenad.evaluate.replay import cross_validate, cross_validate_each, replay, replay_each
 from athenad.model.classifier import MODELS
 from tests.support.lessons import DAY, START
 from tests.support.webmail import FLAGS
@@ -55,8 +54,8 @@ def summary(export, tmp_path_factory):
 @pytest.mark.parametrize("model", [MODELS["blend"], MODELS["laplace"]])
 def test_each_threshold_has_the_trials_of_a_run_of_its_own(export, model):
     mail = corpus.from_path(export)
-    replayed = replay_each(mail, model(), replace(default_settings(), threshold=0.85))
-    folded = cross_validate_each(mail, model(), 0.85, 3)
+    replayed = replay_each(mail, model(), replace(default_settings(), threshold=0.85), measures.THRESHOLDS)
+    folded = cross_validate_each(mail, model(), {0.85, *measures.THRESHOLDS}, 3)
     for threshold in (0.5, 0.85, 0.99):
         assert replayed[threshold] == replay(mail, model(), threshold)
         assert folded[threshold] == cross_validate(mail, model(), threshold, 3)
