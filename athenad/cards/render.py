@@ -16,7 +16,7 @@ from athenad.domain.cards import Card
 from athenad.domain.mail import CARD_ADDRESS, DAY, Heading
 from athenad.text.parse import one_line
 
-EXCERPT = 500  # these three are in characters
+MAX_EXCERPT = 500  # these three are in characters
 MAX_NAME = 80
 MAX_HEADER = 600
 NOBODY = '"A reply to this card reaches nobody" <nobody@athena.invalid>'
@@ -33,7 +33,7 @@ _TEMPLATES = jinja2.Environment(
 
 class Original(NamedTuple):
     heading: Heading
-    text: str
+    excerpt: str
     answered_at: Sequence[str] = ()  # the addresses that a reply to it would go to
 
 
@@ -49,7 +49,7 @@ def render(card: Card, token: str, original: Original | None, now: float) -> byt
         "sections": [section for section in card.sections if section.lines],
         "heading": original.heading if original else None,
         "author": _author(original.heading) if original else "",
-        "excerpt": _excerpt(original.text) if original else "",
+        "excerpt": one_line(original.excerpt, limit=MAX_EXCERPT) if original else "",
         "reply": reply_link(original.heading, original.answered_at) if original else None,
         "gestures": card.hints,
         "tips": card.tips,
@@ -102,11 +102,6 @@ def _name(heading: Heading) -> str:
 def _part(subtype: str, content: str) -> list[str]:
     header = [f"Content-Type: text/{subtype}; charset=utf-8", "Content-Transfer-Encoding: base64"]
     return ["", f"--{_BOUNDARY}", *header, "", base64.encodebytes(content.encode()).decode().strip()]
-
-
-def _excerpt(text: str) -> str:
-    """More is read than is shown, since runs of white space shrink."""
-    return one_line(text, limit=4 * EXCERPT)[:EXCERPT]
 
 
 def _is_plain(text: str) -> bool:

@@ -11,13 +11,14 @@ from athenad.domain.folders import OUTGOING
 from athenad.execute.verify import read_as
 from athenad.imap.server import Server
 from athenad.store.store import Store
+from athenad.text.excerpt import excerpt
 from athenad.text.parse import reply_to
 
 
 def fetch_originals(server: Server, store: Store, messages: Collection[int]) -> dict[int, Original]:
     headings, folders = store.messages.headings(messages), store.folders.all()
     own_addresses = store.notes.get(OWN_ADDRESSES) or frozenset()
-    originals = {message: Original(heading, text="") for message, heading in headings.items()}
+    originals = {message: Original(heading, excerpt="") for message, heading in headings.items()}
     by_folder: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for message, places in store.places.of(headings).items():
         if places:
@@ -31,5 +32,5 @@ def fetch_originals(server: Server, store: Store, messages: Collection[int]) -> 
                 if start.body and (mail := read_as(heading, start)):
                     is_own = folder.role in OUTGOING or mail.sender in own_addresses
                     answered_at = mail.recipients if is_own else reply_to(start.body) or [mail.sender]
-                    originals[heading.id] = Original(heading, mail.text, answered_at)
+                    originals[heading.id] = Original(heading, excerpt(start.body), answered_at)
     return originals

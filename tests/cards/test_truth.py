@@ -47,6 +47,14 @@ def test_a_reply_to_a_card_reaches_nobody_and_its_link_answers_the_real_message(
     assert "Archive, Junk or Trash, to dismiss the card. The message itself stays" in card.body()
 
 
+def test_an_excerpt_is_what_the_sender_wrote(owner, tagging):
+    head, _, _ = letter(BILLS, owner.rng).partition(b"\r\n\r\n")
+    text = b"On 3 May 2024 at 9:30, me@home.example wrote:\r\n> Is the invoice due?\r\n\r\nIt is paid.\r\n-- \r\nAccounts\r\n"
+    (reply,) = owner.put("INBOX", [head + b"\r\n\r\n" + text])
+    tagging.run()
+    assert "> It is paid." in owner.card("inbox", reply).body().splitlines()
+
+
 def test_the_guide_and_a_new_warning_arrive_unread_once(owner, tagging):
     def is_read(**which):
         return SEEN in owner.card(**which).flags
