@@ -78,6 +78,17 @@ def test_topics(enron):
     assert partition["no_extras"] >= 0.77 and partition["10_extras"] >= 0.83
 
 
+def test_file_rest(enron):
+    tables = [topics.file_rest_experiment(enron[name], 50) for name in THREE]
+    overall = mean(tables)
+    whole, half = overall["all belongs, 0 rounds"], overall["half belongs nowhere, 0 rounds"]
+    assert whole["both_share_moved"] >= 0.65 and whole["both_moved_right"] >= 0.88
+    assert min(table["all belongs, 0 rounds"]["both_moved_right"] for table in tables) >= 0.88
+    assert half["moved_right"] >= 0.89 and half["both_moved_right"] >= 0.78
+    digests = overall["three digests of six folders"]
+    assert digests["moved_per_shown"] >= 3 and digests["moved_right"] >= 0.9
+
+
 def test_real_mime_is_all_learned_and_its_lists_are_filed(public_mail):
     mails = [mail for _, mail in corpus.read(public_mail("spamassassin-ham"))]
     assert len(mails) == 4150 and all(mails)

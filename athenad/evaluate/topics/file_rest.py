@@ -1,49 +1,80 @@
-"""How much file-rest moves from a few examples, and how much of that is right."""
+"""How much file-rest moves from a few examples or digests, and how much of that is right.
+
+The columns that begin with `both` are for its two steps together, and the others for the first.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from athenad.evaluate.corpus import Corpus
 from athenad.evaluate.measures import Table
-from athenad.evaluate.topics.mix import Mix, Seeds, Shown
-from athenad.model import partition
+from athenad.evaluate.topics import digests
+from athenad.evaluate.topics.mix import Mix, Seeds, Shown, seed_rows
+from athenad.model import evolve, partition, remainder
+from athenad.model.counts import Array
 
 TARGETS = 4  # the first folders of the mix
 FIRST_EXAMPLES = 3
 ROUNDS = 2
 FOLDERS_BY_PILE = {"half belongs nowhere": 2 * TARGETS, "all belongs": TARGETS}
+FROM_DIGESTS = "three digests of six folders"
+STAYS = -1  # in place of a folder
+
+
+class _Filing(NamedTuple):
+    """The folder of each row of the mix, seeds included."""
+
+    after_first: Array
+    after_both: Array
 
 
 @dataclass
+class _Moves:
+    moved: int = 0
+    right: int = 0
+
+    def add(self, filed: Array, truth: Array) -> None:
+        self.moved += int(np.sum(filed != STAYS))
+        self.right += int(np.sum(filed == truth))
+
+
 class _Tally:
     """Over all trials. Only mail that the owner never saw is counted."""
 
-    unseen: int = 0
-    belonging: int = 0  # to some target
-    moved: int = 0
-    moved_right: int = 0
+    def __init__(self) -> None:
+        self.unseen = 0
+        self.belonging = 0  # to some target
+        self.first, self.both = _Moves(), _Moves()
 
-    def add(self, mix: Mix, seeds: Seeds, shown: list[Shown]) -> None:
-        rest, sorting = mix.sort_rest(seeds)
-        truth = mix.truth[rest]
-        unseen = ~np.isin(rest, [example.row for example in shown])
-        moved = unseen & (sorting.margin >= partition.cut([example.checked for example in shown]))
-        self.unseen += int(unseen.sum())
-        self.belonging += int(np.sum(unseen & (truth < TARGETS)))
-        self.moved += int(moved.sum())
-        self.moved_right += int(np.sum(moved & (sorting.target == truth)))
+    def add(self, mix: Mix, seeds: Seeds, filing: _Filing, shown_rows: list[int]) -> None:
+        unseen = np.setdiff1d(np.arange(len(mix.pile)), [*seed_rows(seeds), *shown_rows])
+        truth = mix.truth[unseen]
+        self.unseen += len(unseen)
+        self.belonging += int(np.isin(truth, list(seeds)).sum())
+        self.first.add(filing.after_first[unseen], truth)
+        self.both.add(filing.after_both[unseen], truth)
 
     def figures(self) -> dict[str, float]:
+        return self._figures(self.first, prefix="") | self._figures(self.both, prefix="both_")
+
+    def _figures(self, moves: _Moves, prefix: str) -> dict[str, float]:
         return {
-            "moved_right": self.moved_right / max(self.moved, 1),
-            "share_moved": self.moved / self.unseen,
-            "belonging_filed": self.moved_right / self.belonging,
+            f"{prefix}moved_right": moves.right / max(moves.moved, 1),
+            f"{prefix}share_moved": moves.moved / self.unseen,
+            f"{prefix}belonging_filed": moves.right / max(self.belonging, 1),
         }
 
 
 def file_rest_experiment(corpus: Corpus, trials: int) -> Table:
+    return _from_examples(corpus, trials) | {FROM_DIGESTS: _from_digests(corpus, trials)}
+
+
+def _from_examples(corpus: Corpus, trials: int) -> Table:
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
     for trial in range(trials):
         for pile, folders in FOLDERS_BY_PILE.items():
@@ -53,5 +84,42 @@ def file_rest_experiment(corpus: Corpus, trials: int) -> Table:
             for rounds in range(ROUNDS + 1):
                 if rounds:
                     shown += mix.check_round(seeds)
-                tallies[f"{pile}, {rounds} rounds"].add(mix, seeds, shown)
+                filing = _file(mix, seeds, partition.cut([example.checked for example in shown]))
+                tallies[f"{pile}, {rounds} rounds"].add(mix, seeds, filing, [example.row for example in shown])
     return {row: tallies[row].figures() for row in sorted(tallies)}
+
+
+def _from_digests(corpus: Corpus, trials: int) -> dict[str, float]:
+    """The owner takes the strays out, and merges digests of one folder.
+
+    `moved_per_shown` is the median trial's. It counts all that the first step moves, the digests' members too.
+    """
+    tally, moved_per_shown = _Tally(), []
+    for trial in range(trials):
+        mix = Mix(corpus, digests.FOLDERS, trial)
+        seeds: Seeds = {}
+        shown_rows: list[int] = []
+        for rows in islice(mix.digests(evolve.OURS, corrected=True), digests.DIGESTS):
+            seeds.setdefault(mix.commonest_folder(rows), []).extend(mix.without_strays(rows))
+            shown_rows += rows
+        filing = _file(mix, seeds, partition.cut([]))
+        tally.add(mix, seeds, filing, shown_rows)
+        moved_per_shown.append(int(np.sum(filing.after_first != STAYS)) / len(shown_rows))
+    return tally.figures() | {"moved_per_shown": median(moved_per_shown)}
+
+
+def _file(mix: Mix, seeds: Seeds, margin_needed: float) -> _Filing:
+    """The second step learns from all that the first moved, its mistakes too."""
+    folders = np.array(list(seeds))
+    seeded = np.full(len(mix.pile), STAYS)
+    for folder, rows in seeds.items():
+        seeded[rows] = folder
+
+    def with_moves(before: Array, rows: Array, sorting: partition.Sorting, cut: float) -> Array:
+        after = before.copy()
+        after[rows] = np.where(sorting.margin >= cut, folders[sorting.target], STAYS)
+        return after
+
+    after_first = with_moves(seeded, *mix.sort_rest(seeds), cut=margin_needed)
+    filed = {folder: np.flatnonzero(after_first == folder).tolist() for folder in seeds}
+    return _Filing(after_first, with_moves(after_first, *mix.sort_remainder(filed), cut=remainder.CUT))

@@ -2,14 +2,14 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from athenad.domain.errors import AthenaError
 from athenad.evaluate.corpus import Corpus
-from athenad.model import evolve, partition
+from athenad.model import evolve, partition, remainder
 from athenad.model.batch import Batch
 from athenad.model.counts import Array
 from athenad.model.vectors import Space
@@ -21,6 +21,7 @@ MAX_DIGESTS = 25
 EXAMPLES_PER_ROUND = 5
 
 Seeds = dict[int, list[int]]  # the rows of the examples, by their true folder; each folder is a target
+_Step = Callable[[Sequence[Features], Sequence[Sequence[Features]]], partition.Sorting]
 
 
 class Shown(NamedTuple):
@@ -62,9 +63,16 @@ class Mix:
 
     def sort_rest(self, seeds: Seeds) -> tuple[Array, partition.Sorting]:
         """The rows that are not seeds, and their sorting."""
+        return self._sort(seeds, partition.sort_pile)
+
+    def sort_remainder(self, filed: Seeds) -> tuple[Array, partition.Sorting]:
+        """The rows that the first step left, and their sorting."""
+        return self._sort(filed, remainder.sort_remainder)
+
+    def _sort(self, seeds: Seeds, step: _Step) -> tuple[Array, partition.Sorting]:
         rest = np.setdiff1d(np.arange(len(self.pile)), seed_rows(seeds))
         examples = [[self.pile[row] for row in rows] for rows in seeds.values()]
-        return rest, partition.sort_pile([self.pile[row] for row in rest], examples)
+        return rest, step([self.pile[row] for row in rest], examples)
 
     def check_round(self, seeds: Seeds) -> list[Shown]:
         """The owner checks a round of examples. Each joins the `seeds` of its true folder, if that is a target."""
