@@ -36,8 +36,9 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
         metafunc.parametrize("server", servers_for(metafunc.definition, metafunc.config))
-    if metafunc.definition.get_closest_marker("both_layouts"):
-        metafunc.parametrize("layout", ["tree", "compact"])
+    if marker := metafunc.definition.get_closest_marker("both_layouts"):
+        just_one = None if metafunc.config.getoption("full") else marker.kwargs.get("quickly")
+        metafunc.parametrize("layout", [just_one] if just_one else ["tree", "compact"])
 
 
 def servers_for(test, config):

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from inspect import signature
 
 from athenad.cli.options import carry_out, view_of
@@ -15,7 +15,7 @@ from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.model.classifier import Blend
 from athenad.store.store import Store
-from athenad.workflows.sorting import discover, file_rest, preview, propose, reorganize
+from athenad.workflows.sorting import discover, file_rest, preview, propose, reorganize, second_step
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, projects
 from athenad.workflows.view import View
@@ -48,19 +48,19 @@ class Dialogue:
     def __init__(self, store: Store, config: Config, source: Folder, folders: Sequence[Folder] = ()) -> None:
         self._store, self._config, self._source = store, config, source
         self._over = False
+        self._typed: Iterator[str] = iter(())
         self._reload()
         reorganize.adopt(self.project, folders)
         if folders:
             self._save()
 
     def run(self, first: str, lines: Iterable[str]) -> None:
+        self._typed = iter(lines)
         self._obey(first)
         print(f"\n{HELP}")
-        typed = iter(lines)
         while not self._over:
-            print("\n> ", end="", flush=True)
             try:
-                self._obey(next(typed, "quit"))
+                self._obey(self._ask("> "))
             except (AthenaError, ValueError) as error:
                 print(error)
 
@@ -153,6 +153,7 @@ class Dialogue:
             raise AthenaError("No message resembles a target yet.")
         self._over = True
         print(f"Moved {count(carry_out(plan, self._config, self._store))}. `athenad undo` moves them all back.")
+        self._offer_second_step()
 
     def do_cancel(self) -> None:
         self._over = True
@@ -162,6 +163,24 @@ class Dialogue:
     def do_quit(self) -> None:
         self._over = True
         print("Saved. Nothing has moved.")
+
+    def _offer_second_step(self) -> None:
+        """If it is left, it waits as a card."""
+        self._reload()
+        step = second_step.current(self._view, self._source.id)
+        step = second_step.up_to_date(self._view, step) if step else None
+        if step is None or not step.size:
+            return
+        print(f"\nFrom those, it found {count(step.size)} more. It is less sure of them, so check the samples.")
+        print_sections(second_step.samples(self._view, step))
+        if self._ask("Type `file` to move these too, or `quit`.\n> ").strip().lower() == "file":
+            self._reload()
+            moved = carry_out(second_step.file(self._view, step), self._config, self._store)
+            print(f"Moved {count(moved)} more. `athenad undo` moves back those of both steps.")
+
+    def _ask(self, prompt: str) -> str:
+        print(f"\n{prompt}", end="", flush=True)
+        return next(self._typed, "quit")
 
     def _reload(self, model: Blend | None = None) -> None:
         """Only a proposal needs the model."""

@@ -20,7 +20,7 @@ from athenad.evaluate.tidy import tidy_experiment
 from athenad.model.classifier import MODELS, NaiveBayes
 
 _PERCENT = ".1%"
-_FORMAT_BY_COLUMN = {"diversity": ".2f", "messages": ","}
+_FORMAT_BY_COLUMN = {"diversity": ".2f", "messages": ",", "moved_per_shown": ".1f"}
 
 
 class Model(StrEnum):

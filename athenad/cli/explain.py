@@ -54,7 +54,7 @@ def explain(
                 "evidence": why.evidence,
                 "belongs_in": view.path(judgement.sure_folder) or None,
                 "rule": judgement.why if judgement.by_rule else None,
-                "doubt": None if judgement.by_rule else judgement.why or None,
+                "doubt": None if judgement.is_sure else judgement.why or None,
                 "hold": outlook.hold,
                 "timing": timing.why if timing else None,
                 "leaves_at": timing.leaves_at if timing else None,

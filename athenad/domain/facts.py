@@ -55,5 +55,8 @@ LOSS_ACCEPTED = Note("loss accepted", bool)  # the owner lets what disappeared b
 FINISHED_FOLDERS = Notes[str, float]("finished folder", float)  # by path, since when it is to go once it is empty
 ARCHIVED = Notes[int, float]("archived", float, Owner.MESSAGE)  # when the owner did; it is to go on to its folder
 
+# Written by workflows, for each other.
+ADOPTED = Notes[int, frozenset[str]]("adopted", frozenset[str], Owner.FOLDER)  # the senders proposed for it, by key
+
 # Written when gestures are answered.
 LAST_GESTURE = Note("last gesture", float)

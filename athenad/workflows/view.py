@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from athenad.domain.facts import ADOPTED
 from athenad.domain.folders import INBOX, Folder, Folders, Role
 from athenad.domain.layout import Layout
 from athenad.domain.mail import Place
@@ -41,6 +42,10 @@ class View:
         notes = self.store.notes
         rules = written(self.settings.rules, self.folders, notes.all(LAST_MEANT))
         return Word(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
+
+    @cached_property
+    def adopted(self) -> dict[int, frozenset[str]]:
+        return self.store.notes.all(ADOPTED)
 
     @cached_property
     def ruled(self) -> set[int]:

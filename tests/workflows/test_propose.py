@@ -6,13 +6,13 @@ from collections import Counter
 import pytest
 
 from athenad.demo import big_inbox
-from athenad.demo.big_inbox import BEEKEEPERS, NEIGHBOURS, SMALL_NEWSLETTERS
+from athenad.demo.big_inbox import BEEKEEPERS, NEIGHBOURS, PARCELS, SMALL_NEWSLETTERS
 from athenad.domain.folders import INBOX
 from tests.evaluate.test_exports import mbox
 from tests.support.owner import BILLS, FLAGGED, SEEN, TRAVEL, id_of, letter
 from tests.support.sorting import do, original
 
-pytestmark = pytest.mark.both_layouts
+pytestmark = pytest.mark.both_layouts(quickly="compact")
 
 PROPOSED = {
     "Beekeepers": 48,
@@ -66,6 +66,21 @@ def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
     if owner.imap.has_capability("UIDPLUS"):  # else their mail is only marked as deleted
         assert {path for path in owner.folders() if not path.startswith("Athena")} == {*before, "Trash"}
     assert len(owner.cards(action="propose")) == 1
+
+
+def test_a_burst_of_short_notices_follows_its_sender_through_a_rename_until_the_undo(owner, athena, inbox):
+    notice = PARCELS._replace(subjects="{Delayed|Held|Returned} #", sentences="Sorry; Oops; Alas")
+    athena.configure(mode="move")
+    propose(owner, athena)
+    do(owner, athena, "file-rest", INBOX)
+    owner.rename("Parcel Post", "Deliveries")
+    burst = [owner.receive(notice) for _ in range(8)]
+    athena.run()
+    assert [owner.where(message) for message in burst] == [["Deliveries"]] * 8
+    do(owner, athena, "undo", INBOX)
+    later = owner.receive(notice)
+    athena.run()
+    assert owner.where(later) == [INBOX]
 
 
 def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athena, inbox):

@@ -9,7 +9,7 @@ import pytest
 from tests.support.owner import BILLS, THEMES, TRAVEL, id_of, letter
 from tests.support.sorting import discover, do, original, topics
 
-pytestmark = pytest.mark.both_layouts
+pytestmark = pytest.mark.both_layouts(quickly="tree")
 
 
 @pytest.fixture
@@ -169,6 +169,23 @@ def test_enron_folders_are_sorted_from_three_examples_each_and_put_back(owner, a
     assert right / moved >= 0.9
     do(owner, athena, "undo")
     assert owner.mail() == before
+
+
+def test_without_rounds_two_steps_file_most_of_an_enron_pile(owner, athena, enron_pile):
+    athena.run()
+    items = owner.read("Archive")
+    for theme in set(enron_pile.values()):
+        for item in random.Random(0).sample([item for item in items if enron_pile[id_of(item.raw)] == theme], 3):
+            owner.drag(item, f"Sorted/{theme}")
+    athena.run()
+    do(owner, athena, "reorganize")
+    do(owner, athena, "file-rest")
+    first, _ = filed(owner, enron_pile)
+    more = int(re.search(r"\d+", owner.card(action="file-rest").header("Subject"))[0])
+    do(owner, athena, "file-rest")
+    moved, right = filed(owner, enron_pile)
+    assert moved == first + more >= 0.65 * len(enron_pile)
+    assert right / moved >= 0.88
 
 
 def test_a_drift_card_shows_the_change_and_starts_discovery(owner, athena):

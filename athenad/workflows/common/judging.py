@@ -12,7 +12,10 @@ from athenad.workflows.view import View
 
 def judgements(view: View, messages: Sequence[tuple[Heading, Features]]) -> list[Judgement]:
     opinions = _opinions(view, [features for _, features in messages])
-    return [judge(heading, opinion, view.word) for (heading, _), opinion in zip(messages, opinions, strict=True)]
+    return [
+        judge(heading, opinion, view.word, view.adopted)
+        for (heading, _), opinion in zip(messages, opinions, strict=True)
+    ]
 
 
 def stored(view: View, messages: Sequence[int]) -> list[tuple[Heading, Features]]:

@@ -23,7 +23,8 @@ class Outlook(NamedTuple):
     def lines(self) -> list[str]:
         lines = []
         if self.judgement.why:
-            lines.append(sentence(f"{'by your rule' if self.judgement.by_rule else 'unsure'}: {self.judgement.why}"))
+            standing = "by your rule" if self.judgement.by_rule else "sure" if self.judgement.is_sure else "unsure"
+            lines.append(sentence(f"{standing}: {self.judgement.why}"))
         if self.timing:
             lines.append(sentence(self.timing.why))
         if self.hold and not (self.timing and self.hold in self.timing.why):

@@ -1,6 +1,7 @@
 """The end of a project: its preview, the one batch that files the rest, and clearing up."""
 
 from collections import Counter
+from copy import deepcopy
 
 from athenad.domain.clock import has_passed
 from athenad.domain.facts import FINISHED_FOLDERS
@@ -9,7 +10,7 @@ from athenad.domain.mail import SEEN
 from athenad.domain.plan import Plan
 from athenad.workflows import results
 from athenad.workflows.common import batches
-from athenad.workflows.sorting import offers, reorganize
+from athenad.workflows.sorting import adopted, offers, reorganize, second_step
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Previewed, Project, Target
 from athenad.workflows.view import View
@@ -58,7 +59,11 @@ def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Pl
     if not filing.moves:
         subject = f"Nothing in {pile.source.path} to file"
         return results.report(view, project.result_name, subject, "No message resembles a target.")
-    plan = finish(view, project) if listed == project.targets else _clear_away(view, listed)
+    if listed == project.targets:
+        plan = finish(view, project) + second_step.after(deepcopy(project), filing, view.now)
+    else:
+        plan = _clear_away(view, listed)
+    plan += adopted.remember(listed)
     for target in listed:
         project.remove(target)
     return plan + filing

@@ -14,7 +14,7 @@ from athenad.workflows.sorting.project import Project, Target
 from athenad.workflows.view import View
 
 MAX_FILED_EXAMPLES = 200  # the newest in a folder of the owner's
-COUNTED_EXACTLY = 10_000  # beyond this many to sort, a preview is estimated from a sample
+COUNTED_EXACTLY, SAMPLE = 10_000, 4000  # with more to sort, a preview is estimated from a sample
 
 Assignment = dict[int, Target]  # by message
 
@@ -84,7 +84,7 @@ class Pile:
     def forecast(self, project: Project) -> Forecast:
         """The assignment, in bounded time."""
         unplaced = self.unplaced(project)
-        scale = math.ceil(len(unplaced) / partition.SAMPLE) if len(unplaced) > COUNTED_EXACTLY else 1
+        scale = math.ceil(len(unplaced) / SAMPLE) if len(unplaced) > COUNTED_EXACTLY else 1
         sampled = self.above(project.margin_needed, self.fits(project, unplaced[::scale]))
         return Forecast(self._certain(project), sampled, scale)
 

@@ -1,14 +1,18 @@
 """What file-rest would do, in words: for its card, and for a terminal."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from athenad.domain.cards import Section
 from athenad.domain.folders import Folder
 from athenad.domain.wording import count, listed
+from athenad.text.words import thread_subject
 from athenad.workflows.sorting.project import Project
 from athenad.workflows.view import View
 
-SAMPLES = 3  # for each folder
+SAMPLES, CANDIDATES = 3, 12  # for each folder
+
+T = TypeVar("T")
 
 
 def total(project: Project) -> str:
@@ -26,9 +30,11 @@ def folders(view: View, project: Project) -> list[Section]:
 
 
 def with_samples(view: View, title: str, messages: Sequence[int]) -> Section:
-    spread = messages[:: max(1, len(messages) // SAMPLES)][:SAMPLES]
-    headings = view.store.messages.headings(spread)
-    lines = [listed(headings[message]) for message in spread if message in headings]
+    """From all through the list, not only its best, and each of another thread."""
+    candidates = _spread(messages, CANDIDATES)
+    headings = view.store.messages.headings(candidates)
+    distinct = {thread_subject(headings[m].subject): listed(headings[m]) for m in candidates if m in headings}
+    lines = _spread(list(distinct.values()), SAMPLES)
     return Section(title, lines or ["All the mail of the senders whose cards you moved there."])
 
 
@@ -43,3 +49,9 @@ def what_stays(source: Folder, project: Project) -> list[str]:
             f"No room for {count(project.lists_waiting, 'smaller folder')}. Propose again once these are filed."
         )
     return lines
+
+
+def _spread(items: Sequence[T], wanted: int) -> list[T]:
+    """The middle one of each of so many equal parts."""
+    parts = min(wanted, len(items))
+    return [items[(2 * part + 1) * len(items) // (2 * parts)] for part in range(parts)]
