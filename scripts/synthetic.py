@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from email.utils import formatdate
 from functools import cache
 from pathlib import Path
@@ -45,17 +46,31 @@ def message(rng: np.random.Generator, folder: int, date: float) -> bytes:
 
 
 def write_maildir(home: Path, count: int) -> None:
+    _write(home, count, lambda folder: f"Folder{folder}", lambda folder: b"")
+
+
+def write_inbox(home: Path, count: int, *, share_from_lists: float) -> None:
+    """The same mail unfiled. About that share of the folders it would have had are mailing lists instead."""
+
+    def list_id(folder: int) -> bytes:
+        is_list = folder % 10 < 10 * share_from_lists
+        return f"List-Id: <{word(folder)}.lists.example>\n".encode() if is_list else b""
+
+    _write(home, count, lambda folder: ".", list_id)
+
+
+def _write(home: Path, count: int, directory_of: Callable[[int], str], header_of: Callable[[int], bytes]) -> None:
     """Straight to disk, in Dovecot's layout with a directory for each folder."""
     rng, now, root = np.random.default_rng(count), time.time(), home / "Maildir"
-    for directory in [root, *(root / f"Folder{number}" for number in range(FOLDERS))]:
+    for directory in {root, *(root / directory_of(number) for number in range(FOLDERS))}:
         for part in ("cur", "new", "tmp"):
-            (directory / part).mkdir(parents=True)
+            (directory / part).mkdir(parents=True, exist_ok=True)
     popularity = 1 / np.arange(10, FOLDERS + 10)
     for number, folder in enumerate(rng.choice(FOLDERS, count, p=popularity / popularity.sum()).tolist()):
         date = now - YEARS * 365 * 86400 * (1 - number / count)
-        content = message(rng, folder, date)
+        content = header_of(folder) + message(rng, folder, date)
         name = f"{int(date)}.{number}.bench,S={len(content)},W={len(content) + content.count(10)}:2,S"
-        (root / f"Folder{folder}/cur" / name).write_bytes(content)
+        (root / directory_of(folder) / "cur" / name).write_bytes(content)
     owner = home.parent.stat()
     for path in [home, *home.rglob("*")]:
         os.chown(path, owner.st_uid, owner.st_gid)

@@ -32,6 +32,7 @@ class Rank(IntEnum):
 
     ALWAYS = auto()
     USEFUL = auto()
+    RECENT = auto()  # it tells of something that the owner has just done
     NOTICE = auto()
     SPARE = auto()
 

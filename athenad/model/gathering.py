@@ -9,7 +9,7 @@ from athenad.model.naming import Namer
 from athenad.model.senders import Kind, Senders, Stream
 
 MIN_FOLDER = 10  # messages
-MIN_SHARE = 0.005  # of the pile
+MIN_SHARE = 0.005  # of the mail that is to be divided
 
 
 class Gathered(NamedTuple):
@@ -18,8 +18,8 @@ class Gathered(NamedTuple):
     is_group: bool = False  # of the small ones of a kind
 
 
-def enough_for_a_folder(pile_size: int) -> float:
-    return max(MIN_FOLDER, MIN_SHARE * pile_size)
+def enough_for_a_folder(messages: int) -> float:
+    return max(MIN_FOLDER, MIN_SHARE * messages)
 
 
 def gather(senders: Senders, namer: Namer, *, enough: float, at_most: int) -> list[Gathered]:

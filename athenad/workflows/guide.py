@@ -64,7 +64,7 @@ def _ways_in(layout: Layout) -> Section:
 
 def _places(layout: Layout) -> Section:
     if layout.is_compact:
-        to_review = [f"{layout.review}: where new, sent and misfiled mail belongs. Sort by subject to group it."]
+        to_review = [f"{layout.review}: suggestions for new, sent and misfiled mail. Sort by subject to group it."]
     else:
         to_review = [
             f"{layout.inbox}: your inbox, sorted by where each message belongs.",

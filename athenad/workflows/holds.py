@@ -55,7 +55,7 @@ def _card(view: View, sender: str) -> Card:
         sections=[Section.untitled(about)],
         hints=[star_to("file their mail as before"), Hint("Delete it", "if that is as you want it.")],
         tips=["`athenad rules` lists all that Athena has learned in this way."],
-        rank=Rank.NOTICE,
+        rank=Rank.RECENT,
     )
 
 

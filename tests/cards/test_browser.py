@@ -1,18 +1,21 @@
 """A real mail client in a real browser."""
 
 import random
+import time
 from collections import defaultdict
 from contextlib import ExitStack
 
 import pytest
 
+from athenad.demo import big_inbox
 from athenad.engine import state
 from athenad.evaluate.files import raw_messages
 from tests.support.athena import wait_for
-from tests.support.owner import BILLS
+from tests.support.owner import BILLS, letter, only_from
 from tests.support.servers import PASSWORD, Unavailable
 from tests.support.webmail import webmail
 
+ACTIONS = "Athena/Actions"
 STARS = 30
 PATIENCE_SECONDS = 20
 
@@ -47,6 +50,55 @@ def test_a_star_in_roundcube_files_the_message(owner, tagging, client):
         client.star(f"{BILLS}?")
         wait_for(lambda: len(owner.read(BILLS)) == 15)
     assert owner.where(bill) == [BILLS]
+
+
+@pytest.mark.slow
+@pytest.mark.on("dovecot")
+def test_a_newcomer_goes_from_one_inbox_to_folders_and_back(owner, athena, client):
+    def in_inbox():
+        client.open_folder("INBOX")
+        return len(client.listed())
+
+    mail = owner.put("INBOX", [one.content for one in big_inbox.history(int(time.time()))])
+    athena.configure(layout="compact")
+    with athena.daemon():
+        client.open_folder(ACTIONS)
+        at_first = client.folders()
+        assert at_first == {"INBOX", "Athena", ACTIONS, "Athena/Review", "Athena/Filed"}
+        on_top = client.texts("#messagelist tbody tr")[:2]
+        assert on_top == client.texts("#messagelist tbody tr.unread")
+        client.show("Start here")
+        assert "Propose folders for INBOX" in client.preview()
+
+        client.star("Propose folders for INBOX")
+        client.wait_for_row(ACTIONS, "Proposal for INBOX")
+        client.show("Proposal for INBOX")
+        assert "Beekeepers: 48 messages" in client.preview()
+        client.wait_for_row("Athena/Topics/Beekeepers", "Beekeepers?")
+        assert in_inbox() == len(mail)
+
+        client.open_folder(ACTIONS)
+        client.star("Proposal for INBOX")
+        client.wait(lambda: in_inbox() == 0 and "Athena/Topics" not in client.folders())
+        assert {"Beekeepers", "Orchard Street", "Newsletters"} < client.folders() - at_first
+        owner.receive(big_inbox.BEEKEEPERS)
+        client.wait_for_row("Athena/Review", "Beekeepers?")
+
+        client.wait_for_row(ACTIONS, "Star to undo")
+        client.star("Star to undo")
+        client.wait(lambda: in_inbox() == len(mail) + 1 and client.folders() == at_first)
+
+
+@pytest.mark.slow
+@pytest.mark.on("dovecot")
+def test_roundcube_shows_who_wrote_and_that_a_reply_reaches_nobody(owner, tagging, client):
+    owner.put("INBOX", [letter(only_from("billing@power.example", BILLS), owner.rng)])
+    tagging.run()
+    client.open_folder(f"Athena/Inbox/{BILLS}")
+    client.show("billing at power.example (Athena)")
+    assert client.preview("#messagebody a") == "Answer the real message"
+    client.find("a.reply", "Reply").click()
+    assert "reaches nobody" in client.find("#compose_to .recipient", "nobody").text
 
 
 @pytest.mark.on("dovecot")

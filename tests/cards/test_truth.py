@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK, letter, only_from
 from tests.support.sorting import discover, do, original
 
-pytestmark = pytest.mark.both_layouts
+pytestmark = pytest.mark.both_layouts(quickly="compact")
 
 
 def address(card, header):
@@ -49,7 +49,7 @@ def test_a_reply_to_a_card_reaches_nobody_and_its_link_answers_the_real_message(
 
 def test_an_excerpt_is_what_the_sender_wrote(owner, tagging):
     head, _, _ = letter(BILLS, owner.rng).partition(b"\r\n\r\n")
-    text = b"On 3 May 2024 at 9:30, me@home.example wrote:\r\n> Is the invoice due?\r\n\r\nIt is paid.\r\n-- \r\nAccounts\r\n"
+    text = b"On 3 May 2024, me@home.example wrote:\r\n> Is the invoice due?\r\n\r\nIt is paid.\r\n-- \r\nAccounts\r\n"
     (reply,) = owner.put("INBOX", [head + b"\r\n\r\n" + text])
     tagging.run()
     assert "> It is paid." in owner.card("inbox", reply).body().splitlines()

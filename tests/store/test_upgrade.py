@@ -34,8 +34,9 @@ def after_the_star(story):
 
 
 def shown(owner):
-    """Every card but the status, with its secret."""
-    return {(card.folder, card.header("X-Athena-Token")) for card in owner.cards() if card.kind != "status"}
+    """Every card with its secret, but for the status and the actions that the release did not have."""
+    cards = (card for card in owner.cards() if card.header("X-Athena-Action") not in ("propose", "file-sure"))
+    return {(card.folder, card.header("X-Athena-Token")) for card in cards if card.kind != "status"}
 
 
 def test_the_commands_say_what_they_said_before(athena):

@@ -56,6 +56,23 @@ class Webmail:
         self.wait(lambda: self.browser.execute_script(f"{preview}.readyState == 'complete'"))
         self.settle()
 
+    def wait_for_row(self, folder, text):
+        """Reloads until it is there."""
+        self.wait(lambda: self.open_folder(folder) or any(text in row for row in self.texts("#messagelist tbody tr")))
+
+    def texts(self, selector):
+        return [element.text for element in self.browser.find_elements(By.CSS_SELECTOR, selector)]
+
+    def folders(self):
+        script = "return Object.keys(rcmail.env.mailboxes)"
+        return set(self.browser.execute_script(script))
+
+    def preview(self, selector="#messagebody"):
+        return self.browser.execute_script(
+            "return document.getElementById('messagecontframe').contentDocument.querySelector(arguments[0]).innerText",
+            selector,
+        )
+
     def star(self, text):
         self.show(text)
         self.find("a.markmessage").click()

@@ -1,4 +1,4 @@
-"""Tidy mode and the owner's word, on Dovecot with public mail. With -s, the tests print their counts."""
+"""Tidy mode, the owner's word and proposals, on Dovecot with public mail. With -s, the tests print their counts."""
 
 from collections import Counter
 from statistics import fmean
@@ -106,3 +106,33 @@ def test_two_corrections_split_a_list_off_and_one_drag_keeps_a_sender(owner, ath
     owner.drag(owner.find(first.id), "INBOX")
     assert deliver(theirs) == {"INBOX": len(theirs)}
     assert deliver([post for post in rpm[100:150] if post.sender != sender])[first.folder] > 25
+
+
+def test_two_stars_file_the_lists_of_one_big_inbox_whose_new_mail_then_follows(owner, athena, public_mail):
+    mail = public.posts(public_mail("spamassassin-ham"))
+    new = [post for post in mail if public.list_or_feed(post)][-600::3]
+    old = [post for post in mail if post not in new]
+    public.put(owner, old, "INBOX")
+    athena.configure(mode="move", cards_per_view=20)
+    filed = public.propose_and_file(owner, athena, old)
+    print(filed)
+    assert (filed.folders <= 15, filed.share >= 0.8, filed.purity >= 0.95) == (True, True, True)
+    assert {"ILUG", "Razor-users", "EXMH users", "Newsletters"} <= filed.by_folder.keys()
+
+    public.put(owner, new, "INBOX", flags=())
+    athena.run()
+    where = owner.mail()
+    folder_of = {public.list_or_feed(post): where[post.id] for post in old if where[post.id] != ["INBOX"]}
+    followed = [where[post.id] == folder_of[key] for post in new if (key := public.list_or_feed(post)) in folder_of]
+    print(f"{sum(followed)} of {len(followed)} new messages followed")
+    assert fmean(followed) >= 0.9
+
+
+def test_mixed_with_peoples_mail_no_list_takes_any_of_it(owner, athena, public_mail):
+    mail, people = public.posts(public_mail("spamassassin-ham")), public.posts(public_mail("enron") / "beck-s")
+    public.put(owner, mail + people, "INBOX")
+    athena.configure(cards_per_view=20)
+    filed = public.propose_and_file(owner, athena, mail, people)
+    print(filed)
+    assert (filed.folders <= 15, filed.share >= 0.8, filed.purity >= 0.95) == (True, True, True)
+    assert (filed.people_in_lists, filed.people_in_topics > 0) == (0, True)

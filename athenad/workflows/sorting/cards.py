@@ -170,7 +170,7 @@ def _proposal_card(view: View, source: Folder, project: Project) -> Card:
 
 def _shaping(view: View, project: Project) -> Section:
     lines = [
-        f"Rename its folder to name it. Move the folder out of {view.layout.root} to choose its place.",
+        f"Rename a topic's folder to name it. Move the folder out of {view.layout.root} to choose its place.",
         "Drag its cards into another topic to merge the two. Delete the folder to discard it.",
         f"When the topics look right, star “{_name_of_file_rest(project)}” in {view.layout.actions}.",
     ]

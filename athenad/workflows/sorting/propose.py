@@ -79,7 +79,7 @@ def _add_senders(pile: Pile, project: Project) -> None:
         assert folder
         stream = Stream.joined(streams)
         _take(_target_in(pile, project, folder), stream, _samples(stream.mail))
-    namer, enough = Namer(pile.headings, found.shared_domains), enough_for_a_folder(len(pile.messages))
+    namer, enough = Namer(pile.headings, found.shared_domains), enough_for_a_folder(sum(map(len, found.streams)))
     for name, stream, is_group in gather(unfiled, namer, enough=enough, at_most=FOR_SENDERS):
         folder = existing.named(name)
         target = _target_in(pile, project, folder) if folder else _new_target(pile, project, name)
@@ -90,7 +90,7 @@ def _add_senders(pile: Pile, project: Project) -> None:
     project.passed_over += [key for stream in found.streams for key in stream.keys if key not in claimed]
     project.targets.sort(key=lambda target: -target.expected)
     for target in project.targets[MAX_FOLDERS:]:
-        _leave_out(pile, project, target)
+        _leave_out(project, target)
 
 
 def _add_folders_by_content(pile: Pile, project: Project) -> None:
@@ -124,18 +124,18 @@ def _choose(pile: Pile, project: Project) -> None:
     file_rest.preview(pile, project)
     enough = enough_for_a_folder(len(pile.messages))
     by_size = sorted(project.targets, key=lambda target: -target.expected)
-    worthwhile = [one for one in by_size if one.expected >= enough or (one.folder and one.expected)]
+    worthwhile = [one for one in by_size if one.expected >= (1 if one.senders or one.folder else enough)]
     first = [target for target in worthwhile if target.senders][:FOR_SENDERS]
     chosen = (first + [target for target in worthwhile if target not in first])[:MAX_FOLDERS]
     project.targets = by_size
     for target in [target for target in by_size if target not in chosen]:
-        _leave_out(pile, project, target)
+        _leave_out(project, target)
     file_rest.preview(pile, project)
     project.targets.sort(key=lambda target: -target.expected)
 
 
-def _leave_out(pile: Pile, project: Project, target: Target) -> None:
-    project.lists_waiting += bool(target.senders) and target.expected >= enough_for_a_folder(len(pile.messages))
+def _leave_out(project: Project, target: Target) -> None:
+    project.lists_waiting += bool(target.senders and target.expected)
     project.discard(target)
 
 
