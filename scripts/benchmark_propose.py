@@ -7,6 +7,7 @@ python -m scripts.benchmark_propose speed [--messages 50000]
 import argparse
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -33,6 +34,14 @@ def lists(owner, athena, options):
     )
 
 
+def when_shown(account):
+    """The proposal's card, to another client."""
+    with closing(Owner(account)) as client:
+        client.imap.select_folder("Athena/Actions", readonly=True)
+        wait_for(lambda: client.imap.noop() and client.imap.search(["SUBJECT", "Proposal for"]), PATIENCE_SECONDS)
+    return time.monotonic()
+
+
 def speed(owner, athena, options):
     def action(name):
         return wait_for(lambda: owner.cards(action=name, folder="INBOX", under="Athena/Actions"), PATIENCE_SECONDS)[-1]
@@ -56,13 +65,15 @@ def speed(owner, athena, options):
         print(f"new mail, beforehand: {seconds_to_file_new_mail():.1f} s")
         time.sleep(5)
         owner.star(action("propose"))
-        started, waits = time.monotonic(), []
+        started = time.monotonic()
         state.wake(athena.config.state)  # which only spares the wait for its next look
-        while not owner.cards(action="file-rest", under="Athena/Actions"):
-            waits.append(seconds_to_file_new_mail())
-            time.sleep(1)
+        with ThreadPoolExecutor() as pool:
+            shown_at, waits = pool.submit(when_shown, owner.account), []
+            while not shown_at.done():
+                waits.append(seconds_to_file_new_mail())
+                time.sleep(2)
         card = action("file-rest")
-        print(f"star to card: {time.monotonic() - started:.1f} s ({card.header('Subject')})")
+        print(f"star to card: {shown_at.result() - started:.1f} s ({card.header('Subject')})")
         print(f"new mail meanwhile: {', '.join(f'{wait:.1f}' for wait in waits)} s")
         owner.star(card)
         started = time.monotonic()

@@ -63,7 +63,7 @@ def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None
     if unknown := set(moves) - {entry.id for entry in entries}:
         raise AthenaError(f"There is no move {min(unknown)}. `athenad history` lists them.")
     if batch:
-        of_batch = store.journal.of_batch(batch)
+        of_batch = undoing.whole_batch(store.read_only, batch, time.time())
         if not of_batch:
             raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
         entries.update(of_batch)
@@ -80,7 +80,7 @@ def _last_undoable(store: Store) -> list[Entry]:
     reasons = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]
     for entry in store.journal.latest(reasons=reasons):
         if undoing.undo(store.read_only, [entry]):
-            return store.journal.of_batch(entry.batch) if entry.batch else [entry]
+            return undoing.whole_batch(store.read_only, entry.batch, time.time()) if entry.batch else [entry]
     return []
 
 

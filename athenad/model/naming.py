@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, pairwise
 
 from athenad.domain.mail import Heading
-from athenad.model.senders import NEARLY_ALL, Kind, Stream, registered_domain
+from athenad.model.senders import MANY_NAMES, NEARLY_ALL, Kind, Stream, registered_domain
 from athenad.text.words import STOP_WORDS, subject_tag, thread_subject, words
 
 MOST, HALF = 0.7, 0.5  # of the mail
@@ -47,9 +47,10 @@ class Namer:
     def of_stream(self, stream: Stream) -> str:
         mail = stream.mail
         as_a_list = [self.tag(mail), _list_name(mail)]
-        as_a_sender = [_common_start([_without_asides(heading.sender_name) for heading in mail])]
-        is_one_list = len(stream.keys) == 1 and stream.kind is Kind.DISCUSSION
-        names = [*as_a_list, _list_label(mail)] if is_one_list else [*as_a_sender, *as_a_list]
+        if stream.kind is not Kind.DISCUSSION:
+            names = [senders_name(mail), *as_a_list]
+        else:
+            names = [*as_a_list, _list_label(mail)] if len(stream.keys) == 1 else []
         names += [self._domain_name(stream), _mailbox_name(mail)]
         return next(filter(None, map(folder_name, names)), str(stream.kind))
 
@@ -117,6 +118,15 @@ def _as_written(word: str, subjects: Sequence[Sequence[str]]) -> str:
     return usual.capitalize() if usual.islower() else usual
 
 
+def senders_name(mail: Sequence[Heading]) -> str:
+    """The words that nearly all its senders' names begin with: of Acme Daily and Acme Weekly, Acme."""
+    names = [_without_asides(heading.sender_name).split() for heading in mail]
+    starts = [_usual([" ".join(name[:length]) for name in names], NEARLY_ALL) for length in range(MAX_WORDS, 0, -1)]
+    if len(distinct := set(map(tuple, names))) >= MANY_NAMES:  # of a publisher's titles, some are named otherwise
+        starts.append(_usual([" ".join(name[:1]) for name in distinct], HALF))
+    return next((start for start in starts if start and start.casefold() != "the"), "")
+
+
 def folder_name(text: str) -> str:
     """Safe on any server, whatever a stranger wrote. Empty if it is no name."""
     text = unicodedata.normalize("NFKC", _SAYS_NOTHING.sub("", text.strip())).replace("’", "'")
@@ -127,7 +137,7 @@ def folder_name(text: str) -> str:
     while len(parts) > 1 and len(" ".join(parts)) > MAX_LETTERS:
         parts.pop()
     name = " ".join(parts)[:MAX_LETTERS].rstrip(" &-")
-    if sum(c.isalpha() for c in name) < 2:
+    if len(name) < 2 or not any(c.isalpha() for c in name):
         return ""
     return name[0].upper() + name[1:] if parts[0].islower() else name
 
@@ -139,15 +149,6 @@ def _usual(values: Sequence[str], share: float = MOST) -> str:
 
 def _without_asides(name: str) -> str:
     return _ASIDE.sub("", name).strip(" '\"")
-
-
-def _common_start(names: Sequence[str]) -> str:
-    """The words that most of them begin with: of Acme Daily and Acme Weekly, Acme."""
-    for length in range(MAX_WORDS, 0, -1):
-        start = _usual([" ".join(name.split()[:length]) for name in names], NEARLY_ALL if length > 1 else HALF)
-        if start and start.casefold() != "the":
-            return start
-    return ""
 
 
 def _list_name(mail: Sequence[Heading]) -> str:

@@ -13,18 +13,23 @@ from functools import cache, cached_property
 from publicsuffixlist import PublicSuffixList
 
 from athenad.domain.mail import Heading, Trait
-from athenad.text.words import subject_tag
+from athenad.text.words import is_reply, subject_tag
 
 NEARLY_ALL = 0.9
 FEW_REPLIES = 0.05  # of a machine's mail: some subjects only look like one
 MIN_POSTERS = 3  # of a list that is known only by its tag
 MANY_NAMES = 5  # on one address: it is a feed, or relays what others did
-REGULAR = 5  # messages, before a weak sign counts
+FEW, REGULAR = 3, 10  # messages, before a weak sign counts, and a weaker one
 
-# Programmers write these in English everywhere. They are looked for anywhere in an address but its registered domain.
+_BY_TAG = "tag:"
+
+# Programmers mostly write these in English. They are looked for in an address, but not in its registered domain.
+_TAKES_NO_REPLY = re.compile(
+    r"not?[-_.]?reply|ne[-_.]?pas[-_.]?repondre|na?o[-_.]?respond|non[-_.]?rispondere|(?:nicht|keine)[-_.]?antwort"
+)
 _SURELY_A_MACHINE = re.compile(
-    r"no[-_.]?(?:t[-_.]?)?reply|notif|newsletter|automat|daemon|"
-    r"(?<![a-z])(?:alerts?|auto|bounces?|cron|digest|feeds?|mailer|news|robot|rss[a-z]*|updates?)(?![a-z])"
+    r"notif|newsletter|daemon|(?:^|@)"
+    r"(?:alerts?|auto|automated|bounces?|cron|digest|feeds?|mailer|news|robot|rss[a-z]*|updates?)(?![a-z])"
 )
 _OFTEN_A_MACHINE = re.compile(
     r"(?:accounts?|billing|bookings?|confirm[a-z]*|invoices?|orders?|receipts?|service|ship[a-z]*|tickets?)(?![a-z])"
@@ -82,7 +87,7 @@ def keys_of(heading: Heading) -> list[str]:
     if heading.list_id:
         return [list_key(heading.list_id)]
     by_sender = [sender_key(heading.sender)] if heading.trusted_sender else []
-    return [f"tag:{tag}", *by_sender] if (tag := _tag_of_bulk(heading)) else by_sender
+    return [f"{_BY_TAG}{tag}", *by_sender] if (tag := _tag_of_bulk(heading)) else by_sender
 
 
 def find(pile: Sequence[Heading], *, answered: Collection[int], own_addresses: Collection[str]) -> Senders:
@@ -90,8 +95,8 @@ def find(pile: Sequence[Heading], *, answered: Collection[int], own_addresses: C
     lists = _lists_known_by_tag(pile)
     by_key: defaultdict[str, list[Heading]] = defaultdict(list)
     for heading in pile:
-        if keys := keys_of(heading):
-            by_key[keys[0] if keys[0] in lists else keys[-1]].append(heading)
+        if key := next((key for key in keys_of(heading) if key in lists or not key.startswith(_BY_TAG)), None):
+            by_key[key].append(heading)
 
     streams, shared = [], set()
     for key, mail in by_key.items():
@@ -132,32 +137,43 @@ def _lists_known_by_tag(pile: Iterable[Heading]) -> set[str]:
 
 
 def _kind_of_list(mail: Sequence[Heading]) -> Kind:
+    if _has_one_author(mail) and not _converses(mail):
+        seems_to_take_posts = len(mail) < FEW and mail[0].has(Trait.DISCUSSION)
+        return Kind.DISCUSSION if seems_to_take_posts else Kind.NEWSLETTER
     has_posters = len({heading.sender for heading in mail}) > 1 or any(one.has(Trait.DISCUSSION) for one in mail)
     return Kind.DISCUSSION if has_posters or _converses(mail) else Kind.NEWSLETTER
 
 
 def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> Kind | None:
     """None for a person."""
-    if is_correspondent or _converses(mail):
-        return None
-    if _share(heading.has(Trait.BULK) for heading in mail) >= NEARLY_ALL:
-        return Kind.NEWSLETTER
     local, _, host = mail[0].sender.rpartition("@")
     domain = registered_domain(host) or host
-    if sign := _SURELY_A_MACHINE.search(f"{local}@{host.removesuffix(domain)}"):
-        return Kind.NEWSLETTER if sign[0].startswith("news") else Kind.NOTIFICATION
+    takes_no_reply = _TAKES_NO_REPLY.search(local)  # a tracker's notices may all be replies
+    if is_correspondent or (_converses(mail) and not takes_no_reply):
+        return None
+    if _share(heading.has(Trait.BULK) for heading in mail) >= NEARLY_ALL and not _converses(mail):
+        return Kind.NEWSLETTER
+    if sign := _SURELY_A_MACHINE.search(f"{local}@{host.removesuffix(domain)}") or takes_no_reply:
+        return Kind.NEWSLETTER if "news" in sign[0] else Kind.NOTIFICATION
+    if len(mail) >= FEW and _OFTEN_A_MACHINE.match(local):
+        return Kind.NOTIFICATION
     names = {heading.sender_name.casefold() for heading in mail}
     speaks_as_its_domain = all(_is_named_after(name, domain) and local not in name for name in names)
-    has_weak_sign = len(names) >= MANY_NAMES or speaks_as_its_domain or _OFTEN_A_MACHINE.match(local)
-    return Kind.NOTIFICATION if has_weak_sign and len(mail) >= REGULAR else None
+    return Kind.NOTIFICATION if len(mail) >= REGULAR and (len(names) >= MANY_NAMES or speaks_as_its_domain) else None
 
 
 def _is_named_after(name: str, domain: str) -> bool:
-    return re.sub(r"\W", "", name).startswith(domain.partition(".")[0].replace("-", ""))
+    return domain.partition(".")[0].replace("-", "") in re.sub(r"\W", "", name)
+
+
+def _has_one_author(mail: Iterable[Heading]) -> bool:
+    return len({(heading.sender, heading.sender_name) for heading in mail}) == 1
 
 
 def _converses(mail: Iterable[Heading]) -> bool:
-    return _share(heading.has(Trait.REPLY) for heading in mail) > FEW_REPLIES
+    """Some newsletters have References, so in bulk mail only the subject tells."""
+    replies = (one.has(Trait.REPLY) and (not one.has(Trait.BULK) or is_reply(one.subject)) for one in mail)
+    return _share(replies) > FEW_REPLIES
 
 
 def _share(outcomes: Iterable[bool]) -> float:

@@ -1,26 +1,25 @@
 """Files, as one batch, all the waiting mail that the model is sure of."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import UNSORTED, Folder, Role
-from athenad.domain.mail import SEEN, Place
-from athenad.domain.named import LAST_MEANT, ConfiguredPaces
+from athenad.domain.mail import HOUR, SEEN, Place
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan, Verdict
 from athenad.domain.replacing import LINGER_SECONDS
-from athenad.domain.settings import Pace
 from athenad.domain.wording import count
 from athenad.workflows import inbox, results
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import batches, judging
 from athenad.workflows.common.cards import action_card, star_to
-from athenad.workflows.common.keeping import free_to_leave
+from athenad.workflows.common.keeping import barred, free_to_leave
 from athenad.workflows.view import View
 
 FILE_SURE = "file-sure"
@@ -117,25 +116,14 @@ def by_folder(view: View, counts: Mapping[int, int]) -> list[str]:
 
 
 def _may_be_filed(view: View, source: Folder, sure: Mapping[int, Sure]) -> Filings:
-    """All that the owner has said of a message, its sender or its folder outranks the model."""
-    paces = ConfiguredPaces(view.settings, view.folders, view.store.notes.all(LAST_MEANT))
-    targets = filter(None, map(view.proposable, {one.folder for one in sure.values()}))
-    taking = {folder.id for folder in targets if paces.of(folder.path) is not Pace.NEVER}
-    taken_from = view.store.travels.moved_by_owner()
-    wanted = (
-        message
-        for message, (folder, _, _) in sure.items()
-        if folder in taking and taken_from.get(message) != folder and inbox.card_key(message) not in view.dismissed
-    )
-    places = [place for own in view.store.places.of(wanted).values() for place in own if place.folder == source.id]
-    free = free_to_leave(view, source, places)
-    held = _held(view, free)
-    return {place: sure[place.message] for place in free if place.message not in held}
-
-
-def _held(view: View, places: Iterable[Place]) -> set[int]:
-    unread = (place.message for place in places if not place.flags & SEEN) if view.word.holds else ()
-    return {message for message, heading in view.store.messages.headings(unread).items() if view.word.hold_on(heading)}
+    paths = {
+        message: view.path(one.folder)
+        for message, one in sure.items()
+        if view.proposable(one.folder) and inbox.card_key(message) not in view.dismissed
+    }
+    copies = view.store.places.of(paths.keys() - barred(view, source, paths))
+    places = [place for own in copies.values() for place in own if place.folder == source.id]
+    return {place: sure[place.message] for place in free_to_leave(view, source, places)}
 
 
 def _preview_again(view: View, source: Folder) -> Plan:
@@ -168,9 +156,9 @@ def _is_worth_a_new_card(view: View, last: Preview, new: Preview) -> bool:
 
 
 def _still_shown(lists: dict[float, dict[int, Sure]], now: float) -> dict[float, dict[int, Sure]]:
-    """Each was replaced when the next was made."""
-    replaced_at = dict(zip(lists, [*list(lists)[1:], now], strict=False))
-    return {at: one for at, one in lists.items() if not has_passed(2 * LINGER_SECONDS, since=replaced_at[at], now=now)}
+    """A card is replaced when the next preview is made, and goes some time after it has lingered."""
+    replacements = pairwise([*lists, now])
+    return {at: lists[at] for at, replaced_at in replacements if not has_passed(HOUR, since=replaced_at, now=now)}
 
 
 def _withdraw(source: int) -> Plan:

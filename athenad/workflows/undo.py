@@ -11,13 +11,20 @@ from athenad.domain.plan import UNASKED, Entry, Move, Plan, Progress, Reason
 from athenad.domain.wording import count
 from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results
-from athenad.workflows.base import Workflow
+from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.common import batches
 from athenad.workflows.common.batches import BATCHES, Batch
 from athenad.workflows.common.cards import ACTION_KIND, action_card, star_to
 from athenad.workflows.view import View
 
 UNDO = "undo"
 BATCH_CARD_SECONDS = 30 * DAY
+LATEST_BATCHES = 2  # their cards go before any offer
+
+_NEW_FOLDERS = (
+    "New mail that Athena has since filed in the new folders by itself goes back to the inbox. Those folders are then "
+    "removed, unless they hold other mail."
+)
 
 
 def undo(store: ReadOnlyStore, entries: Sequence[Entry], *, to_inbox: bool = False) -> Plan:
@@ -44,11 +51,21 @@ def unasked_lately(store: ReadOnlyStore, seconds: float, now: float) -> list[Ent
     return [entry for entry in entries if entry.message not in theirs]
 
 
+def whole_batch(store: ReadOnlyStore, number: int, now: float) -> list[Entry]:
+    """With the new mail that has followed it, unasked, into the folders that it made."""
+    entries, batch = store.journal.of_batch(number), store.notes.get(BATCHES.of(number))
+    if batch is None or not entries:
+        return entries
+    folders = store.folders.all()
+    made = {folders.by_path[path].id for path in batches.made_by(batch, folders) if path in folders.by_path}
+    return entries + [entry for entry in unasked_lately(store, now - entries[0].at, now) if entry.target in made]
+
+
 def forget_batch(store: ReadOnlyStore, number: int, now: float) -> Plan:
     """Its card goes, and so do the folders that it made, once they are empty."""
     batch, plan = store.notes.get(BATCHES.of(number)), Plan.clearing(BATCHES.of(number))
     if batch:
-        for path in batch.made:
+        for path in batches.made_by(batch, store.folders.all()):
             plan += Plan.noting(FINISHED_FOLDERS.of(path), now)
     return plan
 
@@ -65,15 +82,18 @@ class Undoing(Workflow):
         )
         hints = [star_to("move it back to the inbox")]
         yield action_card(view, UNDO, "Undo the last day's filing", sections=[about], hints=hints, rank=Rank.ALWAYS)
-        for number, batch in reversed(view.store.notes.all(BATCHES).items()):
+        for newer, (number, batch) in enumerate(reversed(view.store.notes.all(BATCHES).items())):
             source = view.folders.get(batch.source)
             if source and view.now - batch.at < BATCH_CARD_SECONDS and view.store.journal.can_undo(number):
-                yield _batch_card(view, number, batch)
+                yield _batch_card(view, number, batch, Rank.USEFUL if newer < LATEST_BATCHES else Rank.NOTICE)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         if gesture.verb is not Verb.STAR:
             return Plan()
         return _undo_last_day(view) if gesture.card.ref is None else _undo_batch(view, gesture.card.ref)
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        return batches.close_finished(view) if urgency is Urgency.IDLE else Plan()
 
     def is_answerable(self, view: View, card: Card) -> bool:
         if card.ref is None:
@@ -98,7 +118,7 @@ def _sources(view: View, batch: Batch) -> str:
     return " and ".join(filter(None, map(view.path, (batch.source, *batch.other_sources))))
 
 
-def _batch_card(view: View, number: int, batch: Batch) -> Card:
+def _batch_card(view: View, number: int, batch: Batch, rank: Rank) -> Card:
     sources = _sources(view, batch)
     return Card(
         kind=ACTION_KIND,
@@ -110,7 +130,8 @@ def _batch_card(view: View, number: int, batch: Batch) -> Card:
         ref=number,
         sections=[Section("Where they went", [f"{path}: {count(moved)}" for path, moved in batch.counts.items()])],
         hints=[star_to(f"move them all back to {sources}")],
-        rank=Rank.NOTICE if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result
+        tips=[_NEW_FOLDERS] if batch.made else [],
+        rank=rank if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result
     )
 
 
@@ -129,7 +150,7 @@ def _undo_last_day(view: View) -> Plan:
 def _undo_batch(view: View, number: int) -> Plan:
     batch = view.store.notes.get(BATCHES.of(number))
     source = view.path(batch.source if batch else None)
-    plan = undo(view.store, view.store.journal.of_batch(number)) + forget_batch(view.store, number, view.now)
+    plan = undo(view.store, whole_batch(view.store, number, view.now)) + forget_batch(view.store, number, view.now)
     subject = f"Undone: {count(len(plan.moves))} moved back to {_sources(view, batch) if batch else 'where they were'}"
     line = "Mail that you had moved elsewhere in the meantime was left alone."
     return plan + results.report(view, f"batch:{number}", subject, line, folder=source)

@@ -71,6 +71,21 @@ NAMES = {
     "a name that says nothing": (mail("noreply@tram.example", "Do Not Reply"), "Tram"),
     "a business": (mail("hello@mill.example", "Mill & Co. | Orders"), "Mill & Co"),
     "another script": (mail("info@shop.example", "山田商店", traits=BULK), "山田商店"),
+    "a tracker whose notices are replies": (
+        mail("jira-noreply@tracker.example", "Tracker", "Re: {}", traits=REPLY),
+        "Tracker",
+    ),
+    "in French": (mail("ne-pas-repondre@caisse.example", "La Caisse"), "La Caisse"),
+    "a short name": (mail("no-reply@b52.example", "B52"), "B52"),
+    "a newsletter with References": (
+        mail("w@pen.example", "Long Read", list_id="w.pen.example", traits=POST | REPLY),
+        "Long Read",
+    ),
+    "small repositories": (
+        mail("notifications@forge.example", "Coder {}", "Re: {}", 12, "r{}.forge.example", traits=POST | REPLY),
+        "Forge",
+    ),
+    "small letters on one platform": (mail("w{}@pen.example", "Writer{}", traits=BULK), "Newsletters"),
     "a path": (mail("info@shop.example", "../Trash/Now*", traits=BULK), "Trash Now"),
 }
 
@@ -84,6 +99,7 @@ PEOPLE = {
     "who never replies": (mail("jo@people.example", "Jo Doe"), {}),
     "at their own domain": (mail("jo@jodoe.example", "Jo Doe"), {}),
     "whose name has a machine's word in it": (mail("newsome@people.example", "R Newsome"), {}),
+    "with one at its end": (mail("jo.auto@people.example", "Jo"), {}),
     "behind a role's address": (mail("service@garage.example", "Garage", traits=REPLY), {}),
     "whom the owner answers": (mail("billing@garage.example", "Garage"), {"answered": [3]}),
     "the owner": (mail("alerts@home.example"), {"own": ["alerts@home.example"]}),
@@ -120,6 +136,18 @@ def test_one_business_gets_one_folder_but_a_domain_with_people_names_none():
     assert folders(*shop) == {"Shop": 25}
     colleague = mail("jo@work.example", "Jo Doe", traits=REPLY)
     assert folders(colleague, mail("buildalerts@work.example", "Job{}")) == {"Build alerts": 12}
+
+
+def test_a_business_with_two_domains_gets_no_twin():
+    assert folders(mail("no-reply@pay.example", "Pay"), mail("no-reply@pay.test", "Pay")) == {"Pay": 24}
+
+
+def test_one_forged_message_does_not_claim_a_gateways_tag():
+    forged = mail("hi@tea.example", "Tea", "[EXT] Offer", count=1, traits=BULK | Trait.FORGED)
+    pile = forged + mail("hi@tea.example", "Tea", "[EXT] Issue {}", traits=BULK)
+    assert [one.keys for one in senders.find(pile, answered=(), own_addresses=()).streams] == [
+        ("sender:hi@tea.example",)
+    ]
 
 
 def test_a_gateways_tag_names_no_list():

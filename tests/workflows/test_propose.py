@@ -2,14 +2,18 @@
 
 import time
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
 from athenad.demo import big_inbox
 from athenad.demo.big_inbox import BEEKEEPERS, NEIGHBOURS, PARCELS, SMALL_NEWSLETTERS
+from athenad.demo.mailbox import NEWSLETTER
 from athenad.domain.folders import INBOX
 from tests.evaluate.test_exports import mbox
-from tests.support.owner import BILLS, FLAGGED, SEEN, TRAVEL, id_of, letter
+from tests.support import gmail as modelled
+from tests.support.athena import Athena
+from tests.support.owner import BILLS, FLAGGED, SEEN, TRAVEL, Owner, id_of, letter
 from tests.support.sorting import do, original
 
 pytestmark = pytest.mark.both_layouts(quickly="compact")
@@ -48,7 +52,7 @@ def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
     card = owner.card(action="file-rest", folder=INBOX)
     assert card.header("Subject").startswith("Proposal for INBOX: 7 folders, ")
     assert all(f"{name}: {size} messages" in card.body() for name, size in PROPOSED.items())
-    assert "[Beekeepers]" in card.body() and "starred or in stay_in_inbox: 1 message" in card.body()
+    assert "[Beekeepers]" in card.body() and "starred, held or in stay_in_inbox: 1 message" in card.body()
     assert (len({one.folder for one in owner.cards("topic")}), set(sizes(owner))) == (7, {INBOX})
 
     do(owner, athena, "file-rest", INBOX)
@@ -60,11 +64,10 @@ def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
     athena.run()
     assert owner.where(new) == ["Orchard Street"]
 
-    owner.drag(owner.find(new), "Trash")
     do(owner, athena, "undo", INBOX)
-    assert sizes(owner) == {INBOX: len(inbox) + 1, "Trash": 1}
+    assert sizes(owner) == {INBOX: len(inbox) + 2}
     if owner.imap.has_capability("UIDPLUS"):  # else their mail is only marked as deleted
-        assert {path for path in owner.folders() if not path.startswith("Athena")} == {*before, "Trash"}
+        assert {path for path in owner.folders() if not path.startswith("Athena")} == set(before)
     assert len(owner.cards(action="propose")) == 1
 
 
@@ -80,7 +83,7 @@ def test_a_burst_of_short_notices_follows_its_sender_through_a_rename_until_the_
     do(owner, athena, "undo", INBOX)
     later = owner.receive(notice)
     athena.run()
-    assert owner.where(later) == [INBOX]
+    assert (sizes(owner), "Deliveries" in owner.folders()) == ({INBOX: len(inbox) + len([*burst, later])}, False)
 
 
 def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athena, inbox):
@@ -132,6 +135,82 @@ def test_what_the_owner_keeps_stays_even_if_it_is_starred_at_the_last_moment(own
     proxy.just_before(b'CREATE "Beekeepers"', lambda: owner.star(item))
     do(owner, athena, "file-rest", INBOX)
     assert (sizes(owner)[INBOX], owner.where(id_of(item.raw))) == (17, [INBOX])
+    assert f"Filed {len(inbox) - 17} messages" in owner.card(action="undo", folder=INBOX).header("Subject")
+
+
+def test_the_owners_word_outranks_a_proposal(owner, athena, inbox):
+    owner.fill_usual(), owner.fill("Bees", BEEKEEPERS, 30), owner.create("Family")
+    relative = BEEKEEPERS._replace(senders="Uncle <uncle@home.example>")
+    (ruled,) = owner.put(INBOX, [letter(relative, owner.rng)])
+    rules = [{"sender": "uncle@home.example", "folder": "Family"}]
+    athena.configure(mode="tidy", rules=rules, folders={"timing": {"Parcel Post": "never"}})
+    athena.run()
+    taken_back = owner.read("Bees")[:12]
+    for item in taken_back:
+        owner.drag(item, INBOX)
+    (held,) = owner.fill(INBOX, BEEKEEPERS, 1, flags=())
+    propose(owner, athena)
+    urgent = owner.receive(NEWSLETTER)
+    do(owner, athena, "file-rest", INBOX)
+    where = owner.mail()
+    assert all(where[m] == [INBOX] for m in (ruled, held, *(id_of(item.raw) for item in taken_back)))
+    assert (sizes(owner)["Bees"], "Parcel Post" in owner.folders(), "Family" in sizes(owner)) == (18 + 48, False, False)
+    assert athena.json("explain", urgent)["belongs_in"] == "Night Sky Weekly"
+    assert [move["reason"] for move in athena.json("history", "-n", 500) if move["message_id"] == urgent] != ["batch"]
+
+
+def test_a_group_shows_its_other_senders_before_any_follows_a_card(owner, athena):
+    for number in range(20):
+        shop = SMALL_NEWSLETTERS[0]._replace(
+            senders=f"Shop{number} <hi@s{number}.example>", list_id=f"s{number}.example"
+        )
+        owner.fill(INBOX, shop, 3)
+    propose(owner, athena)
+    kept, *unwanted = owner.read("Athena/Topics/Newsletters")
+    owner.drag(kept, "Books")
+    for card in unwanted:
+        owner.purge(card)
+    athena.run()
+    assert len(owner.read("Athena/Topics/Newsletters")) == 9
+    do(owner, athena, "file-rest", INBOX)
+    assert sizes(owner) == {"Books": 3, "Newsletters": 27, INBOX: 30}
+
+
+@pytest.mark.parametrize("name", ["Junk", "Inbox", "Uncategorized"])
+def test_a_topic_with_a_special_name_gets_a_folder_beside_that(owner, athena, inbox, name):
+    propose(owner, athena)
+    owner.rename("Athena/Topics/Beekeepers", f"Athena/Topics/{name}")
+    athena.run()
+    do(owner, athena, "file-rest", INBOX)
+    assert sizes(owner)[f"{name} 2"] == 48
+
+
+def test_arrivals_do_not_fill_actions_with_proposals(owner, athena, inbox):
+    propose(owner, athena)
+    with athena.cycle() as cycle:
+        for _ in range(4):
+            owner.receive(NEIGHBOURS)
+            cycle.until_quiet()
+    assert len(owner.cards(action="file-rest")) == 2
+
+
+def test_on_gmail_two_piles_share_their_folders_and_an_undo_keeps_the_owners_labels(tmp_path, layout):
+    with modelled.gmail(False) as (account, _), closing(Owner(account)) as owner:
+        athena = Athena(account, tmp_path)
+        athena.configure(layout=layout)
+        owner.fill(INBOX, BEEKEEPERS, 20), owner.fill(INBOX, NEIGHBOURS, 20), owner.create("Bees")
+        labelled = [item.uid for item in owner.read(INBOX)[:15]]
+        owner.imap.copy(labelled, "Bees")
+        owner.fill(modelled.ALL.decode(), NEIGHBOURS, 20)
+        before = owner.mail()
+        athena.run()
+        for action in ("propose", "file-rest", "undo"):
+            for source in (INBOX, modelled.ALL.decode()):
+                owner.star(owner.card(action=action, folder=source))
+            athena.run()
+            if action == "file-rest":
+                assert (sizes(owner)["Orchard Street"], sizes(owner)["Bees"]) == (40, 20)
+        assert owner.mail() == before
 
 
 def test_an_archive_gets_its_folders_under_it_and_never_more_than_fifteen(owner, athena):

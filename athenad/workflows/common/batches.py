@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from athenad.domain.folders import Folders
 from athenad.domain.mail import Place
 from athenad.domain.notes import Notes
-from athenad.domain.plan import UNASKED, Move, Plan, Reason
+from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
 from athenad.workflows.view import View
+
+FIRST_OF_A_FOLDER = 30
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Batch:
     made: list[str]  # those of the folders that did not exist before
     at: float
     other_sources: list[int] = field(default_factory=list)
+    made_ids: list[int] | None = None  # known once it is over, when `counts` becomes what really moved
 
 
 BATCHES = Notes[int, Batch]("batch", Batch)  # by number; kept until it is undone, as the journal allows at any age
@@ -33,10 +37,46 @@ def file(
         return Plan()
     earlier = view.store.notes.get(BATCHES.of(adding_to)) if adding_to else None
     number = adding_to if adding_to and earlier else journal.unused_batch()
-    moves = [Move(place, path, Reason.BATCH, certainties.get(place.message), number) for place, path in wanted.items()]
+    moves = [
+        Move(place, wanted[place], Reason.BATCH, certainties.get(place.message), number) for place in _in_order(wanted)
+    ]
 
     counts = Counter(wanted.values()) + Counter(earlier.counts if earlier else {})
-    made = [path for path in counts if path not in view.folders.by_path or (earlier and path in earlier.made)]
+    made_before = made_by(earlier, view.folders) if earlier else []
+    made = [path for path in dict.fromkeys(wanted.values()) if path not in view.folders.by_path] + made_before
     source, *others = (folder for folder, _ in Counter(place.folder for place in wanted).most_common())
     batch = Batch(source, dict(counts.most_common()), made, view.now, others)
     return Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
+
+
+def made_by(batch: Batch, folders: Folders) -> list[str]:
+    """The paths that its new folders have now."""
+    if batch.made_ids is None:
+        return batch.made
+    return [folder.path for folder in map(folders.get, batch.made_ids) if folder]
+
+
+def close_finished(view: View) -> Plan:
+    """Notes what came of each, since a move can be refused or overtaken."""
+    plan, open_batches = Plan(), {n: one for n, one in view.store.notes.all(BATCHES).items() if one.made_ids is None}
+    under_way = {entry.batch for entry in view.store.journal.under_way()} if open_batches else set()
+    for number in open_batches.keys() - under_way:
+        batch = open_batches[number]
+        done = [entry for entry in view.store.journal.of_batch(number) if entry.progress is Progress.DONE]
+        counts = Counter(view.path(entry.target) or entry.target_path for entry in done)
+        made = {entry.target for entry in done if entry.target and entry.target_path in batch.made}
+        made |= {view.folders.by_path[path].id for path in batch.made if path in view.folders.by_path}
+        plan += Plan.noting(
+            BATCHES.of(number), replace(batch, counts=dict(counts.most_common()), made_ids=sorted(made))
+        )
+        plan.more |= counts.total() != sum(batch.counts.values())  # its card is out of date
+    return plan
+
+
+def _in_order(paths: Mapping[Place, str]) -> list[Place]:
+    """A few for every folder, so that all are soon learned. Then folder by folder, which takes the fewest commands."""
+    seen, is_later = Counter[str](), {}
+    for place, path in paths.items():
+        seen[path] += 1
+        is_later[place] = seen[path] > FIRST_OF_A_FOLDER
+    return sorted(paths, key=lambda place: (is_later[place], paths[place]))

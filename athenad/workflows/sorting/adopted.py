@@ -17,11 +17,12 @@ def remember(targets: Iterable[Target]) -> Plan:
 
 def settle(view: View) -> Plan:
     """Once it exists they go with the folder itself, which outlasts a new name."""
-    plan = Plan()
-    for path, senders in view.store.notes.all(WAITING).items():
+    plan, waiting = Plan(), view.store.notes.all(WAITING)
+    expected = {entry.target_path for entry in view.store.journal.under_way()} if waiting else set()
+    for path, senders in waiting.items():
         if folder := view.folders.by_path.get(path):
             earlier = view.store.notes.get(ADOPTED.of(folder.id)) or frozenset()
             plan += Plan.noting(ADOPTED.of(folder.id), earlier.union(senders)) + Plan.clearing(WAITING.of(path))
-        elif all(entry.target_path != path for entry in view.store.journal.under_way()):
+        elif path not in expected:
             plan += Plan.clearing(WAITING.of(path))
     return plan

@@ -6,6 +6,7 @@ from athenad.domain.cards import Gesture, Verb
 from athenad.domain.folders import Folder, Role, is_inside, leaf
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Reason
+from athenad.model.evolve import DIGEST_SIZE
 from athenad.model.senders import keys_of
 from athenad.workflows.common import filing
 from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
@@ -48,6 +49,8 @@ def _follow_folders(pile: Pile, project: Project) -> None:
             target.path = folder.path
         elif not target.is_topic:
             project.remove(target)
+        else:
+            target.folder = None  # it is to be made anew
 
 
 def _reshape_digests(pile: Pile, project: Project, gestures: list[Gesture]) -> list[Gesture]:
@@ -136,6 +139,10 @@ def _split_off(pile: Pile, project: Project, folder: Folder, earlier: Target | N
 def _dissolve(pile: Pile, project: Project, topic: Target, gestures: list[Gesture]) -> None:
     """All its cards were dragged away: what else it had follows them."""
     own = [gesture for gesture in gestures if gesture.card.home == topic.home]
+    if topic.is_group and topic.senders and not _were_dragged_together(own):
+        topic.digest = pile.one_of_each_sender(topic)  # the owner has not seen these yet
+        if topic.digest:
+            return
     heirs = chain(
         (project.holder(gesture.message) for gesture in own),
         (_real_target(pile, project, gesture) for gesture in own if topic.senders),
@@ -145,6 +152,11 @@ def _dissolve(pile: Pile, project: Project, topic: Target, gestures: list[Gestur
     else:
         project.passed_over += topic.senders
         project.remove(topic)
+
+
+def _were_dragged_together(gestures: list[Gesture]) -> bool:
+    destinations = {gesture.to for gesture in gestures}
+    return len(gestures) > DIGEST_SIZE / 2 and len(destinations) == 1 and None not in destinations
 
 
 def _topic_name(view: View, home: Folder) -> str:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from athenad.domain.facts import INBOX_IS_ROOT
 from athenad.domain.folder_names import roles_by_name
-from athenad.domain.folders import INBOX, Role, leaf, parent
+from athenad.domain.folders import INBOX, RULE_TARGETS, Role, folded, leaf, parent
 from athenad.domain.mail import Heading
 from athenad.domain.plan import Plan
 from athenad.model import evolve
@@ -61,8 +61,7 @@ def add_topic(
     pile: Pile, project: Project, wanted: str, taken: Collection[str], *, digest: list[int], words: Sequence[str] = ()
 ) -> Target:
     view = pile.view
-    reserved = [INBOX, view.layout.root.partition("/")[0], view.settings.uncategorized]
-    name = unused_name(wanted, [*taken, *reserved, *roles_by_name([wanted])])  # one named Trash would be taken for it
+    name = unused_name(wanted, [*taken, *roles_by_name([wanted])])  # a folder named Trash would be taken for it
     path, home = default_path(pile, project, name), f"{view.layout.topics}/{name}"
     project.targets.append(Target(name=name, path=path, home=home, digest=digest, words=[*words], found_at=view.now))
     return project.targets[-1]
@@ -89,7 +88,18 @@ def default_path(pile: Pile, project: Project, name: str) -> str:
     is_under_the_inbox_anyway = source.path == INBOX and pile.view.store.notes.get(INBOX_IS_ROOT)
     at_top = source.role is Role.ALL_MAIL or is_under_the_inbox_anyway or (project.is_proposal and source.path == INBOX)
     above = source.path if source.takes_subfolders else parent(source.path)
-    return name if at_top or not above else f"{above}/{name}"
+    return _fit_for_mail(pile.view, name if at_top or not above else f"{above}/{name}")
+
+
+def _fit_for_mail(view: View, path: str) -> str:
+    """The folder of that name if mail can be filed there. Beside one that is, or would become, special: Junk 2."""
+    if (folder := view.folders.find(path)) and folder.role in RULE_TARGETS:
+        return folder.path
+    neighbours = [other.path for other in view.folders if parent(other.path) == parent(path)]
+    is_reserved = folded(path) in map(folded, (INBOX, view.layout.root, view.settings.uncategorized))
+    is_taken = folder is not None and folder.role is not Role.VIRTUAL  # a mere parent can be made to hold mail
+    is_special = roles_by_name([*neighbours, path]).get(path, Role.CLASS) not in RULE_TARGETS
+    return unused_name(path, [path, *neighbours]) if is_reserved or is_special or is_taken else path
 
 
 class _Sample:

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from athenad.domain.folders import Folder, Role, folded, leaf
-from athenad.model.senders import Stream, list_key, sender_key
+from athenad.model.evolve import DIGEST_SIZE
+from athenad.model.senders import NEARLY_ALL, Kind, Stream, list_key, sender_key
 from athenad.workflows.common import judging
 from athenad.workflows.view import View
 
@@ -24,7 +25,10 @@ class Existing:
         filed: defaultdict[str, Counter[int]] = defaultdict(Counter)
         for list_id, sender, folder, messages in self._view.store.lessons.by_origin():
             filed[list_key(list_id) if list_id else sender_key(sender)][folder] += messages
-        return [self._by_rule(stream) or self._by_habit(stream, filed[stream.keys[0]]) for stream in streams]
+        return [
+            self._by_rule(stream) or self._by_habit(stream, filed[stream.keys[0]]) or self._by_content(stream)
+            for stream in streams
+        ]
 
     def named(self, name: str) -> Folder | None:
         """The nearest to the top, whatever its case and spacing."""
@@ -45,8 +49,17 @@ class Existing:
         return sure
 
     def _by_rule(self, stream: Stream) -> Folder | None:
-        rule = self._view.word.rule_for(stream.mail[0])
-        return self._folders.get(rule.target.id) if rule and rule.target else None
+        """Not one for a single member of a list."""
+        rules = map(self._view.word.rule_for, stream.mail if self._view.ruled else ())
+        ruled = Counter(rule.target.id for rule in rules if rule and rule.target)
+        return next(
+            (self._folders.get(f) for f, messages in ruled.items() if messages >= NEARLY_ALL * len(stream)), None
+        )
+
+    def _by_content(self, stream: Stream) -> Folder | None:
+        """The store cannot tell where the mail of a list went that is known only by its tag."""
+        is_known_by_tag = stream.kind is Kind.DISCUSSION and not stream.mail[0].list_id
+        return self.for_digest([heading.id for heading in stream.mail[:DIGEST_SIZE]]) if is_known_by_tag else None
 
     def _by_habit(self, stream: Stream, filed: Counter[int]) -> Folder | None:
         for number, messages in filed.most_common(1):

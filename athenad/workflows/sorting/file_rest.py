@@ -5,8 +5,8 @@ from copy import deepcopy
 
 from athenad.domain.clock import has_passed
 from athenad.domain.facts import FINISHED_FOLDERS
-from athenad.domain.folders import is_under
-from athenad.domain.mail import SEEN
+from athenad.domain.folders import UNSORTED, is_under
+from athenad.domain.mail import SEEN, Place
 from athenad.domain.plan import Plan
 from athenad.workflows import results
 from athenad.workflows.common import batches
@@ -42,9 +42,11 @@ def preview_is_old(pile: Pile, project: Project) -> bool:
     last = project.previewed
     if last is None:
         return True
-    is_worth_the_time = last.source_size < QUICK_PREVIEW or has_passed(
-        PREVIEW_SECONDS, since=last.at, now=pile.view.now
-    )
+    view = pile.view
+    # A card for each arrival would fill Actions, since the old ones linger.
+    is_new_mail = pile.source.role in UNSORTED and view.connected_at is not None and last.at >= view.connected_at
+    is_urgent = last.source_size < QUICK_PREVIEW and not is_new_mail
+    is_worth_the_time = is_urgent or has_passed(PREVIEW_SECONDS, since=last.at, now=view.now)
     return last.source_size != pile.source.status.messages and is_worth_the_time
 
 
@@ -53,9 +55,8 @@ def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Pl
     view = pile.view
     listed = [target for target in project.targets if as_of is None or target.found_at <= as_of]
     assigned = {message: target for message, target in pile.assignment(project).items() if target in listed}
-    filing = batches.file(
-        view, {place: assigned[place.message].path for place in pile.places if place.message in assigned}
-    )
+    places = _without_new_mail(pile, [place for place in pile.places if place.message in assigned], project, as_of)
+    filing = batches.file(view, {place: assigned[place.message].path for place in places})
     if not filing.moves:
         subject = f"Nothing in {pile.source.path} to file"
         return results.report(view, project.result_name, subject, "No message resembles a target.")
@@ -67,6 +68,15 @@ def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Pl
     for target in listed:
         project.remove(target)
     return plan + filing
+
+
+def _without_new_mail(pile: Pile, places: list[Place], project: Project, as_of: float | None) -> list[Place]:
+    """What has come since the card counted, and is unread, may be urgent. It is treated like any new mail."""
+    if pile.source.role not in UNSORTED or project.previewed is None:
+        return places
+    counted_at = project.previewed.at if as_of is None else as_of
+    unread = pile.view.store.travels.stays([place.message for place in places if not place.flags & SEEN])
+    return [place for place in places if place.message not in unread or unread[place.message].arrived_at <= counted_at]
 
 
 def finish(view: View, project: Project) -> Plan:

@@ -16,6 +16,8 @@ OFFERS_IN_ACTIONS = 20  # in the tree; the others are in a folder of this name
 HOME_OF_MORE_OFFERS = "Find topics in"
 MAIN_PILES, LARGEST_FOLDERS = 2, 2  # in the compact layout
 
+_ORDER = {Role.WATCHED: -1, Role.UNCATEGORIZED: 1}
+
 
 def cards(view: View, under_way: Mapping[int, Project]) -> Iterator[Card]:
     for source, folders in reorganize.new_folders(view).items():
@@ -35,10 +37,8 @@ def reorganising_key(source: int, new_folders: list[Folder]) -> str:
 
 
 def _worth_sorting(view: View) -> list[Folder]:
-    """Where mail arrives, then the other unsorted piles, then the owner's folders. Of each, the largest first."""
-    folders = sorted(
-        view.folders.having(*SORTABLE), key=lambda one: (one.role is not Role.WATCHED, -one.status.messages)
-    )
+    """Where mail arrives, the archives, Uncategorized, and then the owner's folders. Of each, the largest first."""
+    folders = sorted(view.folders.having(*SORTABLE), key=lambda one: (_ORDER.get(one.role, 0), -one.status.messages))
     piles = [folder for folder in folders if folder.role is not Role.CLASS and folder.status.messages >= LARGE_PILE]
     kept = [folder for folder in folders if folder.role is Role.CLASS and folder.status.messages >= LARGE_FOLDER]
     return [*piles, *(kept[:LARGEST_FOLDERS] if view.layout.is_compact else kept)][: view.settings.cards_per_view]
@@ -46,7 +46,7 @@ def _worth_sorting(view: View) -> list[Folder]:
 
 def _rank(folder: Folder, position: int) -> Rank:
     """The first card for finding topics also serves every other folder."""
-    is_main_pile = position < MAIN_PILES and folder.role is not Role.CLASS
+    is_main_pile = position < MAIN_PILES and folder.role not in (Role.CLASS, Role.UNCATEGORIZED)
     return Rank.USEFUL if is_main_pile or position == 0 else Rank.SPARE
 
 

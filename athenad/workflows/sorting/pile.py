@@ -1,15 +1,17 @@
 """The mail that a project sorts, and where each message of it fits."""
 
 import math
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Heading, Place
 from athenad.model import partition
+from athenad.model.evolve import DIGEST_SIZE
 from athenad.model.senders import keys_of
 from athenad.text.features import Features
-from athenad.workflows.common.keeping import free_to_leave
+from athenad.workflows.common.keeping import barred, free_to_leave
 from athenad.workflows.sorting.project import Project, Target
 from athenad.workflows.view import View
 
@@ -91,9 +93,19 @@ class Pile:
     def above(self, margin_needed: float, fits: Fits) -> Assignment:
         targets, messages, sorting = fits
         fitting = zip(messages, sorting.target.tolist(), sorting.margin.tolist(), strict=True)
-        return self._as_the_owner_allows(
+        return self.allowed(
             {m: targets[number] for m, number, margin in fitting if margin >= margin_needed and number < len(targets)}
         )
+
+    def allowed(self, assigned: Assignment) -> Assignment:
+        refused = barred(self.view, self.source, {message: target.path for message, target in assigned.items()})
+        return {message: target for message, target in assigned.items() if message not in refused}
+
+    def one_of_each_sender(self, group: Target) -> list[int]:
+        """For its digest: the newest message of each of its first senders."""
+        newest = {key: messages[0] for keys, messages in reversed(self._by_keys.items()) for key in keys}
+        samples = {newest[key]: group for key in group.senders if key in newest}
+        return list(self.allowed(samples))[:DIGEST_SIZE]
 
     def features_of(self, messages: list[int]) -> list[Features]:
         """In their order. One that has been forgotten has none."""
@@ -101,31 +113,31 @@ class Pile:
         return [by_message[message] for message in dict.fromkeys(messages) if message in by_message]
 
     def _certain(self, project: Project) -> Assignment:
-        """By their sender, or because they were shown."""
+        """By their sender, because they were shown, or on the owner's word."""
         dropped, present = set(project.dropped), set(self.messages)
-        by_sender = self._by_sender(project)
-        assigned = self._as_the_owner_allows({m: to for m, to in by_sender.items() if to and m not in dropped})
+        assigned = {m: target for m, target in self._by_sender(project).items() if target and m not in dropped}
         for target in project.targets:
             assigned |= {message: target for message in target.members if message in present}
-        return assigned
+        confirmed = {m: target for target in project.targets for m in target.confirmed if m in present}
+        return self.allowed(assigned) | confirmed
 
     def _by_sender(self, project: Project) -> dict[int, Target | None]:
         """None for a sender that was passed over."""
         claims: dict[str, Target | None] = dict.fromkeys(project.passed_over)
         claims |= {key: target for target in project.targets for key in target.senders}
-        if not claims:
-            return {}
-        keys = ((heading.id, key) for heading in self.headings for key in reversed(keys_of(heading)))
-        return {message: claims[key] for message, key in keys if key in claims}  # the narrowest comes last
+        claimed: dict[int, Target | None] = {}
+        for keys, messages in self._by_keys.items() if claims else ():
+            if narrowest := next((key for key in keys if key in claims), None):
+                claimed |= dict.fromkeys(messages, claims[narrowest])
+        return claimed
 
-    def _as_the_owner_allows(self, assigned: Assignment) -> Assignment:
-        """Nothing goes back to where they took it from, or against a rule of theirs."""
-        view, taken_from = self.view, self.view.store.travels.moved_by_owner()
-        refused = {m for m in taken_from.keys() & assigned.keys() if view.path(taken_from[m]) == assigned[m].path}
-        if view.ruled:
-            rules = ((one.id, view.word.rule_for(one)) for one in self.headings if one.id in assigned)
-            refused |= {message for message, rule in rules if rule and rule.path != assigned[message].path}
-        return {message: target for message, target in assigned.items() if message not in refused}
+    @cached_property
+    def _by_keys(self) -> dict[tuple[str, ...], list[int]]:
+        """Newest first."""
+        messages = defaultdict(list)
+        for heading in self.headings:
+            messages[tuple(keys_of(heading))].append(heading.id)
+        return messages
 
     def _examples(self, target: Target) -> list[Features]:
         messages = target.members

@@ -27,6 +27,7 @@ class Target:
     placed: bool = False  # the owner chose a topic's path, so it no longer follows the source
     expected: int = 0  # how many messages file-rest would move here
     found_at: float = 0  # when athenad came up with it
+    unshown: list[int] = field(default_factory=list)  # found with its digest, which had no room for them
     senders: list[str] = field(default_factory=list)  # lists and machines, by key: all their mail goes here
     takes_similar: bool = True  # mail that only resembles its members goes here too
     is_group: bool = False  # of small senders, each of which a card stands for
@@ -37,7 +38,7 @@ class Target:
 
     @property
     def members(self) -> list[int]:
-        return list(dict.fromkeys(self.digest + self.confirmed))
+        return list(dict.fromkeys(self.digest + self.confirmed + self.unshown))
 
     def examples_home(self, layout: Layout) -> str:
         return f"{layout.reorganize}/{self.name}"
@@ -123,7 +124,7 @@ class Project:
         for target in self.targets:
             if target is not to:
                 target.digest = _without(message, target.digest)
-            target.confirmed = _without(message, target.confirmed)
+            target.confirmed, target.unshown = _without(message, target.confirmed), _without(message, target.unshown)
         self.dropped = _without(message, self.dropped)
         if to is None:
             self.dropped.append(message)
@@ -152,6 +153,7 @@ class Project:
     def merge(self, target: Target, into: Target) -> None:
         """All but its digest, which has been dealt with card by card."""
         into.confirmed += [message for message in target.confirmed if message not in into.confirmed]
+        into.unshown += target.unshown
         into.senders += target.senders
         into.takes_similar |= target.takes_similar
         into.is_group = False

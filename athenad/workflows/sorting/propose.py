@@ -17,7 +17,7 @@ from athenad.model import senders
 from athenad.model.evolve import DIGEST_SIZE
 from athenad.model.gathering import enough_for_a_folder, gather
 from athenad.model.naming import Namer
-from athenad.model.senders import Stream, keys_of
+from athenad.model.senders import Stream
 from athenad.text.words import thread_subject
 from athenad.workflows.sorting import discover, file_rest
 from athenad.workflows.sorting.existing import Existing
@@ -77,14 +77,13 @@ def _add_senders(pile: Pile, project: Project) -> None:
 
     for folder, streams in by_folder.items():
         assert folder
-        stream = Stream.joined(streams)
-        _take(_target_in(pile, project, folder), stream, _samples(stream.mail))
+        _take(pile, _target_in(pile, project, folder), Stream.joined(streams))
     namer, enough = Namer(pile.headings, found.shared_domains), enough_for_a_folder(sum(map(len, found.streams)))
     for name, stream, is_group in gather(unfiled, namer, enough=enough, at_most=FOR_SENDERS):
         folder = existing.named(name)
         target = _target_in(pile, project, folder) if folder else _new_target(pile, project, name)
         target.is_group = is_group and not target.digest
-        _take(target, stream, _one_of_each_sender(stream) if target.is_group else _samples(stream.mail))
+        _take(pile, target, stream)
 
     claimed = {key for target in project.targets for key in target.senders}
     project.passed_over += [key for stream in found.streams for key in stream.keys if key not in claimed]
@@ -101,7 +100,7 @@ def _add_folders_by_content(pile: Pile, project: Project) -> None:
     scale = max(1, math.ceil(len(unclaimed) / JUDGED))
     for folder, sure in Existing(pile.view, pile.source).sure_of(unclaimed[::scale]).items():
         if scale * len(sure) >= enough_for_a_folder(len(pile.messages)):
-            _join(_target_in(pile, project, folder), sure)
+            _join(pile, _target_in(pile, project, folder), sure)
 
 
 def _add_topics(pile: Pile, project: Project) -> None:
@@ -116,20 +115,22 @@ def _add_topics(pile: Pile, project: Project) -> None:
             by_name[folded(topic.name)] = _new_target(pile, project, topic.name)
         target = _target_in(pile, project, folder) if folder else by_name[folded(topic.name)]
         target.words = target.words or topic.words
-        _join(target, topic.digest)
+        _join(pile, target, topic.digest)
 
 
 def _choose(pile: Pile, project: Project) -> None:
     """Lists and machines first, and then the largest."""
-    file_rest.preview(pile, project)
+    _sort_by_size(pile, project)
     enough = enough_for_a_folder(len(pile.messages))
-    by_size = sorted(project.targets, key=lambda target: -target.expected)
-    worthwhile = [one for one in by_size if one.expected >= (1 if one.senders or one.folder else enough)]
+    worthwhile = [one for one in project.targets if one.expected >= (1 if one.senders or one.folder else enough)]
     first = [target for target in worthwhile if target.senders][:FOR_SENDERS]
     chosen = (first + [target for target in worthwhile if target not in first])[:MAX_FOLDERS]
-    project.targets = by_size
-    for target in [target for target in by_size if target not in chosen]:
+    for target in [target for target in project.targets if target not in chosen]:
         _leave_out(project, target)
+    _sort_by_size(pile, project)  # the counts change a little without the others
+
+
+def _sort_by_size(pile: Pile, project: Project) -> None:
     file_rest.preview(pile, project)
     project.targets.sort(key=lambda target: -target.expected)
 
@@ -140,10 +141,15 @@ def _leave_out(project: Project, target: Target) -> None:
 
 
 def _new_target(pile: Pile, project: Project, name: str) -> Target:
-    """It takes nothing yet."""
-    taken = discover.names_in_use(pile.view, projects(pile.view) | {project.source: project})
-    target = discover.add_topic(pile, project, name, taken, digest=[])
+    """It takes nothing yet. If a proposal for another pile has one of this name, they share the folder."""
+    under_way = projects(pile.view) | {project.source: project}
+    target = discover.add_topic(pile, project, name, discover.names_in_use(pile.view, under_way), digest=[])
     target.takes_similar = False
+    others = (
+        one for other in under_way.values() if other is not project and other.is_proposal for one in other.targets
+    )
+    if namesake := next((one for one in others if one.name == name), None):
+        target.path, target.placed = namesake.path, True
     return target
 
 
@@ -151,25 +157,28 @@ def _target_in(pile: Pile, project: Project, folder: Folder) -> Target:
     """A topic that is placed in a folder of the owner's."""
     if target := next((target for target in project.targets if target.folder == folder.id), None):
         return target
-    others = (projects(pile.view) | {project.source: project}).values()
-    taken = [target.name for other in others for target in other.targets]
+    under_way = projects(pile.view) | {project.source: project}
+    taken = [target.name for other in under_way.values() for target in other.targets]
     target = discover.add_topic(pile, project, leaf(folder.path), taken, digest=[])
     target.path, target.folder, target.placed, target.takes_similar = folder.path, folder.id, True, False
     return target
 
 
-def _take(target: Target, stream: Stream, samples: Sequence[int]) -> None:
+def _take(pile: Pile, target: Target, stream: Stream) -> None:
+    allowed = pile.allowed(dict.fromkeys((heading.id for heading in stream.mail), target))
     target.senders += stream.keys
-    target.expected += len(stream)
-    target.digest = [*target.digest, *samples][:DIGEST_SIZE]
+    target.expected += len(allowed)
+    if target.is_group:
+        target.digest = pile.one_of_each_sender(target)
+    else:
+        target.digest = [*target.digest, *_samples([one for one in stream.mail if one.id in allowed])][:DIGEST_SIZE]
 
 
-def _join(target: Target, messages: Sequence[int]) -> None:
-    """What does not fit in its digest counts as one of it all the same."""
-    new = [message for message in messages if message not in target.members]
-    room = max(0, DIGEST_SIZE - len(target.digest))
+def _join(pile: Pile, target: Target, messages: Sequence[int]) -> None:
+    new = list(pile.allowed({message: target for message in messages if message not in target.members}))
+    room = DIGEST_SIZE - len(target.digest)
     target.digest += new[:room]
-    target.confirmed += new[room:]
+    target.unshown += new[room:]
     target.takes_similar, target.is_group = True, False
 
 
@@ -179,9 +188,3 @@ def _samples(mail: Sequence[Heading]) -> list[int]:
     by_thread = {thread_subject(heading.subject): heading for heading in spread}
     distinct = list(by_thread.values()) if len(by_thread) >= DIGEST_SIZE else spread
     return [heading.id for heading in distinct[:: max(1, len(distinct) // DIGEST_SIZE)][:DIGEST_SIZE]]
-
-
-def _one_of_each_sender(group: Stream) -> list[int]:
-    """The newest, of the largest senders."""
-    newest = {key: heading.id for heading in reversed(group.mail) for key in keys_of(heading)}
-    return list(dict.fromkeys(newest[key] for key in group.keys))[:DIGEST_SIZE]
