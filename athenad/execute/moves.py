@@ -42,6 +42,7 @@ class Mover:
         self._backoff = Backoff()  # by target
         self._source_backoff = Backoff()
         self._just_created: set[str] = set()  # folders that no sync has found yet
+        self._created_in_this_run: set[str] = set()  # mail may go to one from several sources
 
     def run(self, entries: Sequence[Entry], now: float) -> int:
         still_waiting = {Cause(Topic.MOVE_REFUSED, path=entry.target_path) for entry in entries}
@@ -51,7 +52,7 @@ class Mover:
         routes: defaultdict[_Route, list[Entry]] = defaultdict(list)
         for entry in due:
             routes[_Route(entry.source, entry.target, entry.target_path)].append(entry)
-        folders = self._store.folders.all()
+        folders, self._created_in_this_run = self._store.folders.all(), set()
         for route, its_entries in routes.items():
             try:
                 self._move(its_entries, route, folders)
@@ -182,6 +183,9 @@ class Mover:
             self._store.journal.mark([entry.id for entry in entries], Progress.DROPPED)
 
     def _create(self, path: str, folders: Folders) -> None:
+        if path in self._created_in_this_run:
+            return
+        self._created_in_this_run.add(path)
         if path in self._just_created:
             self._just_created.remove(path)
             raise Refused("It made the folder under another name; choose a plainer one.")
