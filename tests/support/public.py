@@ -75,7 +75,7 @@ def propose_and_file(owner, athena, mail, people=()):
         origins[where[post.id][0]][list_or_feed(post)] += 1
     origins.pop("INBOX", None)
     filed = sum(own.total() for own in origins.values())
-    of_lists = {folder for folder, own in origins.items() if own.most_common(1)[0][0] and own.total() >= 10}
+    of_lists = {folder for folder, own in origins.items() if own.total() >= 10}
     peoples = Counter(where[post.id][0] for post in people)
     sizes = Counter(folders[0] for folders in where.values())
     return Proposed(
