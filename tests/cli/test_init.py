@@ -44,3 +44,16 @@ def test_init_asks_again_after_a_mistake(owner, account, tmp_path):
         init.sendline(answer)
     assert b"ExecStart=" in init.read()
     assert (tmp_path / ".config/athenad/athenad.password").read_text() == f"{PASSWORD}\n"
+
+
+def test_with_nothing_to_learn_from_init_leads_to_a_proposal_in_the_compact_layout(owner, account, athena):
+    owner.fill("INBOX", "Garden", 24)
+    athena.path.unlink()
+    server = ["--host", f"127.0.0.1:{account.port}", "--security", "none", "--user", account.user]
+    said = athena.cli(
+        "init", *server, "--password-file", athena.directory / "password", "--state-dir", athena.directory / "state"
+    )
+    assert "athenad propose" in said.splitlines()[-1]
+    athena.cli("run", "--once")
+    assert [path for path in owner.folders() if "/" in path] == ["Athena/Actions", "Athena/Filed", "Athena/Review"]
+    assert "Propose folders" in owner.card("status").header("Subject")

@@ -22,6 +22,14 @@ def enron_pile(owner, public_mail):
     return truth
 
 
+def give_three_examples_each(owner, athena, truth):
+    athena.run()
+    items = owner.read("Archive")
+    for theme in set(truth.values()):
+        for item in random.Random(0).sample([item for item in items if truth[id_of(item.raw)] == theme], 3):
+            owner.drag(item, f"Sorted/{theme}")
+
+
 def correct_examples(owner, truth):
     for card in owner.cards("example"):
         if card.folder != f"Athena/Reorganize/{truth[original(card)]}":
@@ -153,11 +161,7 @@ def test_enron_folders_are_discovered_corrected_named_filed_and_put_back(owner, 
 
 
 def test_enron_folders_are_sorted_from_three_examples_each_and_put_back(owner, athena, enron_pile):
-    athena.run()
-    items = owner.read("Archive")
-    for theme in set(enron_pile.values()):
-        for item in random.Random(0).sample([item for item in items if enron_pile[id_of(item.raw)] == theme], 3):
-            owner.drag(item, f"Sorted/{theme}")
+    give_three_examples_each(owner, athena, enron_pile)
     before = owner.mail()
     athena.run()
     for action in ("reorganize", "next-round", "next-round"):
@@ -172,11 +176,7 @@ def test_enron_folders_are_sorted_from_three_examples_each_and_put_back(owner, a
 
 
 def test_without_rounds_two_steps_file_most_of_an_enron_pile(owner, athena, enron_pile):
-    athena.run()
-    items = owner.read("Archive")
-    for theme in set(enron_pile.values()):
-        for item in random.Random(0).sample([item for item in items if enron_pile[id_of(item.raw)] == theme], 3):
-            owner.drag(item, f"Sorted/{theme}")
+    give_three_examples_each(owner, athena, enron_pile)
     athena.run()
     do(owner, athena, "reorganize")
     do(owner, athena, "file-rest")
