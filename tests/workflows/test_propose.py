@@ -106,6 +106,15 @@ def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athe
     assert {"Reading/newsletters", "Post"} <= set(owner.folders())
 
 
+def test_a_proposal_moves_to_another_root_whole(owner, athena, inbox):
+    owner.fill("Bees", BEEKEEPERS, 5)
+    propose(owner, athena)
+    athena.configure(folders={"root": "Helper"})
+    athena.run()
+    assert not [path for path in owner.folders() if path.startswith("Athena")]
+    assert len(owner.read("Helper/Topics/Bees")) == 11
+
+
 def test_a_proposal_is_shaped_like_any_topics(owner, athena, inbox):
     propose(owner, athena)
     owner.rename("Athena/Topics/Beekeepers", "Athena/Topics/Bees")

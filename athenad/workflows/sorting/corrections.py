@@ -40,11 +40,13 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
 
 def _follow_folders(pile: Pile, project: Project) -> None:
     """The source, or a folder of the owner's, may have been renamed or deleted."""
+    topics = pile.view.layout.topics
     for target in list(project.targets):
+        was_moved_out = target.placed and target.home == target.path
+        if target.home and not was_moved_out and not is_inside(target.home, topics):  # folders.root was changed
+            target.home = f"{topics}/{target.name}"
         if target.is_topic and not target.placed:
             target.path = default_path(pile, project, target.name)
-            if target.home and not is_inside(target.home, pile.view.layout.topics):  # folders.root was changed
-                target.home = f"{pile.view.layout.topics}/{target.name}"
         elif folder := pile.view.learned_folder(target.folder):
             target.path = folder.path
         elif not target.is_topic:
@@ -110,7 +112,7 @@ def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
         project.assign(message, _split_off(pile, project, to, project.holder(message)), in_digest=True)
     elif real := filing.destination(pile.view, gesture, proposed=None):
         project.assign(message, next((target for target in project.targets if target.path == real.path), None))
-        return filing.moves([place for place in pile.places if place.message == message], real, Reason.APPROVED)
+        return filing.moves([place for place in pile.all_places if place.message == message], real, Reason.APPROVED)
     return Plan()
 
 
