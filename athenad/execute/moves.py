@@ -175,6 +175,8 @@ class Mover:
                 target = folders.get(entry.target)
                 assert target, "a move is only sent to, or found in, a folder that exists"
                 self._store.travels.moved_by_us(entry, target)
+                if entry.reason is Reason.UNDO and entry.batch is not None:  # which is no word against its tag
+                    self._store.verdicts.tag_again(entry.message)
                 if entry.batch is None:
                     log.info("Move %d (%s): %s → %s", entry.id, entry.reason, entry.source_path, target.path)
 
