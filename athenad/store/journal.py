@@ -52,6 +52,12 @@ class JournalReader(Table):
     def of_batch(self, batch: int) -> list[Entry]:
         return self._entries("WHERE batch = ? AND batch != 0 ORDER BY id", batch)
 
+    def counts_of_batch(self, batch: int) -> dict[str, int]:
+        """By target, the largest first: what has moved or is going to."""
+        sql = """SELECT target_path, count(*) FROM journal INDEXED BY journal_by_batch
+            WHERE batch = ? AND batch != 0 AND progress != 'dropped' GROUP BY 1 ORDER BY 2 DESC, 1"""
+        return dict(self._read.rows(sql, batch))
+
     def can_undo(self, batch: int) -> bool:
         """Whether any of its mail is on its way, or still where it was put."""
         sql = f"""SELECT 1 FROM journal j INDEXED BY journal_by_batch WHERE batch = ? AND batch != 0 AND ({OPEN}

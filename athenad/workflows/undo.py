@@ -119,16 +119,16 @@ def _sources(view: View, batch: Batch) -> str:
 
 
 def _batch_card(view: View, number: int, batch: Batch, rank: Rank) -> Card:
-    sources = _sources(view, batch)
+    sources, counts = _sources(view, batch), batches.counts(view, number, batch)
     return Card(
         kind=ACTION_KIND,
         key=f"undo-batch:{number}",
         home=view.layout.actions,
-        subject=f"Filed {count(sum(batch.counts.values()))} from {sources}. Star to undo",
+        subject=f"Filed {count(sum(counts.values()))} from {sources}. Star to undo",
         folder=view.path(batch.source),
         action=UNDO,
         ref=number,
-        sections=[Section("Where they went", [f"{path}: {count(moved)}" for path, moved in batch.counts.items()])],
+        sections=[Section("Where they went", [f"{path}: {count(moved)}" for path, moved in counts.items()])],
         hints=[star_to(f"move them all back to {sources}")],
         tips=[_NEW_FOLDERS] if batch.made else [],
         rank=rank if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result

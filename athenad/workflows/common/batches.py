@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from athenad.domain.folders import Folders
 from athenad.domain.mail import Place
 from athenad.domain.notes import Notes
-from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
+from athenad.domain.plan import UNASKED, Move, Plan, Reason
 from athenad.workflows.view import View
 
 FIRST_OF_A_FOLDER = 30
@@ -41,11 +41,11 @@ def file(
         Move(place, wanted[place], Reason.BATCH, certainties.get(place.message), number) for place in _in_order(wanted)
     ]
 
-    counts = Counter(wanted.values()) + Counter(earlier.counts if earlier else {})
+    planned = Counter(wanted.values()) + Counter(earlier.counts if earlier else {})
     made_before = made_by(earlier, view.folders) if earlier else []
     made = [path for path in dict.fromkeys(wanted.values()) if path not in view.folders.by_path] + made_before
     source, *others = (folder for folder, _ in Counter(place.folder for place in wanted).most_common())
-    batch = Batch(source, dict(counts.most_common()), made, view.now, others)
+    batch = Batch(source, dict(planned.most_common()), made, view.now, others)
     return Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
 
 
@@ -56,20 +56,23 @@ def made_by(batch: Batch, folders: Folders) -> list[str]:
     return [folder.path for folder in map(folders.get, batch.made_ids) if folder]
 
 
+def counts(view: View, number: int, batch: Batch) -> dict[str, int]:
+    """Until it is over, a move can still be refused or overtaken."""
+    return view.store.journal.counts_of_batch(number) if batch.made_ids is None else batch.counts
+
+
 def close_finished(view: View) -> Plan:
-    """Notes what came of each, since a move can be refused or overtaken."""
+    """Notes what came of each."""
     plan, open_batches = Plan(), {n: one for n, one in view.store.notes.all(BATCHES).items() if one.made_ids is None}
     under_way = {entry.batch for entry in view.store.journal.under_way()} if open_batches else set()
     for number in open_batches.keys() - under_way:
         batch = open_batches[number]
-        done = [entry for entry in view.store.journal.of_batch(number) if entry.progress is Progress.DONE]
-        counts = Counter(view.path(entry.target) or entry.target_path for entry in done)
-        made = {entry.target for entry in done if entry.target and entry.target_path in batch.made}
+        entries = view.store.journal.of_batch(number)
+        made = {entry.target for entry in entries if entry.target and entry.target_path in batch.made}
         made |= {view.folders.by_path[path].id for path in batch.made if path in view.folders.by_path}
         plan += Plan.noting(
-            BATCHES.of(number), replace(batch, counts=dict(counts.most_common()), made_ids=sorted(made))
+            BATCHES.of(number), replace(batch, counts=counts(view, number, batch), made_ids=sorted(made))
         )
-        plan.more |= counts.total() != sum(batch.counts.values())  # its card is out of date
     return plan
 
 

@@ -41,7 +41,7 @@ def with_samples(view: View, title: str, messages: Sequence[int]) -> Section:
 def what_stays(source: Folder, project: Project) -> list[str]:
     lines = []
     if project.staying:
-        lines.append(f"Left in {source.path}, as they fit none of these: {count(project.staying)}")
+        lines.append(f"Left in {source.path}, as they resemble none of these: {count(project.staying)}")
     if project.previewed and project.previewed.kept:
         lines.append(
             f"Kept in {source.path}, as they are starred, held or in stay_in_inbox: {count(project.previewed.kept)}"
