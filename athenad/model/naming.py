@@ -80,9 +80,12 @@ def topic_name(telling: Sequence[str], mail: Sequence[Heading], namer: Namer) ->
     return next(filter(None, map(folder_name, (namer.tag(mail), phrase, _writer(mail)))), "")
 
 
-def name_from_words(telling: Sequence[str]) -> str:
-    """For a topic that has no better."""
-    return folder_name(" ".join(word.capitalize() for word in islice(filter(_may_be_in_a_name, telling), 2))) or "Topic"
+def name_from_words(telling: Sequence[str], subjects: Iterable[str]) -> str:
+    """For a topic that has no better: two words, in the order that its subjects have them."""
+    chosen, text = list(islice(filter(_may_be_in_a_name, telling), 2)), "\n".join(subjects).casefold()
+    if text.count(" ".join(reversed(chosen))) > text.count(" ".join(chosen)):
+        chosen.reverse()
+    return folder_name(" ".join(word.capitalize() for word in chosen)) or "Topic"
 
 
 def _writer(mail: Sequence[Heading]) -> str:

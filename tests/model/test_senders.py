@@ -178,7 +178,8 @@ def test_a_topic_is_named_by_its_subjects(words, subject, name):
 def test_or_by_its_one_writer_or_its_words():
     pile = mail("head.gardener@park.example", subject="Note{}")
     assert topic_name(["regards"], pile, Namer(pile, ())) == "Head Gardener"
-    assert (name_from_words(["march", "swap", "xls", "seed", "leeks"]), name_from_words([])) == ("Swap Seed", "Topic")
+    assert name_from_words(["march", "swap", "xls", "seed", "leeks"], ["Re: Seed swap"]) == "Seed Swap"
+    assert name_from_words([], []) == "Topic"
 
 
 @given(st.text() | st.text('ab/.\\*%"#~ \r\n\u202e／', max_size=12))

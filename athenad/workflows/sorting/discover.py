@@ -35,7 +35,8 @@ def next_topic(pile: Pile, project: Project, taken: Collection[str]) -> Target |
     topic = next(topics(pile, project), None)
     if topic is None:
         return None
-    name = topic.name or name_from_words(topic.words)
+    subjects = (heading.subject for heading in pile.view.store.messages.headings(topic.digest).values())
+    name = topic.name or name_from_words(topic.words, subjects)
     return add_topic(pile, project, name, taken, digest=topic.digest, words=topic.words)
 
 
