@@ -34,7 +34,7 @@ _TEMPLATES = jinja2.Environment(
 class Original(NamedTuple):
     heading: Heading
     excerpt: str
-    answered_at: Sequence[str] = ()  # the addresses that a reply to it would go to
+    reply_addresses: Sequence[str] = ()
 
 
 def card_message_id(token: str) -> str:
@@ -50,7 +50,7 @@ def render(card: Card, token: str, original: Original | None, now: float) -> byt
         "heading": original.heading if original else None,
         "author": _author(original.heading) if original else "",
         "excerpt": one_line(original.excerpt, limit=MAX_EXCERPT) if original else "",
-        "reply": reply_link(original.heading, original.answered_at) if original else None,
+        "reply": reply_link(original.heading, original.reply_addresses) if original else None,
         "gestures": card.hints,
         "tips": card.tips,
     }

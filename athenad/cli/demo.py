@@ -61,7 +61,7 @@ def demo(
         folders = export.folders
         old, new = _split(list(_own_mail(export, now)), folders)
         if one_inbox:
-            folders, old = set(), _unfiled(old, folders)
+            folders, old = set(), [letter._replace(folder=INBOX) for letter in _received(old, folders)]
     else:
         folders, generated = set(), big_inbox if one_inbox else mailbox
         old, new = list(generated.history(now)), generated.arrivals(now)
@@ -106,19 +106,17 @@ def _split(letters: list[mailbox.Letter], folders: set[str]) -> tuple[list[mailb
     if not letters:
         raise AthenaError(f"Found no mail there. {WHAT_TO_GIVE}")
     letters.sort(key=lambda letter: letter.date)
-    roles = roles_on_disk(folders)
-    # A message with two labels is here twice, and must leave both.
-    received = list({letter.content: letter for letter in letters if roles[letter.folder] in SORTABLE}.values())
+    received = _received(letters, folders)
     newest = received[len(received) - min(OWN_ARRIVALS, len(received) // 10) :]
     arriving = {letter.content for letter in newest}
     old = [letter for letter in letters if letter.content not in arriving]
     return old, [letter._replace(folder=INBOX) for letter in newest]
 
 
-def _unfiled(letters: list[mailbox.Letter], folders: set[str]) -> list[mailbox.Letter]:
+def _received(letters: list[mailbox.Letter], folders: set[str]) -> list[mailbox.Letter]:
+    """Each once, though a message with two labels is among the letters twice."""
     roles = roles_on_disk(folders)
-    received = {letter.content: letter for letter in letters if roles[letter.folder] in SORTABLE}
-    return [letter._replace(folder=INBOX) for letter in received.values()]
+    return list({letter.content: letter for letter in letters if roles[letter.folder] in SORTABLE}.values())
 
 
 def _show_proposal(stage: Stage) -> None:

@@ -31,6 +31,6 @@ def fetch_originals(server: Server, store: Store, messages: Collection[int]) -> 
                 heading = headings[message_at[uid]]
                 if start.body and (mail := read_as(heading, start)):
                     is_own = folder.role in OUTGOING or mail.sender in own_addresses
-                    answered_at = mail.recipients if is_own else reply_to(start.body) or [mail.sender]
-                    originals[heading.id] = Original(heading, excerpt(start.body), answered_at)
+                    reply_addresses = mail.recipients if is_own else reply_to(start.body) or [mail.sender]
+                    originals[heading.id] = Original(heading, excerpt(start.body), reply_addresses)
     return originals

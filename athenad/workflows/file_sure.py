@@ -19,7 +19,7 @@ from athenad.workflows import inbox, results
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import batches, judging
 from athenad.workflows.common.cards import action_card, star_to
-from athenad.workflows.common.keeping import barred, free_to_leave
+from athenad.workflows.common.keeping import barred, free_copies
 from athenad.workflows.view import View
 
 FILE_SURE = "file-sure"
@@ -121,9 +121,8 @@ def _may_be_filed(view: View, source: Folder, sure: Mapping[int, Sure]) -> Filin
         for message, one in sure.items()
         if view.proposable(one.folder) and inbox.card_key(message) not in view.dismissed
     }
-    copies = view.store.places.of(paths.keys() - barred(view, source, paths))
-    places = [place for own in copies.values() for place in own if place.folder == source.id]
-    return {place: sure[place.message] for place in free_to_leave(view, source, places)}
+    allowed = paths.keys() - barred(view, source, paths)
+    return {place: sure[place.message] for place in free_copies(view, source, allowed)}
 
 
 def _preview_again(view: View, source: Folder) -> Plan:

@@ -16,11 +16,11 @@ FIRST_OF_A_FOLDER = 30
 @dataclass(frozen=True)
 class Batch:
     source: int
-    counts: dict[str, int]  # by the folder that they went to
+    counts: dict[str, int]  # by the folder that they went to; until it is over, the journal tells
     made: list[str]  # those of the folders that did not exist before
     at: float
     other_sources: list[int] = field(default_factory=list)
-    made_ids: list[int] | None = None  # known once it is over, when `counts` becomes what really moved
+    made_ids: list[int] | None = None  # None until it is over
 
 
 BATCHES = Notes[int, Batch]("batch", Batch)  # by number; kept until it is undone, as the journal allows at any age
@@ -41,11 +41,10 @@ def file(
         Move(place, wanted[place], Reason.BATCH, certainties.get(place.message), number) for place in _in_order(wanted)
     ]
 
-    planned = Counter(wanted.values()) + Counter(earlier.counts if earlier else {})
     made_before = made_by(earlier, view.folders) if earlier else []
     made = [path for path in dict.fromkeys(wanted.values()) if path not in view.folders.by_path] + made_before
     source, *others = (folder for folder, _ in Counter(place.folder for place in wanted).most_common())
-    batch = Batch(source, dict(planned.most_common()), made, view.now, others)
+    batch = Batch(source, counts={}, made=made, at=view.now, other_sources=others)
     return Plan(moves=moves) + Plan.noting(BATCHES.of(number), batch)
 
 

@@ -1,6 +1,6 @@
 """What stays where it is even when the owner has a whole batch filed: their word on a message outranks the batch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import FLAGGED, SEEN, Place
@@ -20,6 +20,12 @@ def free_to_leave(view: View, source: Folder, places: Sequence[Place]) -> list[P
     kept |= {message for message, heading in headings.items() if stays(heading, view.settings)}
     kept |= {message for message in unread if view.word.hold_on(headings[message])}
     return [place for place in places if place.message not in kept]
+
+
+def free_copies(view: View, source: Folder, messages: Iterable[int]) -> list[Place]:
+    """Of those of these messages that are still in the source, and free to leave it."""
+    copies = (place for own in view.store.places.of(messages).values() for place in own)
+    return free_to_leave(view, source, [place for place in copies if place.folder == source.id])
 
 
 def barred(view: View, source: Folder, paths: Mapping[int, str]) -> set[int]:

@@ -15,7 +15,7 @@ from athenad.model import remainder
 from athenad.workflows import results
 from athenad.workflows.common import batches
 from athenad.workflows.common.cards import ACTION_KIND, star_to
-from athenad.workflows.common.keeping import free_to_leave
+from athenad.workflows.common.keeping import free_copies
 from athenad.workflows.sorting import preview
 from athenad.workflows.sorting.cards import FILE_REST
 from athenad.workflows.sorting.pile import Fits, Pile
@@ -149,8 +149,7 @@ def _spread(view: View, folder: Folder) -> list[int]:
 def _places(view: View, source: int, offered: dict[int, list[int]]) -> dict[Place, int]:
     """Of those that may still be filed, each with its folder."""
     folders = {message: folder for folder, own in offered.items() if view.proposable(folder) for message in own}
-    places = [place for own in view.store.places.of(folders).values() for place in own if place.folder == source]
-    return {place: folders[place.message] for place in free_to_leave(view, view.folders.by_id[source], places)}
+    return {place: folders[place.message] for place in free_copies(view, view.folders.by_id[source], folders)}
 
 
 def _key(step: SecondStep) -> str:
