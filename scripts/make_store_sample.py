@@ -1,6 +1,8 @@
 """Lets a released athenad work on a Dovecot account, and keeps its store and the server's files as a test sample.
 
 python -m scripts.make_store_sample path/to/that/athenad tests/stores/format-1.tar.xz
+
+The sample's name chooses the story.
 """
 
 import argparse
@@ -13,10 +15,11 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from athenad.demo import big_inbox
 from athenad.demo.mailbox import write
 from tests.support import servers
 from tests.support.athena import Athena
-from tests.support.owner import BILLS, FOLDERS, SEEN, TRAVEL, WORK, Owner, id_of, letter
+from tests.support.owner import BILLS, FOLDERS, SEEN, TRAVEL, WORK, Owner, id_of, letter, only_from
 from tests.support.released import LONG_WORDS
 from tests.support.sorting import do, original
 
@@ -77,7 +80,7 @@ def sort_piles(owner, athena):
     return {"dropped from a topic": original(dropped)}
 
 
-def live(owner, athena):
+def live_with_folders(owner, athena):
     mail = fill(owner)
     athena.configure(mode="move")
     athena.run()
@@ -89,6 +92,42 @@ def live(owner, athena):
     athena.run()
     owner.star(owner.card("inbox", mail["starred"]))
     return {"at": time.time(), "mail": mail, "status": athena.json("status"), "history": athena.json("history")}
+
+
+def file_two_proposals(owner, athena):
+    """Each has a list for a folder that was there before. That of the archive is undone."""
+    owner.fill("Street", big_inbox.NEIGHBOURS, 5), owner.fill("Archive", big_inbox.NEIGHBOURS, 24)
+    owner.fill("Bees", big_inbox.BEEKEEPERS, 5)
+    history = (one.content for one in big_inbox.history(int(time.time())))
+    owner.put("INBOX", [raw for raw in history if big_inbox.NEIGHBOURS.list_id.encode() not in raw])
+    athena.run()
+    for action in ("propose", "file-rest", "undo"):
+        do(owner, athena, action, "Archive")
+    for action in ("propose", "file-rest"):
+        do(owner, athena, action, "INBOX")
+
+
+def teach_a_rule_and_a_hold(owner, athena):
+    for sender, to in (("billing@power.example", TRAVEL),) * 2 + (("accounts@water.example", "INBOX"),):
+        message = owner.receive(only_from(sender, BILLS))
+        athena.run()
+        owner.drag(owner.find(message), to)
+        athena.run()
+
+
+def live_with_a_proposal(owner, athena):
+    owner.fill(BILLS, count=20), owner.fill(TRAVEL, count=20)
+    athena.configure(mode="move", rules=[{"sender": "shop.example", "folder": BILLS}])
+    file_two_proposals(owner, athena)
+    teach_a_rule_and_a_hold(owner, athena)
+    mail = {"followed": owner.receive(big_inbox.PARCELS)}
+    mail |= {name: owner.receive(TRAVEL, [SEEN]) for name in ("sure", "sure too")}
+    athena.run()
+    said = {command: athena.json(command) for command in ("status", "history", "rules")}
+    return {"at": time.time(), "mail": mail, "configured rules": athena.keys["rules"], **said}
+
+
+STORIES = {"format-1.tar.xz": live_with_folders, "format-5.tar.xz": live_with_a_proposal}
 
 
 def anonymous(member):
@@ -106,7 +145,7 @@ def main():
     with servers.dovecot() as new_account, tempfile.TemporaryDirectory() as name:
         account, directory = new_account(), Path(name)
         with closing(Owner(account)) as owner:
-            story = live(owner, Released(account, directory))
+            story = STORIES[options.sample.name](owner, Released(account, directory))
             owner.imap.logout()
         (directory / "story.json").write_text(json.dumps(story, indent=1))
         with tarfile.open(options.sample, "w:xz") as sample:
