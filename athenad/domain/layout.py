@@ -25,11 +25,6 @@ class Layout:
         return self.style is Style.COMPACT
 
     @property
-    def revision(self) -> str:
-        """For a card that differs between the styles. The first release's cards have none, and are the tree's."""
-        return str(self.style) if self.is_compact else ""
-
-    @property
     def actions(self) -> str:
         return f"{self.root}/Actions"
 

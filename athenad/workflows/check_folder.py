@@ -63,7 +63,7 @@ class Checking(Workflow):
         return Plan.noting(REQUESTS.of(folder.id), Request())
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        is_of_this_layout = card.revision == view.layout.revision
+        is_of_this_layout = card.revision == view.layout.style
         return is_of_this_layout and (card.ref is None or view.learned_folder(card.ref) is not None)
 
     def due(self, view: View, urgency: Urgency) -> Plan:
@@ -118,6 +118,7 @@ def _card_for_one(view: View, folder: Folder) -> Card:
         hints=[star_to("check it now")],
         folder=folder,
         home=view.home_for_more_actions(HOME_IN_THE_TREE),
+        revision=view.layout.style,
     )
 
 
@@ -128,7 +129,7 @@ def _card_for_all(view: View) -> Card:
         "Check your folders for misfiled mail",
         sections=[_about(view)],
         hints=[star_to("check them all now"), Hint(DRAG, "to check only that one.")],
-        revision=view.layout.revision,
+        revision=view.layout.style,
         rank=Rank.ALWAYS,
     )
 

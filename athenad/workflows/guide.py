@@ -45,7 +45,7 @@ class Guide(Workflow):
             "Start here: how to use Athena",
             sections=[_ABOUT, _ways_in(layout), _GESTURES, _places(layout), _BY_HAND],
             hints=[DELETE_WHEN_READ],
-            revision=layout.revision,
+            revision=layout.style,
             rank=Rank.ALWAYS,
         )
         return [replace(card, news=(GUIDE,))]

@@ -79,7 +79,7 @@ class Sorting(Workflow):
             return False
         if second_step.owns(card):
             return second_step.is_answerable(view, card)
-        if card.action == DISCOVER and card.revision != view.layout.revision:
+        if card.action == DISCOVER and card.revision != view.layout.style:
             return False
         project = view.store.notes.get(PROJECTS.of(card.ref))
         if card.action in _STARTS:

@@ -80,7 +80,7 @@ def _discovery_offer(view: View, source: Folder, position: int) -> Card:
         hints=hints,
         folder=source,
         home=home,
-        revision=view.layout.revision,
+        revision=view.layout.style,
         rank=_rank(source, position),
     )
 
