@@ -78,7 +78,7 @@ def speed(owner, athena, options):
         owner.star(card)
         started = time.monotonic()
         action("undo")
-        wait_for(lambda: time.sleep(1) or not store.journal.under_way(), PATIENCE_SECONDS)
+        wait_for(lambda: time.sleep(1) or not store.journal.has_planned(), PATIENCE_SECONDS)
         print(f"second star to all moved: {time.monotonic() - started:.0f} s")
 
 

@@ -12,7 +12,6 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from athenad.domain.plan import Progress
 from athenad.engine import state
 from tests.support import servers
 from tests.support.athena import COMMAND, Athena
@@ -35,7 +34,7 @@ def soak(owner, athena, kills):
             time.sleep(rng.expovariate(1 / 0.15))
             daemon.kill()
         with state.shared(athena.config) as store:
-            in_flight += bool(store.journal.open(Progress.SENT) + store.journal.open(Progress.PLANNED))
+            in_flight += bool(store.journal.sent() or store.journal.has_planned())
         if kill % CHECK_EVERY == 0 or kill == kills:
             time.sleep(0.5)  # the server may still be carrying out the last command
             lost |= mail - owner.mail().keys()

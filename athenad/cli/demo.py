@@ -24,7 +24,7 @@ from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, SORTABLE
 from athenad.domain.mail import SEEN, START_BYTES
-from athenad.domain.plan import UNASKED, Entry, Progress
+from athenad.domain.plan import UNASKED, Entry
 from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.learn import Learner
@@ -149,7 +149,7 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
 
     def settled() -> bool:
         seen = store.folders.all().by_id[inbox.id].status.uidnext >= inbox.status.uidnext + arrived
-        return seen and (store.notes.get(LAST_RUN) or 0) > delivered_at and not store.journal.open(Progress.PLANNED)
+        return seen and (store.notes.get(LAST_RUN) or 0) > delivered_at and not store.journal.has_planned()
 
     delivered_at = time.time()
     stage.until(lambda: not arrived or settled())

@@ -15,6 +15,7 @@ from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.model.classifier import Blend
 from athenad.store.store import Store
+from athenad.workflows.batches import filing, offers
 from athenad.workflows.sorting import discover, file_rest, preview, propose, reorganize, second_step
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, projects
@@ -172,10 +173,11 @@ class Dialogue:
         if step is None or not step.size:
             return
         print(f"\nFrom those, it found {count(step.size)} more. It is less sure of them, so check the samples.")
-        print_sections(second_step.samples(self._view, step))
+        print_sections(offers.sections(self._view, second_step.selection(self._view, step)))
         if self._ask("Type `file` to move these too, or `quit`.\n> ").strip().lower() == "file":
             self._reload()
-            moved = carry_out(second_step.file(self._view, step), self._config, self._store)
+            started = filing.start(self._view, second_step.selection(self._view, step))
+            moved = carry_out(second_step.withdraw(step) + started, self._config, self._store)
             print(f"Moved {count(moved)} more. `athenad undo` moves back those of both steps.")
 
     def _ask(self, prompt: str) -> str:

@@ -8,13 +8,15 @@ import typer
 
 from athenad.cli.options import AsJson, ConfigFile, carry_out, configured, named_folder, synced, view_of
 from athenad.cli.output import print_json, print_sections
-from athenad.domain.cards import Section
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import UNSORTED, Folder
+from athenad.domain.plan import Plan
 from athenad.domain.wording import count
 from athenad.engine.learn import Learner
 from athenad.workflows import file_sure as filing_sure
 from athenad.workflows import status
+from athenad.workflows.batches import filing, offers
+from athenad.workflows.batches.filing import Selection
 from athenad.workflows.view import View
 
 
@@ -28,18 +30,17 @@ def file_sure(
     """File all the waiting mail that athenad is sure of, as one batch."""
     config = configured(config_file)
     with synced(config) as store:
-        view, filings = view_of(store, config, Learner(store).model), filing_sure.Filings()
-        for source in _sources(view, folder):
-            filings |= filing_sure.judged_afresh(view, source)
-        counts = Counter(sure.folder for sure in filings.values())
+        view = view_of(store, config, Learner(store).model)
+        selection = filing_sure.judged_afresh(view, _sources(view, folder))
+        counts = Counter(filing.filings(view, selection).values())
         if not as_json:
-            _print_preview(view, counts)
+            _print_preview(view, selection, counts.total())
         asks = sys.stdin.isatty() and not (yes or as_json)
-        goes_ahead = bool(filings) and not dry_run and (not asks or typer.confirm("\nFile them?", default=True))
-        moved = carry_out(filing_sure.file(view, filings), config, store) if goes_ahead else 0
+        goes_ahead = bool(counts) and not dry_run and (not asks or typer.confirm("\nFile them?", default=True))
+        moved = carry_out(_filing(view, selection), config, store) if goes_ahead else 0
     if as_json:
-        print_json({"folders": {view.path(target): size for target, size in counts.most_common()}, "moved": moved})
-    elif filings:
+        print_json({"folders": dict(counts.most_common()), "moved": moved})
+    elif counts:
         print(f"\nMoved {count(moved)}. `athenad undo` moves them all back." if goes_ahead else "\nNothing has moved.")
 
 
@@ -51,8 +52,14 @@ def _sources(view: View, typed: str | None) -> list[Folder]:
     return [folder]
 
 
-def _print_preview(view: View, counts: Counter[int]) -> None:
-    if counts:
-        print_sections([Section(f"It is sure of {count(counts.total())}", filing_sure.by_folder(view, counts))])
+def _filing(view: View, selection: Selection) -> Plan:
+    cards_go = sum((filing_sure.withdraw(source.id) for source in selection.sources), Plan())
+    return filing.start(view, selection) + cards_go
+
+
+def _print_preview(view: View, selection: Selection, size: int) -> None:
+    if size:
+        print(f"It is sure of {count(size)}.")
+        print_sections(offers.sections(view, selection))
     else:
         print("No waiting mail is sure enough to file." if view.model.knows_enough else status.TOO_LITTLE)

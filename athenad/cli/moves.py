@@ -1,12 +1,12 @@
 """history and undo."""
 
-import time
+from dataclasses import replace
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
-from athenad.cli.options import AsJson, ConfigFile, carry_out, configured
+from athenad.cli.options import AsJson, ConfigFile, configured, not_all_moved, see_through, view_of
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError
@@ -14,8 +14,10 @@ from athenad.domain.mail import Heading
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.domain.wording import count
 from athenad.engine import state
-from athenad.store.store import Store
-from athenad.workflows import undo as undoing
+from athenad.model.classifier import Blend
+from athenad.workflows.undo import taking_back
+from athenad.workflows.undo.taking_back import UNDOS, Undo
+from athenad.workflows.view import View
 
 
 def history(
@@ -45,49 +47,59 @@ def undo(
     """Move mail back. By default the last move, or its whole batch."""
     config = configured(config_file)
     with state.shared(config) as store:
-        entries = _chosen(store, moves or [], since, batch) if moves or since or batch else _last_undoable(store)
-        plan = undoing.undo(store.read_only, entries)
-        if not moves:  # then a batch is undone whole
-            for number in {entry.batch for entry in entries if entry.batch}:
-                plan += undoing.forget_batch(store.read_only, number, time.time())
-        if not plan.moves and not plan.cancelled:
+        view = view_of(store, config, Blend())
+        entries, batches = _chosen(view, moves or [], since, batch) if moves or since or batch else _last_undoable(view)
+        undo, about = taking_back.undo_of(view, entries, batches=batches), f"command:{view.now}"
+        has_work = taking_back.has_work(view, undo)
+        store.commit(taking_back.start(about, undo, batches=batches), view.now)
+        if not has_work:
+            state.wake(config.state)
             print("Nothing to undo: no such mail is still where athenad put it.")
             return
-        moved = carry_out(plan, config, store)
-        waiting = sum(entry.reason is Reason.UNDO for entry in store.journal.under_way())
-    if waiting:
-        raise AthenaError(
-            f"Moved {count(moved)} back, but the server has not made {count(waiting, 'move')}. That will be tried "
-            "again; `athenad status` tells why."
-        )
-    rest = " The rest had been moved since." if moved < len(plan.moves) else ""
-    print(f"Moved {count(moved)} back.{rest}")
+        see_through(config, store, is_over=lambda: store.notes.get(UNDOS.of(about)) is None)
+        _print_outcome(view_of(store, config, Blend()), about, undo)
 
 
-def _chosen(store: Store, moves: list[int], since: str | None, batch: int | None) -> list[Entry]:
-    entries = set(store.journal.get(moves))
+class _Chosen(NamedTuple):
+    entries: list[Entry]
+    batches: list[int]  # to be undone whole
+
+
+def _chosen(view: View, moves: list[int], since: str | None, batch: int | None) -> _Chosen:
+    entries = view.store.journal.get(moves)
     if unknown := set(moves) - {entry.id for entry in entries}:
         raise AthenaError(f"There is no move {min(unknown)}. `athenad history` lists them.")
-    if batch:
-        of_batch = undoing.whole_batch(store.read_only, batch, time.time())
-        if not of_batch:
-            raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
-        entries.update(of_batch)
+    if batch and not view.store.journal.of_batch(batch):
+        raise AthenaError(f"There is no batch {batch}. `athenad history` lists them.")
     if since:
         try:
-            entries.update(undoing.unasked_lately(store.read_only, seconds(since), time.time()))
+            entries += taking_back.unasked_since(view, view.now - seconds(since))
         except ValueError as error:
             raise typer.BadParameter(str(error), param_hint="--since") from None
-    return list(entries)
+    return _Chosen(entries, [batch] if batch else [])
 
 
-def _last_undoable(store: Store) -> list[Entry]:
+def _last_undoable(view: View) -> _Chosen:
     """The last move that can still be taken back, or its whole batch."""
-    reasons = [reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]
-    for entry in store.journal.latest(reasons=reasons):
-        if undoing.undo(store.read_only, [entry]):
-            return undoing.whole_batch(store.read_only, entry.batch, time.time()) if entry.batch else [entry]
-    return []
+    journal, seen = view.store.journal, set()
+    for entry in journal.latest(reasons=[reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]):
+        if entry.batch is None and taking_back.has_work(view, taking_back.undo_of(view, [entry])):
+            return _Chosen([entry], [])
+        if entry.batch and entry.batch not in seen and journal.can_undo(entry.batch, view.folders.being_read):
+            return _Chosen([], [entry.batch])
+        seen.add(entry.batch)
+    return _Chosen([], [])
+
+
+def _print_outcome(view: View, about: str, asked_for: Undo) -> None:
+    undo = view.store.notes.get(UNDOS.of(about)) or replace(asked_for, tried=asked_for.entries)
+    ended = taking_back.outcome(view, undo)
+    moved, remarks = f"Moved {count(ended.moved_back)} back", taking_back.what_has_not_returned(view, undo, ended)
+    if ended.waiting:
+        raise not_all_moved(moved, ended.waiting)
+    if ended.stuck:
+        raise AthenaError(" ".join([f"{moved}.", *remarks]))
+    print(f"{moved}.", *remarks)
 
 
 def _as_json(entry: Entry, heading: Heading | None) -> dict[str, object]:

@@ -1,7 +1,8 @@
 """What the commands have in common: their options, and their ways into the account."""
 
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,7 @@ from athenad.domain.errors import AthenaError
 from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Folder
 from athenad.domain.plan import Plan, Progress
+from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
@@ -78,25 +80,34 @@ def named_folder(view: View, typed: str) -> Folder:
 
 
 def carry_out(plan: Plan, config: Config, store: Store) -> int:
-    """Journals the moves, and has the daemon send them, or sends them if none runs. Returns how many were made."""
+    """Starts a batch, and returns how many of its moves were made."""
     with store.db.transaction():
         store.commit(plan, time.time())
-        entries = [entry.id for entry in store.journal.latest(limit=len(plan.moves))]
+        entries = store.journal.latest(limit=len(plan.moves))
+    batches = {entry.batch for entry in entries if entry.batch}
+    see_through(config, store, is_over=lambda: not any(map(store.journal.is_running, batches)))
+    progress = Counter(entry.progress for entry in store.journal.get([entry.id for entry in entries]))
+    if waiting := progress[Progress.PLANNED] + progress[Progress.SENT]:
+        raise not_all_moved(f"Moved {count(progress[Progress.DONE])}", waiting)
+    return progress[Progress.DONE]
+
+
+def see_through(config: Config, store: Store, *, is_over: Callable[[], bool]) -> None:
+    """Sends the journal's moves, or has the daemon do that. It returns once they are over, or get no further."""
     try:
         with state.locked(config.state), connected(config, store) as cycle:
             cycle.finish_moves()
     except state.Busy:
         state.wake(config.state)
-        _wait_for(store, entries)
-    return sum(entry.progress is Progress.DONE for entry in store.journal.get(entries))
+        left, deadline = store.journal.count_planned(), time.monotonic() + PATIENCE_SECONDS
+        while not is_over() and time.monotonic() < deadline:
+            time.sleep(0.1)
+            if (left_now := store.journal.count_planned()) != left:
+                left, deadline = left_now, time.monotonic() + PATIENCE_SECONDS
 
 
-def _wait_for(store: Store, entries: list[int]) -> None:
-    left, deadline = len(entries), time.monotonic() + PATIENCE_SECONDS
-    while left:
-        if time.monotonic() > deadline:
-            raise AthenaError(f"{left} moves are waiting for the daemon, which will make them. See `athenad status`.")
-        time.sleep(0.1)
-        now_left = sum(entry.progress in (Progress.PLANNED, Progress.SENT) for entry in store.journal.get(entries))
-        if now_left < left:
-            left, deadline = now_left, time.monotonic() + PATIENCE_SECONDS
+def not_all_moved(so_far: str, waiting: int) -> AthenaError:
+    return AthenaError(
+        f"{so_far}, but the server has not made {count(waiting, 'move')}. That will be tried again; "
+        "`athenad status` tells why."
+    )

@@ -14,6 +14,7 @@ from athenad.domain.origins import Kind, Origin
 from athenad.domain.wording import day
 from athenad.engine import state
 from athenad.model.classifier import Blend
+from athenad.model.senders import origin_of
 from athenad.store.store import Store
 from athenad.workflows import listen
 from athenad.workflows.view import View
@@ -30,7 +31,7 @@ class Verb(StrEnum):
 
 
 class _Row(NamedTuple):
-    kind: str  # rule, stop or hold
+    kind: str  # rule, stop, hold or proposal
     origin: Origin
     folder: str | None
     effect: str
@@ -44,7 +45,7 @@ def rules(
     config_file: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the rules and holds that you have written or taught, or withdraw one."""
+    """List the rules and holds that you have written, taught or approved, or withdraw one."""
     if (verb is Verb.WITHDRAW) != (name is not None):
         raise AthenaError("Write `athenad rules`, or `athenad rules withdraw` and a sender or a list.")
     config = configured(config_file)
@@ -86,6 +87,8 @@ def _rows(view: View) -> Iterator[_Row]:
     for sender, hold in view.word.holds.items():
         effect = f"is not moved unread, nor is the list {hold.list_id}" if hold.list_id else "is not moved unread"
         yield _Row("hold", Origin(Kind.SENDER, sender), None, effect, hold.at)
+    for key, folder, at in view.adoptions.values():
+        yield _Row("proposal", origin_of(key), folder.path, f"goes to {folder.path} if that is the likeliest", at)
 
 
 def _since(row: _Row) -> str:

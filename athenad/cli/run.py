@@ -10,6 +10,7 @@ from athenad.cli.options import ConfigFile, configured, connected
 from athenad.cli.output import progress_bar
 from athenad.config.schema import Config
 from athenad.domain.errors import Disconnected, SessionOver
+from athenad.domain.facts import BRAKED, DISAPPEARED, PAUSED
 from athenad.engine import state
 from athenad.engine.daemon import Daemon
 from athenad.engine.watch import COMMANDS_WHEN_ACTIVE
@@ -36,8 +37,7 @@ def run(
     config = configured(config_file)
     if dry_run:
         with state.copied(config) as store:
-            printer = Printer(store)
-            printer.print_plan(notices=_why_nothing_is_filed(_work_until_quiet(config, store, printer)))
+            _print_plan(config, store)
     elif once:
         with state.owned(config) as store:
             view = _work_until_quiet(config, store)
@@ -45,6 +45,18 @@ def run(
     else:
         with state.owned(config) as store, progress_bar() as progress:
             Daemon(config, store, progress, commands_a_minute=commands_a_minute).run()
+
+
+def _print_plan(config: Config, copy: Store) -> None:
+    """What the brake would stop is what the owner most needs to see, so it is shown as after a resume."""
+    printer = Printer(copy)
+    view = _work_until_quiet(config, copy, printer)
+    notices = _why_nothing_is_filed(view)
+    if copy.notes.get(BRAKED) and not copy.notes.get(PAUSED) and not copy.notes.get(DISAPPEARED):
+        notices.append("The brake stops these moves until you resume.")
+        copy.commit(pausing.resume(view.store, view.now), view.now)
+        _work_until_quiet(config, copy, printer)
+    printer.print_plan(notices)
 
 
 def _work_until_quiet(config: Config, store: Store, printer: Printer | None = None) -> View:

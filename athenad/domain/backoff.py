@@ -34,6 +34,9 @@ class Backoff:
         wait = self._waits.get(name)
         return wait is not None and not has_passed(wait.seconds, since=wait.since, now=now)
 
+    def held(self, now: float) -> list[str]:
+        return [name for name in self._waits if self.holds(name, now)]
+
     def refusals(self, name: str) -> int:
         """In a row."""
         return self._waits[name].refusals if name in self._waits else 0

@@ -38,6 +38,14 @@ class Tuning:
     track_record: tuple[Tally, ...] = ()
 
 
+@dataclass(frozen=True)
+class Braked:
+    """Too many unasked moves were due, and filing is paused."""
+
+    moves: int | None  # that it holds back; None while that is not known
+    counted_at: float | None = None  # None until all waiting mail has been looked at
+
+
 # Written by the sync.
 FIRST_SYNC_DONE = Note("first sync done", bool)
 SYNC_PROGRESS = Note("sync progress", SyncProgress)  # only while it is behind
@@ -56,7 +64,8 @@ FINISHED_FOLDERS = Notes[str, float]("finished folder", float)  # by path, since
 ARCHIVED = Notes[int, float]("archived", float, Owner.MESSAGE)  # when the owner did; it is to go on to its folder
 
 # Written by workflows, for each other.
-ADOPTED = Notes[int, frozenset[str]]("adopted", frozenset[str], Owner.FOLDER)  # the senders proposed for it, by key
+PAUSED = Note("paused", str)  # why
+BRAKED = Note("braked", Braked)
 
 # Written when gestures are answered.
 LAST_GESTURE = Note("last gesture", float)

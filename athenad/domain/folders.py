@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 ANY_UID, NO_UID = 0, 2**32  # as lower bounds
@@ -110,6 +111,16 @@ class Folders:
 
     def get(self, folder: int | None) -> Folder | None:
         return None if folder is None else self.by_id.get(folder)
+
+    def holding_mail_at(self, path: str) -> Folder | None:
+        """Not a mere parent of other folders."""
+        folder = self.by_path.get(path)
+        return folder if folder and folder.role is not Role.VIRTUAL else None
+
+    @cached_property
+    def being_read(self) -> frozenset[int]:
+        """That a message is not known to be in one of these proves nothing."""
+        return frozenset(folder.id for folder in self if folder.role is not Role.VIRTUAL and not folder.has_been_read)
 
     def having(self, *roles: Role) -> list[Folder]:
         if roles not in self._by_roles:

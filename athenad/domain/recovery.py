@@ -22,12 +22,26 @@ class Finding(NamedTuple):
     copy: Place | None
 
 
-def original_of(entry: Entry, places: Sequence[Place], folders: Folders, *, any_uid: bool = False) -> Place | None:
+def original_of(entry: Entry, places: Sequence[Place], folders: Folders) -> Place | None:
     """A new UID counts only if the whole folder was renumbered; otherwise the owner put the message back."""
     source = folders.get(entry.source)
-    renumbered = source is not None and source.uidvalidity != entry.source_uidvalidity
-    in_source = (place for place in places if place.folder == entry.source)
-    return next((place for place in in_source if any_uid or renumbered or place.uid == entry.uid), None)
+    in_source = [place for place in places if place.folder == entry.source]
+    if source is not None and source.uidvalidity != entry.source_uidvalidity:
+        return max(in_source, key=lambda twin: twin.flags == entry.flags, default=None)
+    return next((place for place in in_source if place.uid == entry.uid), None)
+
+
+def originals_of(
+    entries: Sequence[Entry], places: Mapping[int, Sequence[Place]], folders: Folders
+) -> dict[Entry, Place]:
+    """Of those whose message is still there. Identical twins each have an entry, and no two get the same copy."""
+    found: dict[Entry, Place] = {}
+    taken: set[Place] = set()
+    for entry in entries:
+        if original := original_of(entry, [place for place in places[entry.message] if place not in taken], folders):
+            found[entry] = original
+            taken.add(original)
+    return found
 
 
 def examine_all(

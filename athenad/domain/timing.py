@@ -1,4 +1,4 @@
-"""When a message may leave the inbox unasked, and why."""
+"""Whether a message may leave unasked, when, and why. `why_kept` is the one gate for such moves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from athenad.domain.clock import horizon
+from athenad.domain.folders import ARCHIVES, UNSORTED, Role
 from athenad.domain.mail import DAY, FLAGGED, SEEN, Place
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.domain.wording import duration
@@ -21,23 +22,42 @@ CONVERSATION_MESSAGES, CONVERSATION_SECONDS = 300, 90 * DAY
 
 
 class Kept(Enum):
-    """Why a message never leaves by itself."""
+    """Why a message does not leave by itself, as things stand."""
 
+    TAG_MODE = "mode is tag"
+    NOT_WATCHED = "Athena takes no mail out of its folder"
     CONFIGURED = "it is in stay_in_inbox"
     DISMISSED = "you dismissed its card"
     OLDER = "it was here before Athena"
     PUT_HERE = "you put it here"
     LEFT_HERE = "you marked it unread again, or it has been left for you to file"
+    FILED_TOO = "it is in one of your folders too"
+    NOT_READ_AGAIN = "Athena has to read it again after an upgrade"
+    STARRED = "it is starred"
+    UNSURE = "Athena is not sure where it belongs"
+    NEVER_FILED = "folders.timing says never for {it.to}"
+    TOUCHED = "you have read or answered it"
+    HELD = "{it.hold}"
+    NOT_AT_ONCE = "folders.timing says after-reading for {it.to}"
+
+
+# These go on keeping a message after their cause has ended: the owner has come to count on finding it there.
+FOR_GOOD = (Kept.CONFIGURED, Kept.DISMISSED, Kept.FILED_TOO)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
-    """Of a message that is not filed yet."""
+    """Of one copy of a message that is not filed yet."""
 
     arrived_at: float
+    source: Role = Role.WATCHED
     flags: int = 0
     read_at: float | None = None  # when it was first seen read
-    kept: Kept | None = None
+    pinned: Kept | None = None  # by how it came to be where it is
+    is_in_stay_in_inbox: bool = False
+    is_dismissed: bool = False
+    is_filed_too: bool = False  # as when a filter has labelled it
+    is_outdated: bool = False  # an older parser read it, and may have mistaken even its sender
     to: str | None  # the folder that athenad is sure of
     pace: Pace | None = None  # that folder's; in move mode, only one that is configured
     unsure_to: str | None = None  # where it goes if there is none; None if it then stays
@@ -49,14 +69,17 @@ class Situation:
 class Timing(NamedTuple):
     leaves_at: float | None  # None: not as things stand
     why: str  # a sentence without its capital and full stop
+    kept: Kept | None = None
+
+    def has_come(self, now: float) -> bool:
+        return self.leaves_at is not None and self.leaves_at <= now
 
 
 class Departure(NamedTuple):
-    """What is stored of a Timing, to know when to look at its message again."""
+    """What is stored of a Timing, to know when to look at that copy again."""
 
-    message: int
+    place: Place
     leaves_at: float | None
-    flags: int
     basis: str  # the state of the settings and of the owner's word that it was reached in
 
 
@@ -108,13 +131,36 @@ def _conversations(sample: Sequence[Sampled]) -> int:
     return len({one.answered_in for one in sample} - {None})
 
 
+def why_kept(it: Situation, settings: Settings) -> Kept | None:
+    """None if it may leave, now or later. Of several reasons, the first is given."""
+    is_unsorted, is_archived = it.source in UNSORTED, it.source in ARCHIVES
+    leaves_only_untouched = is_unsorted and settings.mode is Mode.MOVE
+    applies = {
+        Kept.TAG_MODE: is_unsorted and settings.mode is Mode.TAG,
+        Kept.NOT_WATCHED: not (is_unsorted or (is_archived and settings.file_archived)),
+        Kept.CONFIGURED: it.is_in_stay_in_inbox,
+        Kept.DISMISSED: it.is_dismissed,
+        it.pinned: it.pinned is not None,
+        Kept.FILED_TOO: it.is_filed_too,
+        Kept.NOT_READ_AGAIN: it.is_outdated,
+        Kept.STARRED: is_unsorted and it.flags & FLAGGED,
+        Kept.UNSURE: it.to is None and it.unsure_to is None,
+        Kept.NEVER_FILED: it.pace is Pace.NEVER,
+        Kept.TOUCHED: leaves_only_untouched and (it.flags or it.read_at is not None),
+        Kept.HELD: leaves_only_untouched and it.hold,
+        Kept.NOT_AT_ONCE: leaves_only_untouched and it.pace is Pace.AFTER_READING,
+    }
+    return next((reason for reason, is_so in applies.items() if is_so), None)
+
+
 def decide(it: Situation, settings: Settings, now: float) -> Timing:
-    if stays := _why_it_stays(it, settings.mode):
-        return Timing(None, f"stays: {stays}")
+    if kept := why_kept(it, settings):
+        return Timing(None, f"stays: {kept.value.format(it=it)}", kept)
+    if it.source in ARCHIVES:
+        return Timing(now, "leaves the archive: you archived it, and file_archived is set")
     on_arrival = _later(it.arrived_at, settings.move_after, now)
     if settings.mode is Mode.MOVE:
-        return _in_move_mode(it, on_arrival)
-
+        return Timing(on_arrival, "leaves on arrival: mode is move")
     waits = _why_it_waits(it)
     if waits is None:
         return Timing(on_arrival, f"leaves on arrival: it is bulk mail, and {it.to} is filed at once")
@@ -130,36 +176,12 @@ def in_the_past(why: str) -> str:
     return why.replace("leaves", "left", 1)
 
 
-def _why_it_stays(it: Situation, mode: Mode) -> str | None:
-    if mode is Mode.TAG:
-        return "mode is tag"
-    if it.kept:
-        return it.kept.value
-    if it.flags & FLAGGED:
-        return "it is starred"
-    if it.to is None and it.unsure_to is None:
-        return "Athena is not sure where it belongs"
-    if it.pace is Pace.NEVER:
-        return f"folders.timing says never for {it.to}"
-    return None
-
-
-def _in_move_mode(it: Situation, on_arrival: float) -> Timing:
-    if it.flags or it.read_at is not None:
-        return Timing(None, "stays: you have read or answered it")
-    if it.hold:
-        return Timing(None, f"stays: {it.hold}")
-    if it.pace is Pace.AFTER_READING:
-        return Timing(None, f"stays: folders.timing says after-reading for {it.to}")
-    return Timing(on_arrival, "leaves on arrival: mode is move")
-
-
 def _why_it_waits(it: Situation) -> str | None:
     """Waiting is the default, so that no list of urgent words is needed."""
     if reason := it.hold or it.for_owner:
         return reason
     if it.to is None:
-        return "Athena is not sure where it belongs"
+        return Kept.UNSURE.value
     if not it.is_bulk:
         return "it is not bulk mail"
     if it.pace is not Pace.AT_ONCE:

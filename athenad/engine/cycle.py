@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from athenad.config.schema import Config
-from athenad.domain import moving, reconcile, recovery, tidying
+from athenad.domain import reconcile, recovery, tidying
+from athenad.domain.clock import has_passed
 from athenad.domain.facts import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
 from athenad.domain.folders import INBOX, Role
-from athenad.domain.plan import UNASKED, Plan, Progress, Retag
+from athenad.domain.plan import Plan, Progress, Retag
 from athenad.domain.recovery import Fate
 from athenad.domain.warnings import Topic
 from athenad.engine import housekeeping, showing
@@ -23,13 +24,14 @@ from athenad.sync.fetching import withheld_places
 from athenad.sync.look_alikes import true_places
 from athenad.sync.reading import ShowProgress
 from athenad.sync.reread import Rereader
-from athenad.workflows import dispatch, other_store, route, status
+from athenad.workflows import dispatch, other_store, status
 from athenad.workflows.base import Urgency
 from athenad.workflows.view import View
 
 log = logging.getLogger(__name__)
 
 MAX_PASSES_IN_A_ROW = 10_000
+CARDS_WHILE_BUSY_SECONDS = 20  # while there are more moves than a pass sends
 NO_UIDPLUS = (
     "The server lacks UIDPLUS, so athenad cannot purge single messages. Old cards, and originals that it had to "
     "copy, are only marked as deleted. Your mail client's “compact” or “expunge” removes them."
@@ -51,13 +53,17 @@ class Done:
     background_work: bool = False
 
     @property
+    def has_moves(self) -> bool:
+        """It tried some, or planned some after that step."""
+        return bool(self.moves or (self.routine_work and self.routine_work.moves))
+
+    @property
     def needs_another_pass(self) -> bool:
         """Whatever was changed on the server has to be read back."""
         sync_is_behind = self.seen.changed and not self.seen.complete
-        changed_server = any((self.moves, self.tags, self.cards, self.folders_removed))
+        changed_server = any((self.has_moves, self.tags, self.cards, self.folders_removed))
         work_is_left = any(plan.more for plan in (self.answers, self.urgent_work, self.routine_work) if plan)
-        moves_are_left = self.routine_work is not None and bool(self.routine_work.moves)  # planned after the step
-        return sync_is_behind or changed_server or work_is_left or moves_are_left or self.background_work
+        return sync_is_behind or changed_server or work_is_left or self.background_work
 
 
 class Cycle:
@@ -80,11 +86,11 @@ class Cycle:
         self.sync = Sync(server, store, config, show_progress)
         self._rereader = Rereader(server, store, self.sync.allowance, learner.renew) if rereads else None
         self._executor, self._settings, self._clock = executor, config.settings, clock
-        self._connected_at = clock()
+        self._connected_at = self._cards_shown_at = clock()
         self._last_pass_left_work = True
         self.sync.distrust_flags()
         # The configuration may have changed since these were planned, so they are decided again.
-        store.journal.cancel([entry.id for entry in store.journal.open(Progress.PLANNED) if entry.reason in UNASKED])
+        store.journal.cancel(store.journal.planned_unasked())
         store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith(INBOX))
         store.warnings.clear(Topic.NOT_CONNECTED)
         store.warnings.update(Topic.NO_UIDPLUS, NO_UIDPLUS, applies=not server.can("UIDPLUS"))
@@ -106,9 +112,11 @@ class Cycle:
         else:
             done.routine_work = self._do_due_work(Urgency.ROUTINE)
             done.tags = self._tag_mail()
-        done.cards, homes = self._show_cards()
-        if done.seen.complete and not done.cards:
-            done.folders_removed = self._remove_unused_folders(homes)
+        is_busy = done.has_moves and self.store.journal.has_planned()
+        if not is_busy or done.answers.card_states or self._is_time_for_cards():
+            done.cards, homes = self._show_cards(is_busy=is_busy)
+            if done.seen.complete and not done.cards:
+                done.folders_removed = self._remove_unused_folders(homes)
         if done.seen.complete and not done.needs_another_pass:
             done.background_work = self._work_in_background()
 
@@ -174,7 +182,7 @@ class Cycle:
     def _settle_lost_moves(self, unread: Collection[str]) -> int:
         """Looks before retrying, which takes a complete sync that could read both folders."""
         journal = self.store.journal
-        sent = [e for e in journal.open(Progress.SENT) if e.source_path not in unread and e.target_path not in unread]
+        sent = [e for e in journal.sent() if e.source_path not in unread and e.target_path not in unread]
         withheld = withheld_places(self.store) if sent else []  # any of them could be the copy
         sent = [e for e in sent if not any(one.folder == e.target and one.uid >= e.target_uidnext for one in withheld)]
         places = true_places(self.server, self.store, sent)
@@ -189,6 +197,8 @@ class Cycle:
         for fate, progress in ((Fate.NOT_MADE, Progress.PLANNED), (Fate.OVERTAKEN, Progress.DROPPED)):
             if by_fate[fate]:
                 journal.mark([entry.id for entry in by_fate[fate]], progress)
+        if by_fate[Fate.NOT_MADE]:
+            journal.follow(self.store.folders.all())
         self._executor.finish_lost_moves(made=by_fate[Fate.MADE], half_made=by_fate[Fate.HALF_MADE])
         return len(sent)
 
@@ -208,10 +218,10 @@ class Cycle:
         return plan
 
     def _move_mail(self) -> int:
-        view, planned = self.view(), self.store.journal.open(Progress.PLANNED)
-        wanted, unwanted = moving.review(planned, view.folders, unasked_from=route.unasked_from(view), ruled=view.ruled)
-        self.store.commit(Plan(cancelled=[entry.id for entry in unwanted]), view.now)
-        return self._executor.move(wanted, view.now)
+        while plan := dispatch.follow_up(self.view()):
+            self.store.commit(plan, self._clock())
+        view = self.view()
+        return self._executor.move(partial(dispatch.still_allowed, view), view.now)
 
     def _tag_mail(self) -> int:
         """Keywords belong in INBOX, and come off mail that carried them elsewhere."""
@@ -226,10 +236,16 @@ class Cycle:
         retags = [*store.verdicts.tags_to_set(inbox.id), *(Retag(place, "") for place in carried)]
         return self._executor.tag(retags, self._clock())
 
-    def _show_cards(self) -> tuple[int, set[str]]:
+    def _is_time_for_cards(self) -> bool:
+        return has_passed(CARDS_WHILE_BUSY_SECONDS, since=self._cards_shown_at, now=self._clock())
+
+    def _show_cards(self, *, is_busy: bool) -> tuple[int, set[str]]:
         """Returns how many cards need another look, and every folder that cards need."""
         view, warnings = self.view(), self.store.warnings.all()
         plan, standing_homes, homes = showing.decide(view, self.server, self.store)
+        if is_busy:  # the mail that a card would be about may be the next to move
+            plan.write = [card for card in plan.write if card.message is None]
+        self._cards_shown_at = view.now
         changed = self._executor.show_cards(plan, standing_homes, partial(dispatch.with_evidence, view), view.now)
         if self.store.warnings.all() != warnings:  # the status card is out of date already
             changed += 1

@@ -21,7 +21,7 @@ from athenad.evaluate.corpus import Corpus, Message
 from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, NaiveBayes, Ranking, is_tuning_due
 from athenad.model.judge import Judgement, judge
 from athenad.model.policy import Policy
-from athenad.model.situations import stays
+from athenad.model.situations import is_in_stay_in_inbox
 from athenad.text.features import Lesson
 
 WARM_UP = 100
@@ -110,7 +110,11 @@ class Replay:
     def is_moved(self, heading: Heading, judgement: Judgement) -> bool:
         """On arrival, or once it has been read."""
         to = self.word.folders.get(judgement.sure_folder)
-        return to is not None and self.paces.of(to.path) is not Pace.NEVER and not stays(heading, self._settings)
+        return (
+            to is not None
+            and self.paces.of(to.path) is not Pace.NEVER
+            and not is_in_stay_in_inbox(heading, self._settings)
+        )
 
     def trials(self, day: Day) -> list[Trial]:
         if not day.judgements:

@@ -9,7 +9,7 @@ from athenad.domain.plan import Entry, Retag
 from athenad.domain.reconcile import CardPlan
 from athenad.execute.cards import AddEvidence, CardWriter
 from athenad.execute.folders import remove_if_empty
-from athenad.execute.moves import Mover
+from athenad.execute.moves import Gate, Mover
 from athenad.execute.tags import Tagger
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -18,8 +18,8 @@ from athenad.store.store import Store
 class Executor(Protocol):
     """A number that it returns is how many things it changed or tried to, which the next pass then looks at."""
 
-    def move(self, entries: Sequence[Entry], now: float) -> int:
-        """Takes all that are planned, and may leave some for the next pass."""
+    def move(self, gate: Gate, now: float) -> int:
+        """Of the journal's planned moves, those that the gate still allows. It may leave some for the next pass."""
 
     def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
         """Their answer was lost, and the sync has found them wholly or half made."""
@@ -45,8 +45,8 @@ class ServerExecutor:
         self._tagger = Tagger(server, store)
         self._writer = CardWriter(server, store, layout)
 
-    def move(self, entries: Sequence[Entry], now: float) -> int:
-        return self._mover.run(entries, now)
+    def move(self, gate: Gate, now: float) -> int:
+        return self._mover.run(gate, now)
 
     def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:
         self._mover.finish_lost_moves(made=made, half_made=half_made)

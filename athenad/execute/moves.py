@@ -2,15 +2,15 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from athenad.domain.backoff import Backoff
 from athenad.domain.errors import Refused
 from athenad.domain.folders import NEVER_A_TARGET, OUTGOING, Folder, Folders, Role
-from athenad.domain.mail import DELETED, FLAGGED, Marks
-from athenad.domain.plan import MAY_CREATE_FOLDER, UNASKED, Entry, Progress, Reason
-from athenad.domain.recovery import original_of
+from athenad.domain.mail import DELETED, Marks, Place
+from athenad.domain.plan import MAY_CREATE_FOLDER, Entry, Progress, Reason
+from athenad.domain.recovery import originals_of
 from athenad.domain.warnings import Cause, Topic
 from athenad.execute.folders import FolderMaker
 from athenad.execute.verify import Misnumbered, copies_in, open_and_verify
@@ -20,16 +20,22 @@ from athenad.store.store import Store
 
 log = logging.getLogger(__name__)
 
-MOVES_PER_PASS = 500
+MOVES_PER_PASS, COMMANDS_PER_PASS = 500, 100
 MAX_EMPTY_ANSWERS = 2
+MAX_RENUMBERINGS = 2  # of a folder, with no move out of it between them
+
+Planned = Mapping[Entry, Place]  # each with the copy that it means, as that is now
+Gate = Callable[[Planned], Set[Entry]]  # which of them may still be sent
 
 
 class _Route(NamedTuple):
-    """Moves that share one go in one command."""
-
     source: int
     target: int | None
     target_path: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> "_Route":
+        return cls(entry.source, entry.target, entry.target_path)
 
 
 class _NoWayOut(Refused):
@@ -43,36 +49,78 @@ class Mover:
         self._source_backoff = Backoff()
         self._just_created: set[str] = set()  # folders that no sync has found yet
         self._created_in_this_run: set[str] = set()  # mail may go to one from several sources
-        self._misnumbered: set[int] = set()  # entries whose UID says nothing, so that any copy in the source is meant
+        self._renumbered_in_this_run: set[int] = set()
+        self._renumberings = Counter[int]()  # by source
+        self._misplaced: set[int] = set()  # entries at whose UID other mail was found
         self._unconfirmed = Counter[int]()  # by entry, how often it got an OK
 
-    def run(self, entries: Sequence[Entry], now: float) -> int:
-        still_waiting = {Cause(Topic.MOVE_REFUSED, path=entry.target_path) for entry in entries}
-        self._store.warnings.clear(Topic.MOVE_REFUSED, keeping=still_waiting)
-        self._store.warnings.clear(Topic.CANNOT_DELETE, keeping={Cause(Topic.CANNOT_DELETE, e.source) for e in entries})
-        due = [entry for entry in entries if not self._is_held_back(entry, now)][:MOVES_PER_PASS]
-        routes: defaultdict[_Route, list[Entry]] = defaultdict(list)
-        for entry in due:
-            routes[_Route(entry.source, entry.target, entry.target_path)].append(entry)
-        folders, self._created_in_this_run = self._store.folders.all(), set()
-        for route, its_entries in routes.items():
-            try:
-                self._move(its_entries, route, folders)
-            except Misnumbered:  # they stay planned until the sync has read the folder again
-                self._drop([entry for entry in its_entries if entry.id in self._misnumbered])
-                self._misnumbered ^= {entry.id for entry in its_entries}
-            except _NoWayOut as refusal:
-                self._source_backoff.start(its_entries[0].source_path, now)
-                if not self._has_originals_left(route.source):  # whose warning says it
-                    self._store.warnings.show(Cause(Topic.CANNOT_DELETE, route.source), str(refusal))
-            except Refused as refusal:
-                self._backoff.start(route.target_path, now)
-                self._store.warnings.show(
-                    Cause(Topic.MOVE_REFUSED, path=route.target_path),
-                    f"The server refused a move to {route.target_path}: {refusal} The mail stays where it is, and the "
-                    "move will be tried again. If the mailbox is over its quota, free some space.",
-                )
-        return len(due)
+    def run(self, gate: Gate, now: float) -> int:
+        """Sends a slice of what is planned, and returns how many moves it tried or dropped."""
+        self._withdraw_outlived_warnings()
+        due, folders = self._next_slice(now), self._store.folders.all()
+        located = originals_of(due, self._store.places.of(entry.message for entry in due), folders)
+        allowed = gate(located)
+        # That a message is missing from a folder proves nothing while the folder is being read again.
+        unwanted = [e for e in due if e not in allowed and (e in located or e.source not in folders.being_read)]
+        self._drop(unwanted)
+        self._created_in_this_run, self._renumbered_in_this_run = set(), set()
+        commands = _in_commands({entry: located[entry] for entry in due if entry in allowed})[:COMMANDS_PER_PASS]
+        for command in commands:
+            self._try(command, gate, now)
+        return len(unwanted) + sum(map(len, commands))
+
+    def _next_slice(self, now: float) -> list[Entry]:
+        """Identical twins go in one slice, or the gate would keep the second for being filed already."""
+        journal = self._store.journal
+        first = journal.planned(
+            limit=MOVES_PER_PASS,
+            not_to=self._backoff.held(now),
+            not_from=self._source_backoff.held(now),
+            no_batches_from=self._store.folders.all().being_read,
+        )
+        routes = set(map(_Route.of, first))
+        planned = (e for e in journal.under_way(entry.message for entry in first) if e.progress is Progress.PLANNED)
+        return list(dict.fromkeys([*first, *(twin for twin in planned if _Route.of(twin) in routes)]))
+
+    def _try(self, command: Planned, gate: Gate, now: float) -> None:
+        first = next(iter(command))
+        if self._is_held_back(first, now) or first.source in self._renumbered_in_this_run:
+            return
+        try:
+            self._move(command, gate)
+        except Misnumbered as misnumbered:  # they stay planned until the sync has read the folder again
+            self._note_renumbering(command, misnumbered, now)
+        except _NoWayOut as refusal:
+            self._source_backoff.start(first.source_path, now)
+            if not self._has_originals_left(first.source):  # whose warning says it
+                self._store.warnings.show(Cause(Topic.CANNOT_DELETE, first.source), str(refusal))
+        except Refused as refusal:
+            self._back_off(first.target_path, refusal, now)
+
+    def _note_renumbering(self, command: Planned, misnumbered: Misnumbered, now: float) -> None:
+        """A message that is never where the store has it must not stop the rest."""
+        misplaced = {entry.id for entry, place in command.items() if place.uid in misnumbered.strange_uids}
+        self._drop([entry for entry in command if entry.id in misplaced & self._misplaced])
+        self._misplaced ^= misplaced
+        first = next(iter(command))
+        self._renumbered_in_this_run.add(first.source)
+        self._renumberings[first.source] += 1
+        if self._renumberings[first.source] > MAX_RENUMBERINGS:
+            self._back_off(first.target_path, misnumbered, now)
+
+    def _back_off(self, target_path: str, refusal: Refused, now: float) -> None:
+        self._backoff.start(target_path, now)
+        self._store.warnings.show(
+            Cause(Topic.MOVE_REFUSED, path=target_path),
+            f"The server refused a move to {target_path}: {refusal} The mail stays where it is, and the "
+            "move will be tried again. If the mailbox is over its quota, free some space.",
+        )
+
+    def _withdraw_outlived_warnings(self) -> None:
+        warnings, journal = self._store.warnings, self._store.journal
+        for cause in warnings.causes(Topic.MOVE_REFUSED) | warnings.causes(Topic.CANNOT_DELETE):
+            if not journal.has_planned(source=cause.folder, target_path=cause.path or None):
+                warnings.withdraw(cause)
 
     def retries(self, now: float) -> list[float]:
         return self._backoff.ends(now) + self._source_backoff.ends(now)
@@ -108,32 +156,26 @@ class Mover:
     def _has_originals_left(self, source: int) -> bool:
         return Cause(Topic.ORIGINALS_LEFT, source) in self._store.warnings.all()
 
-    def _move(self, entries: list[Entry], route: _Route, folders: Folders) -> None:
-        source = folders.get(route.source)
-        target = folders.get(route.target) or folders.by_path.get(route.target_path)
-        is_missing = target is None or target.role is Role.VIRTUAL
-        if source and is_missing and entries[0].reason in MAY_CREATE_FOLDER:
-            self._create(route.target_path, folders)
+    def _move(self, command: Planned, gate: Gate) -> None:
+        first, folders = next(iter(command)), self._store.folders.all()
+        source, target = folders.by_id[first.source], folders.get(first.target)
+        if first.target is None and first.reason in MAY_CREATE_FOLDER:
+            self._create(first.target_path, folders)
             return  # they stay planned until the next sync has found it
-        self._just_created.discard(route.target_path)
-        if source is None or target is None or source == target or not _may_take(target, entries[0]):
-            self._drop(entries)
+        self._just_created.discard(first.target_path)
+        if target is None or source == target or not _may_take(target, first):
+            self._drop(list(command))
             return
-        if not source.has_been_read and any(entry.id in self._misnumbered for entry in entries):
-            raise Refused(f"{source.path} has to be read again first.")
-        located = self._at_their_present_uids(entries)
-        fresh = open_and_verify(self._server, self._store, source, located) if located else {}
-        by_uid = {
-            entry.uid: entry for entry in located if entry.uid in fresh and _may_go(entry, fresh[entry.uid], source)
-        }
-        ready = list(by_uid.values())
-        ready_ids = {entry.id for entry in ready}
-        self._drop([entry for entry in entries if entry.id not in ready_ids])
+        at_their_uids = [entry._replace(uid=place.uid) for entry, place in command.items()]
+        fresh = open_and_verify(self._server, self._store, source, at_their_uids)
+        del self._renumberings[source.id]
+        ready = _still_allowed(command, fresh, gate)
+        self._drop([entry for entry in command if entry not in ready])
         if ready:
-            self._refuse_if_nothing_comes_of_it(ready)
+            self._refuse_if_nothing_comes_of_it(list(ready))
             self._refuse_without_a_way_out(source)
-            self._strip_tags({uid: fresh[uid] for uid in by_uid})
-            self._send(ready, source, target)
+            self._strip_tags({place.uid: fresh[place.uid] for place in ready.values()})
+            self._send([entry._replace(uid=place.uid) for entry, place in ready.items()], source, target)
 
     def _refuse_if_nothing_comes_of_it(self, entries: list[Entry]) -> None:
         if any(self._unconfirmed[entry.id] >= MAX_EMPTY_ANSWERS for entry in entries):
@@ -149,15 +191,6 @@ class Mover:
                 f"The server does not let this login delete from {source.path}, so no mail can be moved out of it. "
                 "It stays where it is. Ask for that right, or use mode: tag."
             )
-
-    def _at_their_present_uids(self, entries: list[Entry]) -> list[Entry]:
-        """Without those whose message has left."""
-        folders, places = self._store.folders.all(), self._store.places.of(entry.message for entry in entries)
-        originals = (
-            (entry, original_of(entry, places[entry.message], folders, any_uid=entry.id in self._misnumbered))
-            for entry in entries
-        )
-        return [entry._replace(uid=original.uid) for entry, original in originals if original]
 
     def _strip_tags(self, marks: dict[int, Marks]) -> None:
         """MOVE and COPY would carry them along."""
@@ -230,8 +263,27 @@ def _may_take(target: Folder, entry: Entry) -> bool:
     return target.role not in NEVER_A_TARGET and not (target.role in OUTGOING and entry.reason in MAY_CREATE_FOLDER)
 
 
-def _may_go(entry: Entry, fresh: Marks, source: Folder) -> bool:
-    """Mail that the owner has just read, starred or marked unread has to be decided on again."""
-    if entry.reason is Reason.BATCH and source.role is Role.WATCHED:
-        return not fresh.flags & FLAGGED
-    return entry.reason not in UNASKED or fresh.flags == entry.flags
+def _still_allowed(command: Planned, fresh: Mapping[int, Marks], gate: Gate) -> Planned:
+    """Of those that are still there. The gate is asked again wherever the owner has just changed a flag."""
+    present = {e: place._replace(flags=fresh[place.uid].flags) for e, place in command.items() if place.uid in fresh}
+    reflagged = {entry: place for entry, place in present.items() if place != command[entry]}
+    stopped = reflagged.keys() - gate(reflagged)
+    return {entry: place for entry, place in present.items() if entry not in stopped}
+
+
+def _in_commands(planned: Planned) -> list[Planned]:
+    """Moves that share a route go in one command, but the mail of an undo has to arrive in the order of the journal.
+
+    A server moves the messages of one command by rising UID.
+    """
+    by_route: defaultdict[_Route, dict[Entry, Place]] = defaultdict(dict)
+    in_order: list[dict[Entry, Place]] = []
+    previous: Entry | None = None
+    for entry, place in planned.items():
+        if entry.reason is not Reason.UNDO:
+            by_route[_Route.of(entry)][entry] = place
+            continue
+        if previous is None or _Route.of(previous) != _Route.of(entry) or planned[previous].uid > place.uid:
+            in_order.append({})
+        in_order[-1][entry], previous = place, entry
+    return [*by_route.values(), *in_order]

@@ -6,8 +6,10 @@ from collections.abc import Collection, Sequence
 from athenad.domain.folders import Folder
 from athenad.domain.plan import Entry, Retag
 from athenad.domain.reconcile import CardPlan
+from athenad.domain.recovery import originals_of
 from athenad.domain.wording import count
 from athenad.execute.cards import AddEvidence
+from athenad.execute.moves import Gate
 from athenad.store.store import Store
 
 _NOTHING_CHANGED = 0
@@ -24,8 +26,10 @@ class Printer:
         self._cards = CardPlan()
         self._folders: set[str] = set()
 
-    def move(self, entries: Sequence[Entry], now: float) -> int:
-        self._moves = entries
+    def move(self, gate: Gate, now: float) -> int:
+        store, planned = self._store, self._store.journal.planned()
+        allowed = gate(originals_of(planned, store.places.of(entry.message for entry in planned), store.folders.all()))
+        self._moves = [entry for entry in planned if entry in allowed]
         return _NOTHING_CHANGED
 
     def finish_lost_moves(self, *, made: Sequence[Entry], half_made: Sequence[Entry]) -> None:

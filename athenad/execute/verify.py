@@ -1,10 +1,10 @@
 """Makes sure that UIDs are the messages meant: just before a move or a purge, and just after a move."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from athenad.domain.errors import Refused, Unreadable
-from athenad.domain.folders import ANY_UID, Folder
+from athenad.domain.folders import ANY_UID, Folder, Status
 from athenad.domain.mail import DELETED, Heading, Mail, Marks
 from athenad.domain.plan import Entry
 from athenad.imap.replies import Fetched
@@ -18,6 +18,11 @@ from athenad.text.parse import message_id, parse
 class Misnumbered(Refused):
     """The folder's UIDs are not those in the store, which will read it afresh."""
 
+    def __init__(self, text: str, strange_uids: Collection[int] = ()) -> None:
+        """At the `strange_uids` is other mail, although the UIDVALIDITY is the same."""
+        super().__init__(text)
+        self.strange_uids = strange_uids
+
 
 def open_and_verify(server: Server, store: Store, source: Folder, entries: Sequence[Entry]) -> dict[int, Marks]:
     """By UID, the fresh marks of those messages that are still there. The folder is left open for writing."""
@@ -26,13 +31,14 @@ def open_and_verify(server: Server, store: Store, source: Folder, entries: Seque
     server.footprint.paths.add(source.path)  # whatever comes of it, the next sync should look
     fresh = server.message_ids(source.path, source.uidvalidity, meant.keys(), write=True)
     if fresh is None:
+        store.folders.set_status(source.id, Status())
         raise Misnumbered(f"The messages in {source.path} have just been renumbered.")
 
     doubtful = [uid for uid, header in fresh.items() if not _has_its_message_id(header, meant[uid])]
     starts = server.starts(doubtful)
-    if any(read_as(meant[uid], start) is None for uid, start in starts.items()):
+    if strange := {uid for uid, start in starts.items() if read_as(meant[uid], start) is None}:
         store.folders.start_over(source.id, uidvalidity=source.uidvalidity, first_arrival=ANY_UID)
-        raise Misnumbered(f"The messages in {source.path} are not where they were.")
+        raise Misnumbered(f"The messages in {source.path} are not where they were.", strange)
     if len(starts) < len(doubtful):
         raise Refused("It would not show the message, which has to be checked first.")
     marks = {uid: one.marks for uid, one in fresh.items()}

@@ -1,8 +1,9 @@
 """Where a message belongs: by the owner's word if they have spoken, else by the model."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from athenad.domain.batches import Adoption
 from athenad.domain.mail import Heading
 from athenad.domain.word import Word
 from athenad.model.classifier import Choice, Ranking
@@ -24,13 +25,12 @@ class Judgement(NamedTuple):
         return self.ranking[0].folder if self.is_sure else None
 
 
-def judge(heading: Heading, opinion: Opinion, word: Word, adopted: Mapping[int, Set[str]] = {}) -> Judgement:
-    """`adopted` has, by folder, the lists and machines whose mail the owner had filed there from a proposal."""
+def judge(heading: Heading, opinion: Opinion, word: Word, adoptions: Mapping[str, Adoption] = {}) -> Judgement:
     if (rule := word.rule_for(heading)) and rule.target:
         others = [choice for choice in opinion.ranking if choice.folder != rule.target.id]
         ranking = [Choice(rule.target.id, 1.0), *others][: max(1, len(opinion.ranking))]
         return Judgement(ranking, is_sure=True, by_rule=True, why=rule.why)
-    stop, follows = word.stop_for(heading), not opinion.is_sure and _follows_a_proposal(heading, opinion, adopted)
+    stop, follows = word.stop_for(heading), not opinion.is_sure and _follows_a_proposal(heading, opinion, adoptions)
     if stop and (opinion.is_sure or follows) and opinion.ranking[0].folder in stop.folders:
         return Judgement(opinion.ranking, is_sure=False, why=stop.why)
     if follows:
@@ -38,9 +38,10 @@ def judge(heading: Heading, opinion: Opinion, word: Word, adopted: Mapping[int, 
     return Judgement(opinion.ranking, opinion.is_sure, why=opinion.doubt)
 
 
-def _follows_a_proposal(heading: Heading, opinion: Opinion, adopted: Mapping[int, Set[str]]) -> bool:
+def _follows_a_proposal(heading: Heading, opinion: Opinion, adoptions: Mapping[str, Adoption]) -> bool:
     """The model has to agree, so it ends by itself once the owner files that mail elsewhere."""
     if not opinion.ranking or opinion.doubt == OFTEN_CORRECTED:
         return False
     folder, certainty = opinion.ranking[0]
-    return certainty >= LIKELIEST and folder in adopted and not adopted[folder].isdisjoint(keys_of(heading))
+    adopted_for = {adoptions[key].folder.id for key in keys_of(heading) if key in adoptions}
+    return certainty >= LIKELIEST and folder in adopted_for

@@ -12,7 +12,9 @@ from functools import cache, cached_property
 
 from publicsuffixlist import PublicSuffixList
 
+from athenad.domain import origins
 from athenad.domain.mail import Heading, Trait
+from athenad.domain.origins import Origin
 from athenad.text.words import is_reply, subject_tag
 
 NEARLY_ALL = 0.9
@@ -80,6 +82,13 @@ def list_key(list_id: str) -> str:
 
 def sender_key(address: str) -> str:
     return f"sender:{address}"
+
+
+def origin_of(key: str) -> Origin:
+    """A list that is known only by its subject tag goes by that, in brackets."""
+    if key.startswith(_BY_TAG):
+        return Origin(origins.Kind.LIST, f"[{key.removeprefix(_BY_TAG)}]")
+    return Origin.from_key(key)
 
 
 def keys_of(heading: Heading) -> list[str]:

@@ -1,6 +1,7 @@
 """Gathers what a new message's timing depends on. The daemon and `evaluate` differ only in where they look it up."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder
@@ -8,7 +9,7 @@ from athenad.domain.mail import FLAGGED, Heading, Trait
 from athenad.domain.named import ConfiguredPaces
 from athenad.domain.origins import origins
 from athenad.domain.settings import Mode, Settings
-from athenad.domain.timing import Habit, Kept, Sampled, Situation, habit
+from athenad.domain.timing import Habit, Sampled, Situation, habit
 from athenad.domain.word import Word
 from athenad.model.attention import Attention
 from athenad.text.features import Features
@@ -20,8 +21,22 @@ class Flagged(NamedTuple):
     flags: int
 
 
-def stays(heading: Heading, settings: Settings) -> bool:
+def is_in_stay_in_inbox(heading: Heading, settings: Settings) -> bool:
     return not set(settings.staying).isdisjoint(origins(heading.list_id, heading.sender))
+
+
+def by_the_owners_rules(
+    heading: Heading, to: Folder | None, settings: Settings, word: Word, paces: ConfiguredPaces, now: float
+) -> Situation:
+    """Of a message that arrives now and surely belongs in `to`: all but what the owner's habits say, which is slow."""
+    return Situation(
+        arrived_at=now,
+        is_in_stay_in_inbox=is_in_stay_in_inbox(heading, settings),
+        to=to.path if to else None,
+        pace=paces.of(to.path) if to else None,
+        is_bulk=heading.has(Trait.BULK),
+        hold=word.hold_on(heading),
+    )
 
 
 class Situations:
@@ -48,17 +63,15 @@ class Situations:
 
     def on_arrival(self, heading: Heading, features: Features, to: Folder | None, now: float) -> Situation:
         """`to` is where it surely belongs."""
-        is_tidy = self._settings.mode is Mode.TIDY
-        configured = self._paces.of(to.path) if to else None
-        return Situation(
-            arrived_at=now,
-            kept=Kept.CONFIGURED if stays(heading, self._settings) else None,
-            to=to.path if to else None,
-            pace=self.pace(to).pace if to and is_tidy and heading.has(Trait.BULK) else configured,
-            is_bulk=heading.has(Trait.BULK),
-            hold=self._word.hold_on(heading),
-            for_owner=self._attention.why_for_owner(heading, features) if is_tidy else None,
-        )
+        situation = by_the_owners_rules(heading, to, self._settings, self._word, self._paces, now)
+        return self.with_habits(situation, heading, features, to)
+
+    def with_habits(self, it: Situation, heading: Heading, features: Features, to: Folder | None) -> Situation:
+        """Only tidy mode goes by them."""
+        if self._settings.mode is not Mode.TIDY:
+            return it
+        pace = self.pace(to).pace if to and it.is_bulk else it.pace
+        return replace(it, pace=pace, for_owner=self._attention.why_for_owner(heading, features))
 
     def _sampled(self, heading: Heading, flags: int) -> Sampled:
         answered_in = thread_subject(heading.subject) if self._attention.was_answered(heading, flags) else None

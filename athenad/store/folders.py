@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from athenad.domain.folders import Folder, Folders, Role, Status
 from athenad.domain.notes import Owner
 from athenad.store.database import IN, Database, Reader, Table, Writable
+from athenad.store.journal import Journal
 from athenad.store.notes import NoteTable
 from athenad.store.warnings import WarningTable
 
@@ -113,6 +114,7 @@ class FolderTable(FolderReader, Writable):
         """Its UIDs no longer mean what they did."""
         with self._db.transaction():
             self._db.run("DELETE FROM places WHERE folder = ?", folder)
+            Journal(self._db).forget_uids(folder)
             self._set(
                 folder, f"uidvalidity = ?, first_arrival = ?, status = {UNREAD_STATUS}", uidvalidity, first_arrival
             )

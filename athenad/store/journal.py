@@ -1,34 +1,80 @@
 """Every move, written down before it is sent."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from athenad.domain.folders import Folder, Folders
+from athenad.domain.folders import Folder, Folders, Role
 from athenad.domain.mail import DELETED, SEEN
 from athenad.domain.plan import UNASKED, Entry, Move, Progress, Reason
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.store.places import PRESENT
 
 OPEN = "progress IN ('planned', 'sent')"  # spelled as in the partial index, which SQLite would not use otherwise
+IS_MOVING = f"EXISTS (SELECT 1 FROM journal INDEXED BY journal_open WHERE {OPEN} AND message = p.message)"
+_PLANNED = "journal INDEXED BY journal_planned WHERE progress = 'planned'"
+_SENT = "journal INDEXED BY journal_sent WHERE progress = 'sent'"
+_IMPOSSIBLE_UIDVALIDITY = -1
 
 # In the table, 0 stands for no target, batch or undone entry.
 _ENTRY = """id, reason, progress, at, message, source, uid, source_path, nullif(target, 0), target_path, certainty,
     nullif(batch, 0), nullif(undoes, 0), source_uidvalidity, target_uidvalidity, target_uidnext, flags, why"""
 
 
+class Filled(NamedTuple):
+    """A folder, and how many of a batch's moves went there or are going to."""
+
+    folder: int | None
+    path: str  # at the time
+    moves: int
+
+
 class JournalReader(Table):
     _last_batch = 0
 
-    def open(self, progress: Progress) -> list[Entry]:
+    def planned(
+        self,
+        *,
+        limit: int = NO_LIMIT,
+        not_to: Collection[str] = (),
+        not_from: Collection[str] = (),
+        no_batches_from: Collection[int] = (),
+    ) -> list[Entry]:
         """Single moves come before those of a batch, so that new mail never waits for one."""
-        return self._entries(f"INDEXED BY journal_open WHERE {OPEN} AND progress = ? ORDER BY batch != 0, id", progress)
+        return self._select(
+            f"""{_PLANNED} AND target_path NOT {IN} AND source_path NOT {IN} AND (batch = 0 OR source NOT {IN})
+            ORDER BY batch, id LIMIT ?""",
+            not_to,
+            not_from,
+            no_batches_from,
+            limit,
+        )
 
-    def under_way(self) -> list[Entry]:
-        return self.open(Progress.PLANNED) + self.open(Progress.SENT)
+    def planned_unasked(self) -> list[int]:
+        return self._read.column(f"SELECT id FROM {_PLANNED} AND batch = 0 AND reason {IN}", UNASKED)
 
-    def is_under_way(self, message: int) -> bool:
-        return bool(self._read.value(f"SELECT 1 FROM journal WHERE {OPEN} AND message = ? LIMIT 1", message))
+    def count_planned(self) -> int:
+        return int(self._read.value(f"SELECT count(*) FROM {_PLANNED}"))
+
+    def has_planned(self, *, source: int | None = None, target_path: str | None = None) -> bool:
+        sql = (
+            f"SELECT 1 FROM {_PLANNED} AND source = ifnull(?, source) AND target_path = ifnull(?, target_path) LIMIT 1"
+        )
+        return bool(self._read.value(sql, source, target_path))
+
+    def sent(self) -> list[Entry]:
+        """What came of these is not known yet."""
+        return self._select(f"{_SENT} ORDER BY batch, id")
+
+    def under_way(self, messages: Iterable[int]) -> list[Entry]:
+        """The planned and sent moves of these."""
+        return self._entries(f"INDEXED BY journal_open WHERE {OPEN} AND message {IN} ORDER BY id", list(messages))
+
+    def is_running(self, batch: int) -> bool:
+        sql = (
+            f"SELECT EXISTS (SELECT 1 FROM {_PLANNED} AND batch = :n) OR EXISTS (SELECT 1 FROM {_SENT} AND batch = :n)"
+        )
+        return bool(self._read.value(sql, n=batch))
 
     def get(self, entries: Sequence[int]) -> list[Entry]:
         return self._entries(f"WHERE id {IN} ORDER BY id", entries)
@@ -52,18 +98,19 @@ class JournalReader(Table):
     def of_batch(self, batch: int) -> list[Entry]:
         return self._entries("WHERE batch = ? AND batch != 0 ORDER BY id", batch)
 
-    def counts_of_batch(self, batch: int) -> dict[str, int]:
-        """By target, the largest first: what has moved or is going to."""
-        sql = """SELECT target_path, count(*) FROM journal INDEXED BY journal_by_batch
-            WHERE batch = ? AND batch != 0 AND progress != 'dropped' GROUP BY 1 ORDER BY 2 DESC, 1"""
-        return dict(self._read.rows(sql, batch))
+    def targets_of_batch(self, batch: int) -> list[Filled]:
+        """The largest first."""
+        sql = """SELECT nullif(target, 0), max(target_path), count(*) FROM journal INDEXED BY journal_by_batch
+            WHERE batch = ? AND batch != 0 AND progress != 'dropped'
+            GROUP BY target, iif(target, '', target_path) ORDER BY 3 DESC, 2"""
+        return [Filled(*row) for row in self._read.rows(sql, batch)]
 
-    def can_undo(self, batch: int) -> bool:
-        """Whether any of its mail is on its way, or still where it was put."""
+    def can_undo(self, batch: int, being_read: Collection[int]) -> bool:
+        """Whether any of its mail is on its way, or may still be where it was put."""
         sql = f"""SELECT 1 FROM journal j INDEXED BY journal_by_batch WHERE batch = ? AND batch != 0 AND ({OPEN}
-            OR (progress = 'done' AND EXISTS
-                (SELECT 1 FROM places p WHERE p.message = j.message AND p.folder = j.target AND {PRESENT}))) LIMIT 1"""
-        return bool(self._read.value(sql, batch))
+            OR (progress = 'done' AND (target {IN} OR EXISTS
+                (SELECT 1 FROM places p WHERE p.message = j.message AND p.folder = j.target AND {PRESENT})))) LIMIT 1"""
+        return bool(self._read.value(sql, batch, being_read))
 
     def count(self, reasons: Sequence[Reason], *, since: float = 0, until: float = math.inf) -> int:
         sql = f"SELECT count(*) FROM journal WHERE at BETWEEN ? AND ? AND reason {IN} AND progress != 'dropped'"
@@ -92,7 +139,10 @@ class JournalReader(Table):
         return self._last_batch
 
     def _entries(self, clause: str, *parameters: Any) -> list[Entry]:
-        rows = self._read.rows(f"SELECT {_ENTRY} FROM journal {clause}", *parameters)
+        return self._select(f"journal {clause}", *parameters)
+
+    def _select(self, rows_of: str, *parameters: Any) -> list[Entry]:
+        rows = self._read.rows(f"SELECT {_ENTRY} FROM {rows_of}", *parameters)
         return [Entry(number, Reason(reason), Progress(progress), *rest) for number, reason, progress, *rest in rows]
 
 
@@ -100,10 +150,10 @@ class Journal(JournalReader, Writable):
     def add(self, moves: Iterable[Move], folders: Folders, now: float) -> None:
         """A later wish for a message replaces an earlier one that has not been sent."""
         for move in moves:
-            source, target = folders.by_id[move.place.folder], folders.by_path.get(move.to)
+            source, target = folders.by_id[move.place.folder], folders.holding_mail_at(move.to)
             origin = {"message": move.place.message, "source": source.id, "uid": move.place.uid}
             self._db.run(
-                f"""UPDATE journal SET progress = 'dropped'
+                f"""UPDATE journal INDEXED BY journal_open SET progress = 'dropped'
                 WHERE {OPEN} AND message = :message AND source = :source AND uid = :uid AND progress = 'planned'""",
                 **origin,
             )
@@ -128,6 +178,22 @@ class Journal(JournalReader, Writable):
                 is_prompted=move.is_prompted,
             )
 
+    def follow(self, folders: Folders) -> None:
+        """After folders have come, gone or been renamed. A target that has existed is never made again."""
+        for number, path in self._read.rows(f"SELECT DISTINCT target, target_path FROM {_PLANNED}"):
+            target = folders.get(number) if number else folders.holding_mail_at(path)
+            of_that_target = "WHERE progress = 'planned' AND target = ? AND target_path = ?"
+            if number and (target is None or target.role is Role.VIRTUAL):
+                self._db.run(f"UPDATE journal SET progress = 'dropped' {of_that_target}", number, path)
+            elif target and (target.id, target.path) != (number, path):
+                sql = f"UPDATE journal SET target = ?, target_path = ? {of_that_target}"
+                self._db.run(sql, target.id, target.path, number, path)
+
+    def forget_uids(self, source: int) -> None:
+        """The folder has been renumbered, perhaps under its old UIDVALIDITY. Any copy there is now the one meant."""
+        sql = f"UPDATE journal INDEXED BY journal_open SET source_uidvalidity = ? WHERE {OPEN} AND source = ?"
+        self._db.run(sql, _IMPOSSIBLE_UIDVALIDITY, source)
+
     def mark_sent(self, entries: Iterable[Entry], source: Folder, target: Folder) -> None:
         """The target's UIDNEXT tells our copy from one that was there before."""
         self._db.each(
@@ -144,12 +210,11 @@ class Journal(JournalReader, Writable):
         self.mark([entry.undoes for entry in entries if entry.undoes], Progress.UNDONE)
 
     def cancel(self, entries: Sequence[int]) -> None:
-        """Those that have been sent are beyond that."""
-        self._db.run(f"UPDATE journal SET progress = 'dropped' WHERE progress = 'planned' AND id {IN}", entries)
+        """Those that have been sent are beyond that. The + keeps SQLite from reading all that are planned."""
+        self._db.run(f"UPDATE journal SET progress = 'dropped' WHERE +progress = 'planned' AND id {IN}", entries)
 
     def cancel_unasked(self, messages: Sequence[int]) -> None:
-        sql = f"UPDATE journal SET progress = 'dropped' WHERE progress = 'planned' AND reason {IN} AND message {IN}"
-        self._db.run(sql, UNASKED, messages)
+        self.cancel([entry.id for entry in self.under_way(messages) if entry.reason in UNASKED])
 
     def mark(self, entries: Sequence[int], progress: Progress) -> None:
         self._db.run(f"UPDATE journal SET progress = ? WHERE id {IN}", progress, entries)

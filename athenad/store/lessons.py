@@ -14,7 +14,7 @@ from athenad.domain.mail import SEEN
 from athenad.domain.notes import Owner
 from athenad.domain.training import CONSENT_SECONDS, Filing, Guess, History, Outcome, Standing
 from athenad.store.database import IN, NO_LIMIT, Database, Reader, Table, Writable
-from athenad.store.journal import OPEN
+from athenad.store.journal import IS_MOVING
 from athenad.store.messages import MessageReader
 from athenad.store.notes import NoteTable
 from athenad.store.places import PRESENT
@@ -113,9 +113,10 @@ class LessonReader(Table):
     def due(self, now: float) -> list[int]:
         """Messages to look at again. One that is being moved waits: who moved it is not settled."""
         return self._read.column(
-            f"""SELECT message FROM touched UNION SELECT id FROM messages WHERE guess_read_at <= ?
-            UNION SELECT id FROM messages WHERE guess_read_at > ?
-            EXCEPT SELECT message FROM journal WHERE {OPEN}""",
+            f"""SELECT message FROM (
+                SELECT message FROM touched UNION SELECT id FROM messages WHERE guess_read_at <= ?
+                UNION SELECT id FROM messages WHERE guess_read_at > ?
+            ) p WHERE NOT {IS_MOVING}""",
             now - CONSENT_SECONDS,
             horizon(now),
         )

@@ -48,6 +48,11 @@ class PlaceReader(Table):
     def size(self, folder: int) -> int:
         return int(self._read.value("SELECT count(*) FROM places WHERE folder = ?", folder))
 
+    def count_in(self, folder: int) -> int:
+        """Its real mail."""
+        sql = f"SELECT count(*) FROM places p WHERE folder = ? AND card IS NULL AND {PRESENT}"
+        return int(self._read.value(sql, folder))
+
     def is_empty(self, folder: Folder) -> bool:
         """As of its status, and but for cards of ours that are marked as deleted."""
         sql = f"SELECT count(*) FROM places p WHERE folder = ? AND card IS NOT NULL AND NOT {PRESENT}"

@@ -103,6 +103,7 @@ class Store:
         """They are never moved unasked, even if that was planned already."""
         if messages:
             self.travels.hold(messages)
+            self.verdicts.forget_departures(messages)
             self.journal.cancel_unasked(messages)
             seconds = self.notes.all(SECONDS)
             self.notes.update({SECONDS.of(m): replace(seconds[m], is_held=True) for m in seconds.keys() & messages})

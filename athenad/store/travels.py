@@ -4,7 +4,7 @@ It has no table of its own: these are columns of `messages`.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Role
@@ -72,9 +72,10 @@ class TravelReader(Table):
         """The folder, if its last move was the owner's."""
         return self._read.value("SELECT came_from FROM messages WHERE id = ?", message)
 
-    def moved_by_owner(self) -> dict[int, int]:
-        """Messages whose last move was the owner's, and the folder that each was taken from."""
-        return dict(self._read.rows("SELECT id, came_from FROM messages WHERE came_from IS NOT NULL"))
+    def moved_by_owner(self, messages: Iterable[int]) -> dict[int, int]:
+        """Those whose last move was the owner's, and the folder that each was taken from."""
+        sql = f"SELECT id, came_from FROM messages WHERE id {IN} AND came_from IS NOT NULL"
+        return dict(self._read.rows(sql, list(messages)))
 
     def taken_into(self, folders: Sequence[int]) -> list[Taken]:
         rows = self._read.rows(

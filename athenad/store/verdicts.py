@@ -1,6 +1,6 @@
 """Where mail that is not filed yet belongs, and when it is to leave."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from athenad.domain.clock import horizon
@@ -10,10 +10,11 @@ from athenad.domain.plan import Retag, Verdict
 from athenad.domain.timing import Departure, Waiting
 from athenad.domain.training import Suggested
 from athenad.store.database import IN, Table, Writable
-from athenad.store.journal import OPEN
+from athenad.store.journal import IS_MOVING
 from athenad.store.places import PLACE, PRESENT
 
 FRESH_LOOKS = 1000  # a folder's newest are looked at after every lesson, the rest daily
+_OF_THAT_COPY = "d.message = p.message AND d.folder = p.folder AND d.uid = p.uid"
 
 
 class Judged(NamedTuple):
@@ -26,7 +27,17 @@ class Judged(NamedTuple):
 
 
 class VerdictReader(Table):
-    def due(self, folder: Folder, *, basis: str, timing_basis: str, now: float, limit: int) -> list[Waiting]:
+    def due(
+        self,
+        folder: Folder,
+        *,
+        basis: str,
+        timing_basis: str,
+        now: float,
+        leaving_by: float,
+        but_for: Sequence[int],
+        limit: int,
+    ) -> list[Waiting]:
         """Mail that needs a verdict or a timing, most urgent first. Either is old if it had another basis.
 
         What stands before the colon of a basis is its footing. A new one makes even the oldest mail due at once.
@@ -34,29 +45,43 @@ class VerdictReader(Table):
         """
         rows = self._read.rows(
             f"""SELECT
-                v.message IS NULL OR (m.waiting_in IS p.folder AND (d.flags != p.flags OR d.leaves_at <= :now)) IS TRUE
-                    AS is_urgent,
+                v.message IS NULL OR (m.waiting_in IS p.folder AND (d.flags != p.flags OR d.leaves_at <= :leaving_by))
+                    IS TRUE AS is_urgent,
                 {PLACE}
             FROM places p JOIN messages m ON m.id = p.message
-                LEFT JOIN verdicts v ON v.message = m.id LEFT JOIN departures d ON d.message = m.id
+                LEFT JOIN verdicts v ON v.message = m.id LEFT JOIN departures d ON {_OF_THAT_COPY}
             WHERE p.folder = :folder AND {PRESENT} AND NOT m.inert AND v.outcome IS NULL
                 AND (is_urgent
                     OR (m.waiting_in IS p.folder AND (d.basis IS NOT :timing_basis OR v.at > :horizon))
                     OR (v.basis != :basis AND (p.uid > :fresh_above OR v.at NOT BETWEEN :yesterday AND :horizon
                         OR v.basis NOT LIKE :same_footing)))
-                AND m.id NOT IN (SELECT message FROM journal WHERE {OPEN})
+                AND NOT {IS_MOVING} AND m.id NOT IN (SELECT value FROM json_each(:but_for))
             ORDER BY is_urgent DESC, p.uid DESC LIMIT :limit""",
             folder=folder.id,
             basis=basis,
             same_footing=f"{basis.partition(':')[0]}:%",
             timing_basis=timing_basis,
             fresh_above=self._uid_below_the_newest(folder),
-            now=now,
+            leaving_by=leaving_by,
+            but_for=but_for,
             yesterday=now - DAY,
             horizon=horizon(now),
             limit=limit,
         )
         return [Waiting(Place(*place), is_urgent=bool(is_urgent)) for is_urgent, *place in rows]
+
+    def to_be_timed(self, places: Sequence[Place], *, basis: str, leaving_by: float) -> list[Place]:
+        """Those without a departure of that basis, or whose time has come."""
+        sql = f"""SELECT folder, uid FROM departures
+            WHERE basis = ? AND (leaves_at <= ?) IS NOT TRUE AND message {IN}"""
+        timed = set(self._read.rows(sql, basis, leaving_by, [place.message for place in places]))
+        return [place for place in places if (place.folder, place.uid) not in timed]
+
+    def count_departures(self, *, basis: str, leaving_by: float) -> int:
+        """Of mail that is still there."""
+        sql = f"""SELECT count(*) FROM departures d CROSS JOIN places p ON {_OF_THAT_COPY}
+            WHERE basis = ? AND leaves_at <= ? AND {PRESENT} AND NOT {IS_MOVING}"""
+        return int(self._read.value(sql, basis, leaving_by))
 
     def next_departure(self, now: float) -> float | None:
         return self._read.value("SELECT min(leaves_at) FROM departures WHERE leaves_at > ?", now)
@@ -76,8 +101,7 @@ class VerdictReader(Table):
         rows = self._read.rows(
             f"""SELECT v.message, v.folder, certainty, sure, v.tag, basis, by_rule
             FROM places p CROSS JOIN verdicts v ON v.message = p.message
-            WHERE p.folder = ? AND {PRESENT} AND sure AND outcome IS NOT 'wrong'
-                AND v.message NOT IN (SELECT message FROM journal WHERE {OPEN})""",
+            WHERE p.folder = ? AND {PRESENT} AND sure AND outcome IS NOT 'wrong' AND NOT {IS_MOVING}""",
             folder.id,
         )
         return list(map(Verdict._make, rows))
@@ -121,8 +145,13 @@ class VerdictTable(VerdictReader, Writable):
         )
 
     def save_departures(self, departures: Iterable[Departure]) -> None:
-        sql = "INSERT OR REPLACE INTO departures (message, leaves_at, flags, basis) VALUES (?,?,?,?)"
-        self._db.each(sql, departures)
+        self._db.each(
+            "INSERT OR REPLACE INTO departures (message, folder, uid, flags, leaves_at, basis) VALUES (?,?,?,?,?,?)",
+            ((p.message, p.folder, p.uid, p.flags, leaves_at, basis) for p, leaves_at, basis in departures),
+        )
+
+    def forget_departures(self, messages: Sequence[int]) -> None:
+        self._db.run(f"DELETE FROM departures WHERE message {IN}", messages)
 
     def set_tags(self, by_message: Mapping[int, str], now: float) -> None:
         """Leaves what the model said, and what came of it, as it is."""

@@ -103,7 +103,7 @@ class Arrivals:
         copies = store.places.of([message])[message]
         others = [place for place in copies if (place.folder, place.uid) != (folder.id, arrival.uid)]
         roles = {store.folders.all().by_id[place.folder].role for place in others}
-        if Role.CLASS in roles or store.journal.is_under_way(message):
+        if Role.CLASS in roles or store.journal.under_way([message]):
             earlier = store.notes.get(SECONDS.of(message))
             uids = earlier.uids if earlier and earlier.folder == folder.id and not earlier.is_held else ()
             store.notes.set(SECONDS.of(message), Seconds(folder.id, (*uids, arrival.uid), now))

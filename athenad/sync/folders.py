@@ -57,6 +57,7 @@ def follow(listing: dict[str, Listing], roles: dict[str, Role], server: Server, 
         for folder in store.folders.all():
             if (takes := listing[folder.path].takes_subfolders) != folder.takes_subfolders:
                 store.folders.set_takes_subfolders(folder.id, takes=takes)
+        store.journal.follow(store.folders.all())
     return True
 
 

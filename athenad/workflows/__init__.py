@@ -15,6 +15,7 @@ LISTED = (
     "archived",
     "file_sure",
     "sorting",
+    "sorting.second_step",
     "filed",
     "inbox",
     "sent",

@@ -4,27 +4,23 @@ from athenad.domain.clock import has_passed
 from athenad.domain.facts import ARCHIVED
 from athenad.domain.folders import ARCHIVES, Role
 from athenad.domain.mail import HOUR, Place
-from athenad.domain.named import LAST_MEANT, ConfiguredPaces
 from athenad.domain.plan import Move, Plan, Reason, Verdict
-from athenad.domain.settings import Pace
-from athenad.model.situations import stays
-from athenad.workflows import inbox, pause
+from athenad.domain.timing import Departure, Kept, in_the_past
+from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import judging
+from athenad.workflows.common.timer import UnaskedGate, timing_basis
 from athenad.workflows.view import View
 
 JUDGED_PER_PASS = 2000
-WHY = "left the archive: you archived it, and file_archived is set"
 
 
 class Archived(Workflow):
     def due(self, view: View, urgency: Urgency) -> Plan:
         archived = view.store.notes.all(ARCHIVED) if urgency is Urgency.AT_ONCE else {}
-        if not view.settings.file_archived:
+        if not archived or not view.settings.file_archived:
             return Plan.clearing(*map(ARCHIVED.of, archived))
-        if not archived or pause.why_paused(view.store):
-            return Plan()
-        under_way = {entry.message for entry in view.store.journal.under_way()}
+        under_way = {entry.message for entry in view.store.journal.under_way(archived)}
         ready, over = [], []
         for message, copies in view.store.places.of(archived.keys() - under_way).items():
             roles = {view.folders.by_id[copy.folder].role for copy in copies}
@@ -33,31 +29,28 @@ class Archived(Workflow):
                 ready.append(copies[0])
             elif not may_be_half_a_move:
                 over.append(message)
-        plan = Plan.clearing(*map(ARCHIVED.of, over)) + _file(view, ready[:JUDGED_PER_PASS])
-        plan.more = len(ready) > JUDGED_PER_PASS
-        return pause.brake(view, plan) if plan.moves else plan
+        due = view.store.verdicts.to_be_timed(ready, basis=timing_basis(view), leaving_by=view.leaving_by)
+        plan = Plan.clearing(*map(ARCHIVED.of, over)) + _file(view, due[:JUDGED_PER_PASS])
+        return pause.brake(view, plan + Plan(more=len(due) > JUDGED_PER_PASS))
 
 
 def _file(view: View, places: list[Place]) -> Plan:
     """A message stays noted until it has left, so that a move that is cancelled is planned again."""
     messages = [place.message for place in places]
-    mail, judged = judging.stored(view, messages), view.store.verdicts.judged(messages)
-    stay_of = view.store.travels.stays(messages)
-    paces = ConfiguredPaces(view.settings, view.folders, view.store.notes.all(LAST_MEANT))
+    mail, gate, basis = judging.stored(view, messages), UnaskedGate(view, messages), timing_basis(view)
     plan, staying = Plan(), []
-    for place, (heading, _), judgement in zip(places, mail, judging.judgements(view, mail), strict=True):
-        message, to = place.message, view.proposable(judgement.sure_folder)
-        was_overruled = (message in judged and judged[message].is_answered) or inbox.card_key(message) in view.dismissed
-        is_to_stay = stays(heading, view.settings) or (to and paces.of(to.path) is Pace.NEVER)
-        if to is None or to.role in ARCHIVES or was_overruled or is_to_stay:
-            staying.append(message)
-        elif not stay_of[message].is_outdated:
-            certainty = judgement.ranking[0].certainty
-            plan.verdicts.append(
-                Verdict(message, to.id, certainty, sure=True, tag=None, basis="", by_rule=judgement.by_rule)
-            )
-            shown = None if judgement.by_rule else certainty
-            plan.moves.append(Move(place, to.path, Reason.FILED, shown, why=WHY, is_prompted=True))
+    for place, (heading, features), judgement in zip(places, mail, judging.judgements(view, mail), strict=True):
+        sure_of = view.proposable(judgement.sure_folder)
+        to = None if sure_of and sure_of.role in ARCHIVES else sure_of
+        timing = gate.timing(place, heading, features, to)
+        plan.departures.append(Departure(place, timing.leaves_at, basis))
+        if to and timing.has_come(view.now):
+            certainty, by_rule = judgement.ranking[0].certainty, judgement.by_rule
+            plan.verdicts.append(Verdict(heading.id, to.id, certainty, sure=True, tag=None, basis="", by_rule=by_rule))
+            shown, why = None if by_rule else certainty, in_the_past(timing.why)
+            plan.moves.append(Move(place, to.path, Reason.FILED, shown, why=why, is_prompted=True))
+        elif timing.kept is not Kept.NOT_READ_AGAIN and not view.is_paused:  # else it is judged again afterwards
+            staying.append(heading.id)
     return plan + Plan.clearing(*map(ARCHIVED.of, staying))
 
 

@@ -52,6 +52,17 @@ class Workflow:
             plan += Plan.restoring(gesture.card.key) if gesture.verb is Verb.RESTORE else self.answer(view, gesture)
         return plan
 
+    def owns(self, card: Card) -> bool:
+        """For workflows that share an action."""
+        return card.kind in self.kinds or card.action in self.actions
+
+    def follow_up(self, view: View) -> Plan:
+        """Sees through the moves that are in the journal. It is asked before any is sent, until it has nothing to add.
+
+        Unlike `due`, it is also asked by a command that only sends moves.
+        """
+        return Plan()
+
     def waits_for_sync(self, gesture: Gesture) -> bool:
         """Whether it can be answered only once the whole account has been read."""
         return False

@@ -1,16 +1,19 @@
 """Puts the engine's questions to every listed workflow, and joins their answers. It knows the inside of none."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from importlib import import_module
 
 from athenad.domain.cards import Card, CardState, Gesture, Verb
 from athenad.domain.facts import FIRST_SYNC_DONE, LAST_GESTURE
 from athenad.domain.folders import Role
-from athenad.domain.plan import Plan, Reason
+from athenad.domain.mail import Place
+from athenad.domain.plan import UNASKED, Entry, Plan, Reason
 from athenad.domain.standing import compacted
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.batches import gate
+from athenad.workflows.common import timer
 from athenad.workflows.common.evidence import with_whereabouts
 from athenad.workflows.view import View
 
@@ -42,7 +45,7 @@ def is_answerable(view: View, card: Card) -> bool:
     is_in_its_place = home is not None and home.role is Role.ATHENA and view.layout.keeps(home.path)
     if not is_in_its_place or card.key in view.dismissed:
         return False
-    return any(workflow.is_answerable(view, card) for workflow in workflows() if _owns(workflow, card))
+    return any(workflow.is_answerable(view, card) for workflow in workflows() if workflow.owns(card))
 
 
 def homes(view: View) -> set[str]:
@@ -52,7 +55,7 @@ def homes(view: View) -> set[str]:
 def with_evidence(view: View, cards: list[Card]) -> list[Card]:
     by_key = {card.key: card for card in cards}
     for workflow in workflows():
-        if own := [card for card in cards if _owns(workflow, card)]:
+        if own := [card for card in cards if workflow.owns(card)]:
             by_key |= {card.key: card for card in workflow.with_evidence(view, own)}
     return with_whereabouts(view, list(by_key.values()))
 
@@ -63,7 +66,7 @@ def ripe(gestures: Iterable[Gesture], *, complete: bool, unread: Collection[str]
     def is_ripe(gesture: Gesture) -> bool:
         if gesture.verb is Verb.DISMISS:
             return complete and gesture.card.home not in unread
-        return complete or not any(one.waits_for_sync(gesture) for one in workflows() if _owns(one, gesture.card))
+        return complete or not any(one.waits_for_sync(gesture) for one in workflows() if one.owns(gesture.card))
 
     return list(filter(is_ripe, gestures))
 
@@ -73,7 +76,7 @@ def answer(view: View, gestures: list[Gesture]) -> Plan:
     if gestures:
         plan += Plan.noting(LAST_GESTURE, view.now)
     for workflow in workflows():
-        plan += workflow.answer_all(view, [gesture for gesture in gestures if _owns(workflow, gesture.card)])
+        plan += workflow.answer_all(view, [gesture for gesture in gestures if workflow.owns(gesture.card)])
     # Batches go first, since in the journal a later move replaces an earlier, and a wish for one message must win.
     of_batches = [move for move in plan.moves if move.reason is Reason.BATCH]
     plan.moves = of_batches + [move for move in plan.moves if move.reason is not Reason.BATCH]
@@ -89,10 +92,22 @@ def due(view: View, urgency: Urgency) -> Plan:
     return plan
 
 
+def follow_up(view: View) -> Plan:
+    return sum((workflow.follow_up(view) for workflow in workflows()), Plan())
+
+
+def still_allowed(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:
+    """Asks the two gates again. What the owner asked of one message, or has undone, needs neither."""
+    unasked = {entry: place for entry, place in planned.items() if entry.reason in UNASKED}
+    of_batches = {entry: place for entry, place in planned.items() if entry.reason is Reason.BATCH}
+    allowed = planned.keys() - unasked.keys() - of_batches.keys()
+    if unasked and not view.is_paused:
+        allowed |= timer.lets_go(view, unasked)
+    if of_batches:
+        allowed |= gate.lets_go(view, of_batches)
+    return allowed
+
+
 def next_due(view: View) -> float | None:
     moments = (workflow.next_due(view) for workflow in workflows())
     return min((moment for moment in moments if moment is not None), default=None)
-
-
-def _owns(workflow: Workflow, card: Card) -> bool:
-    return card.kind in workflow.kinds or card.action in workflow.actions

@@ -9,10 +9,10 @@ from athenad.domain.folders import INBOX, Folder
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Entry, Plan, Progress, Reason
 from athenad.domain.wording import sentence
-from athenad.workflows import undo
 from athenad.workflows.base import Workflow
 from athenad.workflows.common import evidence, filing
 from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG, star_to
+from athenad.workflows.undo.taking_back import ways_back
 from athenad.workflows.view import View
 
 KIND = "filed"
@@ -78,7 +78,7 @@ def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
     for entry in view.store.journal.get([gesture.ref]):
         still_there = view.places_in(gesture.message, entry.target)
         if to.path == INBOX:
-            plan += undo.undo(view.store, [entry], to_inbox=True)
+            plan.moves += ways_back(view, [entry], to_inbox=True)
         elif to.id != entry.target:
             plan += filing.moves(still_there, to, Reason.CORRECTED)
         elif still_there:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from athenad.domain.cards import Card, Gesture
-from athenad.domain.clock import has_passed
 from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Progress, Reason
@@ -16,7 +15,6 @@ from athenad.workflows.common.outlook import outlooks
 from athenad.workflows.view import View
 
 KIND = INBOX_KIND
-MOMENT_SECONDS = 60
 
 
 def card_key(message: int) -> str:
@@ -32,8 +30,7 @@ class InboxView(Workflow):
         places = view.store.places.mail_in(view.folders.having(*UNSORTED), limit=view.settings.cards_per_view)
         verdicts = view.store.verdicts.of(place.message for place in places)
         seconds = followers.by_message(view)
-        leaving = _about_to_be_set_aside(view)
-        for place in (place for place in places if place.message not in leaving):
+        for place in places:
             verdict = verdicts.get(place.message)
             if place.message in seconds:
                 yield _card(view, place, seconds[place.message].to, sure=True)
@@ -54,14 +51,6 @@ class InboxView(Workflow):
             evidence.leading_with(card, outlook[card.message].lines) if card.message in outlook else card
             for card in explained
         ]
-
-
-def _about_to_be_set_aside(view: View) -> set[int]:
-    """They wait only for Uncategorized to be made. A card written now would name the wrong folder for a day."""
-    waiting = (
-        one for one in view.store.journal.open(Progress.PLANNED) if one.target is None and one.reason is Reason.UNSURE
-    )
-    return {entry.message for entry in waiting if not has_passed(MOMENT_SECONDS, since=entry.at, now=view.now)}
 
 
 def _card(view: View, place: Place, folder: Folder, *, sure: bool) -> Card:

@@ -1,21 +1,20 @@
 """After a learned rule, offers once to move that list's or sender's older mail too."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
+from athenad.domain.cards import Card, Hint, Rank, Section
 from athenad.domain.clock import has_passed
-from athenad.domain.folders import Folder
+from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes
 from athenad.domain.origins import Origin
 from athenad.domain.plan import Plan
 from athenad.domain.word import Correction, Effect
 from athenad.domain.wording import count, sentence
-from athenad.workflows import results
-from athenad.workflows.base import Workflow
-from athenad.workflows.common import batches
+from athenad.workflows.batches.filing import Selection, filings
+from athenad.workflows.batches.offers import Offering
 from athenad.workflows.common.cards import ACTION_KIND, star_to
 from athenad.workflows.view import View
 
@@ -36,16 +35,17 @@ OFFERS = Notes[str, Offer]("older mail", Offer)  # by the key of an Origin
 
 def offer(view: View, origin: Origin, said: Correction | None) -> Plan:
     """For what has just been said. Anything but a rule ends an earlier offer."""
-    if said and said.effect is Effect.RULE:
-        folders = (place.folder for place in view.store.places.mail_from(origin))
-        elsewhere = Counter(folder for folder in folders if folder != said.folder and view.learned_folder(folder))
-        for source, messages in elsewhere.most_common(1):
+    target = view.learned_folder(said.folder) if said and said.effect is Effect.RULE else None
+    if target:
+        elsewhere = [folder for folder in view.folders.having(Role.CLASS) if folder != target]
+        by_source = Counter(place.folder for place in filings(view, _selection(view, origin, elsewhere, target)))
+        for source, messages in by_source.most_common(1):
             return Plan.noting(OFFERS.of(origin.key), Offer(source, messages, view.now))
     return Plan.clearing(OFFERS.of(origin.key))
 
 
-class OlderMail(Workflow):
-    """The `ref` of a card is the folder that the mail is in, and its `revision` the key of the origin."""
+class OlderMail(Offering):
+    """The `revision` of a card is the key of the origin."""
 
     actions = (FILE_OLDER,)
 
@@ -56,14 +56,21 @@ class OlderMail(Workflow):
             if source and target and not has_passed(SHOWN_SECONDS, since=offers[key].at, now=view.now):
                 yield _card(view, Origin.from_key(key), offers[key].messages, source, target)
 
-    def answer(self, view: View, gesture: Gesture) -> Plan:
-        if gesture.verb is Verb.DRAG:
-            return Plan()
-        answered = Plan.clearing(OFFERS.of(gesture.card.revision))
-        return answered + _move(view, gesture.card) if gesture.verb is Verb.STAR else answered
+    def selection(self, view: View, card: Card) -> Selection | None:
+        source, target = view.folders.get(card.ref), _target(view, card.revision)
+        return _selection(view, Origin.from_key(card.revision), [source], target) if source and target else None
+
+    def withdraw(self, view: View, card: Card) -> Plan:
+        return Plan.clearing(OFFERS.of(card.revision))
 
     def is_answerable(self, view: View, card: Card) -> bool:
         return view.store.notes.get(OFFERS.of(card.revision)) is not None and _target(view, card.revision) is not None
+
+
+def _selection(view: View, origin: Origin, sources: Sequence[Folder], target: Folder) -> Selection:
+    return Selection(
+        sources=sources, paths={place.message: target.path for place in view.store.places.mail_from(origin)}
+    )
 
 
 def _target(view: View, key: str) -> Folder | None:
@@ -87,15 +94,6 @@ def _card(view: View, origin: Origin, messages: int, source: Folder, target: Fol
         tips=["To end the rule, move one of its new messages to another folder."],
         rank=Rank.RECENT,
     )
-
-
-def _move(view: View, card: Card) -> Plan:
-    origin, source, target = Origin.from_key(card.revision), view.folders.get(card.ref), _target(view, card.revision)
-    places = [place for place in view.store.places.mail_from(origin) if place.folder == card.ref]
-    if source is None or target is None or not places:
-        line = "The rule has ended, or the mail is no longer where it was."
-        return results.report(view, card.key, f"No older mail from {origin.phrase} was moved", line)
-    return batches.file(view, dict.fromkeys(places, target.path))
 
 
 WORKFLOW = OlderMail()

@@ -1,19 +1,20 @@
 """Pausing and resuming, by the owner's wish or after a surprise."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.clock import has_passed, horizon
-from athenad.domain.facts import ARCHIVED, DISAPPEARED, LOSS_ACCEPTED
+from athenad.domain.facts import ARCHIVED, BRAKED, DISAPPEARED, LOSS_ACCEPTED, PAUSED, SYNC_PROGRESS, Braked
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan
 from athenad.domain.wording import count
 from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results
-from athenad.workflows.base import Workflow
-from athenad.workflows.common.cards import action_card, star_to
+from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.common.cards import action_card, is_worth_a_new_card, star_to
+from athenad.workflows.common.timer import timing_basis
 from athenad.workflows.view import View
 
 PAUSE, RESUME = "pause", "resume"
@@ -27,7 +28,6 @@ class Resumed:
     waiting: int  # this many messages may move on top of the hour's limit
 
 
-PAUSED = Note("paused", str)  # why
 RESUMED = Note("resumed", Resumed)
 
 
@@ -37,7 +37,13 @@ def why_paused(store: ReadOnlyStore) -> str | None:
             f"{count(missing)} disappeared from your folders at once. If you deleted them, resume, and they "
             "are forgotten. If not, check your mailbox: filing goes on by itself when they are back."
         )
-    return store.notes.get(PAUSED)
+    braked = store.notes.get(BRAKED)
+    return store.notes.get(PAUSED) or (_why_braked(braked) if braked else None)
+
+
+def _why_braked(braked: Braked) -> str:
+    mail = "many messages" if braked.moves is None else count(braked.moves)
+    return f"It would have moved {mail}, which makes more than max_moves_per_hour. Resume if that is right."
 
 
 def pause() -> Plan:
@@ -47,14 +53,16 @@ def pause() -> Plan:
 def resume(store: ReadOnlyStore, now: float) -> Plan:
     """The owner has seen the surprise, so what was waiting may now be moved or forgotten."""
     waiting = len(store.travels.waiting()) + len(store.notes.all(ARCHIVED))
-    plan = Plan.clearing(PAUSED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, waiting))
+    plan = Plan.clearing(PAUSED, BRAKED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, waiting))
     if store.notes.get(DISAPPEARED):
         plan += Plan.noting(LOSS_ACCEPTED, value=True)
     return plan
 
 
 def brake(view: View, plan: Plan) -> Plan:
-    """The plan, or a pause instead: too many unasked moves are more likely an import than new mail."""
+    """Every plan with unasked moves goes through it. Too many of them are more likely an import than new mail."""
+    if view.is_paused or not plan.moves:
+        return replace(plan, moves=[])
     since, allowed = view.now - HOUR, view.settings.max_moves_per_hour
     resumed = view.store.notes.get(RESUMED)
     if resumed and not has_passed(HOUR, since=resumed.at, now=view.now):
@@ -64,8 +72,23 @@ def brake(view: View, plan: Plan) -> Plan:
     prompted = journal.count_prompted(since=since, until=until) + sum(move.is_prompted for move in plan.moves)
     if total <= allowed + min(prompted, A_SITTING):
         return plan
-    why = f"It would have moved {count(total)} within an hour, more than max_moves_per_hour. Resume if that is right."
-    return Plan.noting(PAUSED, why) + results.withdraw(RESUME) + Plan(more=True)
+    braked = Braked(moves=None if plan.more else len(plan.moves))
+    return Plan.noting(BRAKED, braked) + results.withdraw(RESUME) + Plan(more=True)
+
+
+def _count_held_back(view: View, braked: Braked) -> Plan:
+    """Mail is still timed during a pause, so once nothing is left to do the stored departures tell."""
+    moves = view.store.verdicts.count_departures(basis=timing_basis(view), leaving_by=view.now)
+    if braked.moves is None or braked.counted_at is None:
+        is_news = True
+    else:
+        is_news = moves != braked.moves and is_worth_a_new_card(view, braked.counted_at, braked.moves, moves)
+    return Plan.noting(BRAKED, Braked(moves, view.now)) + Plan(more=True) if is_news else Plan()
+
+
+def _is_about_to_be_counted(view: View) -> bool:
+    braked = view.store.notes.get(BRAKED)
+    return braked is not None and braked.moves is None and view.store.notes.get(SYNC_PROGRESS) is None
 
 
 class Pausing(Workflow):
@@ -73,6 +96,8 @@ class Pausing(Workflow):
     shows_cards_during_first_sync = True
 
     def cards(self, view: View) -> Iterator[Card]:
+        if _is_about_to_be_counted(view):  # a card without the number would linger beside the one with it
+            return
         if why := why_paused(view.store):
             subject, about = "Filing is paused. Star to resume", Section.untitled(why)
             hints = [star_to("resume filing")]
@@ -90,8 +115,15 @@ class Pausing(Workflow):
         line = "Mail that arrived during the pause is being sorted now."
         return resume(view.store, view.now) + results.report(view, RESUME, "Filing has resumed", line)
 
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        braked = view.store.notes.get(BRAKED) if urgency is Urgency.IDLE else None
+        return _count_held_back(view, braked) if braked else Plan()
+
+    def follow_up(self, view: View) -> Plan:
+        return Plan(cancelled=view.store.journal.planned_unasked() if view.is_paused else [])
+
     def is_answerable(self, view: View, card: Card) -> bool:
-        return card.action == (RESUME if why_paused(view.store) else PAUSE)
+        return card.action == (RESUME if view.is_paused else PAUSE)
 
 
 WORKFLOW = Pausing()

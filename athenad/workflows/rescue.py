@@ -14,7 +14,7 @@ def strays(view: View) -> list[Place]:
     found = view.store.places.mail_in([folder for folder in view.folders if folder.is_ours])
     if not found:
         return []
-    under_way = view.store.journal.under_way()
+    under_way = view.store.journal.under_way(place.message for place in found)
     leaving = {(entry.source, entry.uid) for entry in under_way}
     return [place for place in found if (place.folder, place.uid) not in leaving]
 

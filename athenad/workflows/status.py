@@ -11,7 +11,7 @@ from athenad.domain.clock import horizon
 from athenad.domain.facts import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
 from athenad.domain.folders import SPECIAL, UNSORTED, Role
 from athenad.domain.mail import DAY
-from athenad.domain.plan import Progress, Reason
+from athenad.domain.plan import Reason
 from athenad.domain.roles import WHY_NOT_LEARNED
 from athenad.domain.settings import Mode
 from athenad.domain.wording import count
@@ -68,7 +68,7 @@ def facts(view: View) -> Facts:
         learned_folders=len(sizes),
         waiting={folder.path: folder.status.messages for folder in view.folders.having(*UNSORTED)},
         filed_last_day=store.journal.count([Reason.FILED], since=view.now - DAY, until=horizon(view.now)),
-        moves_pending=len(store.journal.open(Progress.PLANNED)),
+        moves_pending=store.journal.count_planned(),
         confirmed=answered.confirmed,
         corrected=answered.corrected,
         rehearsal=tuning.rehearsal if tuning else None,

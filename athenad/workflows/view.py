@@ -1,13 +1,15 @@
 """All that a workflow may know."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from athenad.domain.facts import ADOPTED
+from athenad.domain.batches import BATCHES, Adoption, Batch, adoptions
+from athenad.domain.facts import BRAKED, DISAPPEARED, PAUSED
 from athenad.domain.folders import INBOX, Folder, Folders, Role
 from athenad.domain.layout import Layout
 from athenad.domain.mail import Place
-from athenad.domain.named import LAST_MEANT
+from athenad.domain.named import LAST_MEANT, ConfiguredPaces
 from athenad.domain.settings import Settings
 from athenad.domain.word import CORRECTIONS, HOLDS, Word, written
 from athenad.model.classifier import Blend
@@ -33,6 +35,16 @@ class View:
         return self.store.folders.all()
 
     @cached_property
+    def is_paused(self) -> bool:
+        notes = self.store.notes
+        return any((notes.get(PAUSED), notes.get(BRAKED), notes.get(DISAPPEARED)))
+
+    @property
+    def leaving_by(self) -> float:
+        """Mail whose time to leave is no later than this is moved now."""
+        return -math.inf if self.is_paused else self.now
+
+    @cached_property
     def dismissed(self) -> frozenset[str]:
         """The keys of cards."""
         return self.store.dismissals.all()
@@ -44,8 +56,17 @@ class View:
         return Word(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
 
     @cached_property
-    def adopted(self) -> dict[int, frozenset[str]]:
-        return self.store.notes.all(ADOPTED)
+    def paces(self) -> ConfiguredPaces:
+        return ConfiguredPaces(self.settings, self.folders, self.store.notes.all(LAST_MEANT))
+
+    @cached_property
+    def batches(self) -> dict[int, Batch]:
+        """By number, the oldest first."""
+        return self.store.notes.all(BATCHES)
+
+    @cached_property
+    def adoptions(self) -> dict[str, Adoption]:
+        return adoptions(self.batches, self.folders)
 
     @cached_property
     def ruled(self) -> set[int]:

@@ -9,9 +9,10 @@ import pytest
 
 from athenad.config.schema import default_settings
 from athenad.domain import daily
+from athenad.domain.folders import Role
 from athenad.domain.mail import ANSWERED, DAY, FLAGGED, HOUR, SEEN
 from athenad.domain.settings import Mode, Pace
-from athenad.domain.timing import Kept, Sampled, Situation, decide, habit
+from athenad.domain.timing import Kept, Sampled, Situation, Timing, decide, habit
 from tests.support.tables import cases
 
 NOW = 1_700_000_000
@@ -28,10 +29,14 @@ TIDY = {
     "a newsletter": ({}, ON_ARRIVAL, "leaves on arrival: it is bulk mail, and News is filed at once"),
     "starred": ({"flags": FLAGGED}, None, "stays: it is starred"),
     "starred and read": (READ | {"flags": SEEN | FLAGGED}, None, "stays: it is starred"),
-    "marked unread again": (READ | {"kept": Kept.LEFT_HERE}, None, "stays: you marked it unread again"),
-    "dragged back": (READ | {"kept": Kept.PUT_HERE}, None, "stays: you put it here"),
-    "in stay_in_inbox": (READ | {"kept": Kept.CONFIGURED}, None, "stays: it is in stay_in_inbox"),
-    "its card dismissed": (READ | {"kept": Kept.DISMISSED}, None, "stays: you dismissed its card"),
+    "marked unread again": (READ | {"pinned": Kept.LEFT_HERE}, None, "stays: you marked it unread again"),
+    "dragged back": (READ | {"pinned": Kept.PUT_HERE}, None, "stays: you put it here"),
+    "in stay_in_inbox": (READ | {"is_in_stay_in_inbox": True}, None, "stays: it is in stay_in_inbox"),
+    "its card dismissed": (READ | {"is_dismissed": True}, None, "stays: you dismissed its card"),
+    "labelled by a filter": (READ | {"is_filed_too": True}, None, "stays: it is in one of your folders too"),
+    "read by an older parser": ({"is_outdated": True}, None, "stays: Athena has to read it again"),
+    "in a folder of the owner's": ({"source": Role.CLASS}, None, "stays: Athena takes no mail out of its folder"),
+    "archived": ({"source": Role.ARCHIVE}, None, "stays: Athena takes no mail out of its folder"),
     "for a folder that is never filed": (READ | {"pace": Pace.NEVER}, None, "says never for News"),
     "from a person": ({"is_bulk": False}, None, "waits until read: it is not bulk mail"),
     "from a person, read": (READ | {"is_bulk": False}, A_DAY_AFTER_READING, "leaves 1 day after it was read"),
@@ -70,6 +75,23 @@ def test_in_move_mode(differs, leaves_at, why):
     assert timing.leaves_at == leaves_at and why in timing.why
 
 
+ARCHIVED = {
+    "read and starred": (READ | {"flags": SEEN | FLAGGED}, NOW),
+    "held": ({"hold": "you dragged it back"}, NOW),
+    "unsure": (UNSURE | {"unsure_to": None}, None),
+    "its card dismissed": ({"is_dismissed": True}, None),
+    "in stay_in_inbox": ({"is_in_stay_in_inbox": True}, None),
+    "for a folder that is never filed": ({"pace": Pace.NEVER}, None),
+}
+
+
+@pytest.mark.parametrize(("differs", "leaves_at"), **cases(ARCHIVED))
+def test_with_file_archived_in_any_mode(differs, leaves_at):
+    archived = replace(NEWSLETTER, source=Role.ARCHIVE, **differs)
+    settings = (replace(SETTINGS, mode=mode, file_archived=True) for mode in Mode)
+    assert {decide(archived, one, NOW).leaves_at for one in settings} == {leaves_at}
+
+
 def test_in_tag_mode_nothing_leaves():
     assert {decide(replace(NEWSLETTER, **differs), SETTINGS, NOW).leaves_at for differs, _, _ in TIDY.values()} == {
         None
@@ -79,7 +101,7 @@ def test_in_tag_mode_nothing_leaves():
 def test_mail_that_is_filed_once_read_still_stays_for_move_after():
     just_read = replace(NEWSLETTER, is_bulk=False, arrived_at=NOW, flags=SEEN, read_at=NOW)
     timing = decide(just_read, replace(SETTINGS, mode=Mode.TIDY, file_read_after=0), NOW)
-    assert timing == (NOW + 120, "leaves once read: it is not bulk mail")
+    assert timing == Timing(NOW + 120, "leaves once read: it is not bulk mail")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Which planned moves are still wanted, and which of our folders may go."""
+"""Which of our folders may go."""
 
 from dataclasses import replace
 
@@ -7,27 +7,8 @@ import pytest
 from athenad.domain.folders import Folders, Role
 from athenad.domain.layout import Layout
 from athenad.domain.mail import DAY
-from athenad.domain.moving import review
-from athenad.domain.plan import Reason
 from athenad.domain.tidying import UNUSED_SINCE, tidy
-from tests.support.tables import cases, entry, folder
-
-INBOX, WORK = folder(1, "INBOX", Role.WATCHED), folder(2, "Work")
-REVIEWS = {
-    "as planned": ({}, [WORK], True, ["Work"]),
-    "its target was renamed": ({}, [folder(2, "Job")], True, ["Job"]),
-    "its target was deleted": ({"reason": Reason.APPROVED}, [folder(3, "Work")], True, []),
-    "its target is yet to be made": ({"target": None}, [], True, ["Work"]),
-    "unasked, during a pause": ({}, [WORK], False, []),
-    "asked for, during a pause": ({"reason": Reason.APPROVED}, [WORK], False, ["Work"]),
-}
-
-
-@pytest.mark.parametrize("changed, folders, may_move_unasked, targets", **cases(REVIEWS))
-def test_a_planned_move(changed, folders, may_move_unasked, targets):
-    planned = entry(INBOX, WORK)._replace(**changed)
-    wanted, unwanted = review([planned], Folders([INBOX, *folders]), unasked_from=[Role.WATCHED] * may_move_unasked)
-    assert ([one.target_path for one in wanted], len(wanted + unwanted)) == (targets, 1)
+from tests.support.tables import cases, folder
 
 
 def ours(one):

@@ -10,7 +10,6 @@ from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Role
 from athenad.domain.layout import Layout
 from athenad.domain.mail import DAY, Marks
-from athenad.domain.plan import Progress
 from athenad.domain.roles import RoleRules, assign_roles
 from athenad.engine.learn import Learner
 from athenad.store.messages import Reading
@@ -82,7 +81,7 @@ class Desk:
             self.store.travels.turned_up(self.folder(path), arrivals=[message], older=[])
 
     def carry_out_moves(self):
-        for entry in self.store.journal.open(Progress.PLANNED):
+        for entry in self.store.journal.planned():
             target = self.folder(entry.target_path)
             self._put_only_in(entry.message, target.path)
             self.store.journal.mark_done([entry])

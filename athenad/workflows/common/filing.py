@@ -6,7 +6,7 @@ from athenad.domain.cards import Card, Gesture, Verb
 from athenad.domain.folder_names import roles_by_name
 from athenad.domain.folders import SPECIAL, Folder, Role
 from athenad.domain.mail import Place
-from athenad.domain.plan import UNASKED, Move, Plan, Progress, Reason
+from athenad.domain.plan import UNASKED, Move, Plan, Reason
 from athenad.domain.roles import WHY_NOT_LEARNED
 from athenad.workflows import results
 from athenad.workflows.common.cards import SENT_KIND
@@ -19,8 +19,7 @@ def answer_suggestion(
     """A dismissal is for good. A star files in the proposed folder, and a drag where it went."""
     card = gesture.card
     if gesture.verb is Verb.DISMISS:
-        planned = view.store.journal.open(Progress.PLANNED)
-        waiting = [entry.id for entry in planned if entry.message == gesture.message and entry.reason in UNASKED]
+        waiting = [entry.id for entry in view.store.journal.under_way([gesture.message]) if entry.reason in UNASKED]
         return Plan.dismissing(card.key, message=gesture.message) + Plan(cancelled=waiting)
     plan = Plan.restoring(card.key)  # the card may have been missed, and taken for dismissed
     if to := destination(view, gesture, proposed):

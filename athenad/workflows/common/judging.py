@@ -13,7 +13,7 @@ from athenad.workflows.view import View
 def judgements(view: View, messages: Sequence[tuple[Heading, Features]]) -> list[Judgement]:
     opinions = _opinions(view, [features for _, features in messages])
     return [
-        judge(heading, opinion, view.word, view.adopted)
+        judge(heading, opinion, view.word, view.adoptions)
         for (heading, _), opinion in zip(messages, opinions, strict=True)
     ]
 

@@ -10,7 +10,7 @@ from athenad.domain.wording import sentence
 from athenad.model.judge import Judgement
 from athenad.text.features import Features
 from athenad.workflows.common import judging
-from athenad.workflows.common.timer import Timer
+from athenad.workflows.common.timer import UnaskedGate
 from athenad.workflows.view import View
 
 
@@ -39,15 +39,15 @@ def outlooks(view: View, messages: Sequence[int]) -> dict[int, Outlook]:
 
 def outlooks_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[Outlook]:
     """A message that is not waiting anywhere is taken as if it arrived now."""
-    timer, stays = Timer(view), view.store.travels.stays([heading.id for heading, _ in mail])
+    gate = UnaskedGate(view, [heading.id for heading, _ in mail])
 
     def timing(heading: Heading, features: Features, judgement: Judgement) -> Timing | None:
         if not view.settings.moves_unasked:
             return None
         to = view.proposable(judgement.sure_folder)
         for place in view.places(heading.id, *UNSORTED):
-            return timer.of(place, stays[heading.id], heading, features, to)
-        return timer.if_new(heading, features, to)
+            return gate.timing(place, heading, features, to)
+        return gate.timing_if_new(heading, features, to)
 
     return [
         Outlook(judgement, timing(heading, features, judgement), view.word.hold_on(heading))

@@ -1,17 +1,20 @@
-"""When unsorted mail leaves, as the daemon sees it now."""
+"""Gathers what the gate for unasked moves goes by, as the daemon sees it now, and asks it."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from zlib import crc32
 
 from athenad.domain import timing
-from athenad.domain.facts import OWN_ADDRESSES, SYNC_PROGRESS
-from athenad.domain.folders import INBOX, Folder, Role
+from athenad.domain.deliveries import SECONDS
+from athenad.domain.facts import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
+from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
 from athenad.domain.mail import Heading, Place
-from athenad.domain.named import LAST_MEANT, ConfiguredPaces
+from athenad.domain.plan import Entry, Reason
 from athenad.domain.settings import Mode
-from athenad.domain.timing import CONVERSATION_MESSAGES, Kept, Stay, Timing
+from athenad.domain.timing import CONVERSATION_MESSAGES, Kept, Situation, Stay, Timing
 from athenad.model.attention import Attention
-from athenad.model.situations import Flagged, Situations
+from athenad.model.situations import Flagged, Situations, by_the_owners_rules
 from athenad.text.features import Features
 from athenad.workflows.common.cards import INBOX_KIND, message_key
 from athenad.workflows.view import View
@@ -19,42 +22,92 @@ from athenad.workflows.view import View
 THREADS_REMEMBERED = 5000  # by the newest of the owner's messages, and of those that they starred or answered
 
 
-class Timer:
-    def __init__(self, view: View) -> None:
-        self._view = view
+class UnaskedGate:
+    def __init__(self, view: View, messages: Collection[int]) -> None:
+        """It can be asked about the copies of these."""
+        self._view, self._messages = view, list(messages)
+        self._stays = view.store.travels.stays(self._messages)
+        self._copies = view.store.places.of(messages)
+        self._seconds = view.store.notes.all(SECONDS)
 
-    def of(self, place: Place, stay: Stay, heading: Heading, features: Features, to: Folder | None) -> Timing:
+    def timing(self, place: Place, heading: Heading, features: Features, to: Folder | None) -> Timing:
         """`to` is where it surely belongs."""
+        return self._decide(self._situation(place, heading, to), heading, features, to)
+
+    def timing_if_new(self, heading: Heading, features: Features, to: Folder | None) -> Timing:
+        """Were it to arrive now."""
+        return self._decide(self._on_arrival(heading, to, self._view.folders.by_path[INBOX]), heading, features, to)
+
+    def lets_go(self, place: Place, heading: Heading, entry: Entry) -> bool:
+        """For a move that is planned. Mail that was read or starred since has to be decided on again."""
+        is_filing = entry.reason is Reason.FILED
+        it = self._situation(place, heading, to=self._view.proposable(entry.target) if is_filing else None)
+        it = replace(it, unsure_to=None) if is_filing else it
+        return place.flags == entry.flags and not timing.why_kept(it, self._view.settings)
+
+    def stay(self, place: Place) -> Stay:
+        """A second delivery has one of its own."""
+        stay = self._stays[place.message]
+        if self._is_second_delivery(place):
+            second = self._seconds[place.message]
+            return stay._replace(arrived_at=second.at, waiting_in=None if second.is_held else second.folder)
+        return stay
+
+    def _decide(self, it: Situation, heading: Heading, features: Features, to: Folder | None) -> Timing:
+        if it.source not in ARCHIVES:
+            it = self._situations.with_habits(it, heading, features, to)
+            it = replace(it, for_owner=it.for_owner or self._why_in_doubt)
+        return timing.decide(it, self._view.settings, self._view.now)
+
+    def _on_arrival(self, heading: Heading, to: Folder | None, source: Folder) -> Situation:
         view = self._view
-        new = self._situations.on_arrival(heading, features, to, view.now)
-        may_be_set_aside = view.folders.by_id[place.folder].role is Role.WATCHED and view.model.knows_enough
-        situation = replace(
-            new,
+        may_be_set_aside = source.role is Role.WATCHED and view.model.knows_enough
+        return replace(
+            by_the_owners_rules(heading, to, view.settings, view.word, view.paces, view.now),
+            source=source.role,
+            is_dismissed=message_key(INBOX_KIND, heading.id) in view.dismissed,
+            unsure_to=self._uncategorized_path if may_be_set_aside else None,
+        )
+
+    def _situation(self, place: Place, heading: Heading, to: Folder | None) -> Situation:
+        view, stay = self._view, self.stay(place)
+        source = view.folders.by_id[place.folder]
+        is_filed = any(view.learned_folder(copy.folder) for copy in self._copies[place.message])
+        return replace(
+            self._on_arrival(heading, to, source),
             arrived_at=stay.arrived_at,
             flags=place.flags,
             read_at=stay.read_at,
-            kept=new.kept or self._why_kept(place, stay),
-            unsure_to=uncategorized_path(view) if may_be_set_aside else None,
-            for_owner=new.for_owner or self._why_in_doubt,
+            pinned=self._why_pinned(place, stay, source),
+            is_filed_too=is_filed and not self._is_second_delivery(place),
+            is_outdated=stay.is_outdated,
         )
-        return timing.decide(situation, view.settings, view.now)
 
-    def if_new(self, heading: Heading, features: Features, to: Folder | None) -> Timing:
-        """Were it to arrive now."""
-        inbox = self._view.folders.by_path[INBOX]
-        stay = Stay(self._view.now, read_at=None, waiting_in=inbox.id, is_outdated=False)
-        return self.of(Place(inbox.id, uid=0, message=heading.id, flags=0, tag=""), stay, heading, features, to)
-
-    def _why_kept(self, place: Place, stay: Stay) -> Kept | None:
-        if message_key(INBOX_KIND, place.message) in self._view.dismissed:
-            return Kept.DISMISSED
-        if stay.waiting_in == place.folder:
+    def _why_pinned(self, place: Place, stay: Stay, source: Folder) -> Kept | None:
+        if source.role in ARCHIVES:
+            return None if place.message in self._archived_to_be_filed else Kept.PUT_HERE
+        if stay.waiting_in == source.id:
             return None
-        if place.uid < self._view.folders.by_id[place.folder].first_arrival:
+        if place.uid < source.first_arrival:
             return Kept.OLDER
         store = self._view.store
         has_been_away = store.travels.taken_from(place.message) is not None or store.journal.of_message(place.message)
         return Kept.PUT_HERE if has_been_away else Kept.LEFT_HERE
+
+    def _is_second_delivery(self, place: Place) -> bool:
+        second = self._seconds.get(place.message)
+        return second is not None and second.folder == place.folder and place.uid in second.uids
+
+    @cached_property
+    def _archived_to_be_filed(self) -> set[int]:
+        """Not what the owner has dragged back before."""
+        store = self._view.store
+        overruled = {message for message, was in store.verdicts.judged(self._messages).items() if was.is_answered}
+        return store.notes.all(ARCHIVED).keys() - overruled
+
+    @cached_property
+    def _uncategorized_path(self) -> str | None:
+        return uncategorized_path(self._view)
 
     @cached_property
     def _why_in_doubt(self) -> str | None:
@@ -66,11 +119,29 @@ class Timer:
         return situations(self._view, with_threads=self._view.settings.mode is Mode.TIDY)
 
 
+def lets_go(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:
+    """Of unasked moves, each with its copy as it is now."""
+    headings = view.store.messages.headings(entry.message for entry in planned)
+    gate = UnaskedGate(view, headings)
+    return {entry for entry, place in planned.items() if gate.lets_go(place, headings[entry.message], entry)}
+
+
+def timing_basis(view: View) -> str:
+    """All that a timing depends on besides its verdict. What could make mail wait is seen when its time comes."""
+    is_behind = view.store.notes.get(SYNC_PROGRESS) is not None
+    may_move = view.settings.moves_unasked or view.settings.file_archived
+    state = (view.settings, view.model.knows_enough, is_behind, list(view.word.holds), uncategorized_path(view))
+    return checksum(*state, view.is_paused) if may_move else checksum()
+
+
+def checksum(*parts: object) -> str:
+    return f"{crc32(repr(parts).encode()):x}"
+
+
 def situations(view: View, *, with_threads: bool = True) -> Situations:
     """Reading the owner's threads takes time, and only tidy mode needs them."""
-    paces = ConfiguredPaces(view.settings, view.folders, view.store.notes.all(LAST_MEANT))
     attention = _attention(view) if with_threads else Attention(own_addresses=())
-    return Situations(view.settings, view.word, paces, attention, partial(_newest_in, view))
+    return Situations(view.settings, view.word, view.paces, attention, partial(_newest_in, view))
 
 
 def uncategorized_path(view: View) -> str | None:

@@ -11,9 +11,11 @@ from athenad.domain.mail import HOUR
 from athenad.domain.named import LAST_MEANT
 from athenad.domain.notes import Note
 from athenad.domain.origins import Origin
-from athenad.domain.plan import UNASKED, Plan, Progress
+from athenad.domain.plan import Plan
 from athenad.domain.word import CORRECTIONS, HOLDS
+from athenad.model.senders import origin_of
 from athenad.workflows.base import Workflow
+from athenad.workflows.batches.filing import withdraw_adoptions
 from athenad.workflows.listen import corrections
 from athenad.workflows.listen.deeds import between, copies, may_become_a_move
 from athenad.workflows.view import View
@@ -35,8 +37,7 @@ class Listening(Workflow):
         deeds = [deed for deed in heard if deed not in copied]
         plan = Plan(heard=[deed.id for deed in heard]) + _follow_renames(view, deeds) + _archived(view, deeds)
         if said := _holds(view, deeds) + corrections.hear(view, deeds):
-            planned = view.store.journal.open(Progress.PLANNED)
-            plan += said + Plan(cancelled=[entry.id for entry in planned if entry.reason in UNASKED])  # to be redecided
+            plan += said + Plan(cancelled=view.store.journal.planned_unasked())  # to be decided again
         return plan
 
 
@@ -44,7 +45,8 @@ def withdraw(view: View, name: str) -> Plan:
     """All that was learned of that list or sender."""
     said = [key for key in view.word.corrections if Origin.from_key(key).name == name]
     holds = [sender for sender, held in view.word.holds.items() if name in (sender, held.list_id)]
-    return Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds))
+    adopted = {key for key in view.adoptions if origin_of(key).name == name}
+    return Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds)) + withdraw_adoptions(view, adopted)
 
 
 def _archived(view: View, deeds: list[Deed]) -> Plan:

@@ -14,17 +14,7 @@ from athenad.workflows import rescue
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import chosen_folder
 from athenad.workflows.drift import DRIFT
-from athenad.workflows.sorting import (
-    adopted,
-    cards,
-    corrections,
-    discover,
-    file_rest,
-    offers,
-    propose,
-    reorganize,
-    second_step,
-)
+from athenad.workflows.sorting import cards, corrections, discover, file_rest, offers, propose, reorganize, second_step
 from athenad.workflows.sorting.cards import CANCEL, EXAMPLE, FILE_REST, NEXT_ROUND, NEXT_TOPIC, TOPIC
 from athenad.workflows.sorting.offers import DISCOVER, PROPOSE, START_REORGANIZING
 from athenad.workflows.sorting.pile import Pile
@@ -39,12 +29,14 @@ class Sorting(Workflow):
     kinds = (TOPIC, EXAMPLE)
     actions = (*_STARTS, NEXT_TOPIC, NEXT_ROUND, FILE_REST, CANCEL)
 
+    def owns(self, card: Card) -> bool:
+        return super().owns(card) and not second_step.WORKFLOW.owns(card)
+
     def cards(self, view: View) -> Iterator[Card]:
         under_way = projects(view)
         yield from offers.cards(view, under_way)
         for project in under_way.values():
             yield from cards.of_project(view, project)
-        yield from second_step.cards(view)
 
     def homes(self, view: View) -> list[str]:
         """Every target needs a folder to drag examples to, even while it has none."""
@@ -52,10 +44,8 @@ class Sorting(Workflow):
         return [target.examples_home(view.layout) for project in in_rounds for target in project.targets]
 
     def due(self, view: View, urgency: Urgency) -> Plan:
-        if urgency is Urgency.AT_ONCE:
-            return adopted.settle(view)
-        if urgency is Urgency.IDLE:
-            return second_step.due(view)
+        if urgency is not Urgency.ROUTINE:
+            return Plan()
         for source, project in projects(view).items():
             if project.stage:
                 return propose.advance_and_report(Pile(view, view.folders.by_id[source]), project)
@@ -67,8 +57,6 @@ class Sorting(Workflow):
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         """What becomes of an action's own card. `answer_all` does what it asks."""
-        if second_step.owns(gesture.card):
-            return second_step.answer(view, gesture)
         was_declined = gesture.verb is Verb.DISMISS and gesture.card.action in _OFFERED_ONCE
         was_taken_up = gesture.verb is Verb.STAR and gesture.card.action == DRIFT
         return Plan.dismissing(gesture.card.key, folder=gesture.ref) if was_declined or was_taken_up else Plan()
@@ -77,8 +65,6 @@ class Sorting(Workflow):
         """A digest or an example changes only by the owner's hand, so none is waited for."""
         if card.action is None or card.ref not in view.folders.by_id:
             return False
-        if second_step.owns(card):
-            return second_step.is_answerable(view, card)
         if card.action == DISCOVER and card.revision != view.layout.style:
             return False
         project = view.store.notes.get(PROJECTS.of(card.ref))
@@ -88,7 +74,7 @@ class Sorting(Workflow):
 
     def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
         plan = super().answer_all(view, [gesture for gesture in gestures if gesture.card.action])
-        gestures = [_as_a_star_there(view, gesture) for gesture in gestures if not second_step.owns(gesture.card)]
+        gestures = [_as_a_star_there(view, gesture) for gesture in gestures]
         under_way = projects(view)
         for gesture in gestures:
             if gesture.verb is Verb.STAR and gesture.card.action in _STARTS and view.folders.get(gesture.ref):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.folders import Folder, leaf
 from athenad.domain.wording import count
+from athenad.workflows.batches import gate
 from athenad.workflows.common.cards import DELETE, action_card, star_to
-from athenad.workflows.common.keeping import free_copies
 from athenad.workflows.sorting import preview, reorganize
 from athenad.workflows.sorting.project import Example, Project, Target
 from athenad.workflows.sorting.reorganize import Accuracy
@@ -61,7 +61,8 @@ def _still_in_source(view: View, project: Project) -> set[int]:
     """And free to leave it."""
     shown = [example.message for example in project.examples]
     shown += [message for target in project.targets for message in target.digest]
-    return {place.message for place in free_copies(view, view.folders.by_id[project.source], shown)}
+    copies = (place for own in view.store.places.of(shown).values() for place in own if place.folder == project.source)
+    return {place.message for place in gate.free_to_leave(view, copies)}
 
 
 def _topic_cards(view: View, source: Folder, project: Project, topic: Target, messages: list[int]) -> Iterator[Card]:

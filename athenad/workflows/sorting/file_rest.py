@@ -1,16 +1,18 @@
 """The end of a project: its preview, the one batch that files the rest, and clearing up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from copy import deepcopy
 
 from athenad.domain.clock import has_passed
 from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import UNSORTED, is_under
-from athenad.domain.mail import SEEN, Place
+from athenad.domain.mail import SEEN
 from athenad.domain.plan import Plan
 from athenad.workflows import results
-from athenad.workflows.common import batches
-from athenad.workflows.sorting import adopted, offers, reorganize, second_step
+from athenad.workflows.batches import filing
+from athenad.workflows.batches.filing import Selection
+from athenad.workflows.batches.offers import nothing_was_filed
+from athenad.workflows.sorting import offers, reorganize, second_step
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Previewed, Project, Target
 from athenad.workflows.view import View
@@ -54,29 +56,30 @@ def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Pl
     """Takes the targets that it files out of the project. A card written `as_of` some time knew of no later topic."""
     view = pile.view
     listed = [target for target in project.targets if as_of is None or target.found_at <= as_of]
-    assigned = {message: target for message, target in pile.assignment(project).items() if target in listed}
-    places = _without_new_mail(pile, [place for place in pile.places if place.message in assigned], project, as_of)
-    filing = batches.file(view, {place: assigned[place.message].path for place in places})
-    if not filing.moves:
-        subject = f"Nothing in {pile.source.path} to file"
-        return results.report(view, project.result_name, subject, "No message resembles a target.")
+    started = filing.start(view, _selection(pile, project, listed, as_of))
+    if not started:
+        return nothing_was_filed(view, project.result_name, pile.source.path)
     if listed == project.targets:
-        plan = finish(view, project) + second_step.after(deepcopy(project), filing, view.now)
+        plan = finish(view, project) + second_step.after(deepcopy(project), started, view.now)
     else:
         plan = _clear_away(view, listed)
-    plan += adopted.remember(listed)
     for target in listed:
         project.remove(target)
-    return plan + filing
+    return plan + started
 
 
-def _without_new_mail(pile: Pile, places: list[Place], project: Project, as_of: float | None) -> list[Place]:
-    """What has come since the card counted, and is unread, may be urgent. It is treated like any new mail."""
-    if pile.source.role not in UNSORTED or project.previewed is None:
-        return places
-    counted_at = project.previewed.at if as_of is None else as_of
-    unread = pile.view.store.travels.stays([place.message for place in places if not place.flags & SEEN])
-    return [place for place in places if place.message not in unread or unread[place.message].arrived_at <= counted_at]
+def _selection(pile: Pile, project: Project, listed: list[Target], as_of: float | None) -> Selection:
+    names, previewed_at = {target.name for target in listed}, project.previewed.at if project.previewed else None
+    senders: defaultdict[str, list[str]] = defaultdict(list)
+    for target in listed:
+        senders[target.path] += target.senders
+    return Selection(
+        sources=[pile.source],
+        paths={message: target.path for message, target in pile.assignment(project).items() if target.name in names},
+        confirmed={message for target in listed for message in target.confirmed},
+        senders=senders,
+        counted_at=previewed_at if as_of is None else as_of,
+    )
 
 
 def finish(view: View, project: Project) -> Plan:

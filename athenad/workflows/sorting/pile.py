@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from athenad.model import partition
 from athenad.model.evolve import DIGEST_SIZE
 from athenad.model.senders import keys_of
 from athenad.text.features import Features
-from athenad.workflows.common.keeping import barred, free_to_leave
+from athenad.workflows.batches import gate
 from athenad.workflows.sorting.project import Project, Target
 from athenad.workflows.view import View
 
@@ -46,11 +47,11 @@ class Pile:
     @cached_property
     def places(self) -> list[Place]:
         """Of the mail that may be filed. Newest first."""
-        return free_to_leave(self.view, self.source, self.all_places)
+        return gate.free_to_leave(self.view, self.all_places)
 
     @cached_property
     def messages(self) -> list[int]:
-        return list(dict.fromkeys(place.message for place in self.places))
+        return list(self._a_copy_of)
 
     @cached_property
     def headings(self) -> list[Heading]:
@@ -97,9 +98,11 @@ class Pile:
             {m: targets[number] for m, number, margin in fitting if margin >= margin_needed and number < len(targets)}
         )
 
-    def allowed(self, assigned: Assignment) -> Assignment:
-        refused = barred(self.view, self.source, {message: target.path for message, target in assigned.items()})
-        return {message: target for message, target in assigned.items() if message not in refused}
+    def allowed(self, assigned: Assignment, confirmed: Set[int] = frozenset()) -> Assignment:
+        """Those that a batch may take to their targets."""
+        paths = {self._a_copy_of[m]: target.path for m, target in assigned.items() if m in self._a_copy_of}
+        admitted = gate.admitted(self.view, paths, confirmed=confirmed)
+        return {place.message: assigned[place.message] for place in admitted}
 
     def one_of_each_sender(self, group: Target) -> list[int]:
         """For its digest: the newest message of each of its first senders."""
@@ -119,7 +122,7 @@ class Pile:
         for target in project.targets:
             assigned |= {message: target for message in target.members if message in present}
         confirmed = {m: target for target in project.targets for m in target.confirmed if m in present}
-        return self.allowed(assigned) | confirmed
+        return self.allowed(assigned | confirmed, confirmed.keys())
 
     def _by_sender(self, project: Project) -> dict[int, Target | None]:
         """None for a sender that was passed over."""
@@ -130,6 +133,10 @@ class Pile:
             if narrowest := next((key for key in keys if key in claims), None):
                 claimed |= dict.fromkeys(messages, claims[narrowest])
         return claimed
+
+    @cached_property
+    def _a_copy_of(self) -> dict[int, Place]:
+        return {place.message: place for place in self.places}
 
     @cached_property
     def _by_keys(self) -> dict[tuple[str, ...], list[int]]:

@@ -4,19 +4,18 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from athenad.domain.cards import Card, Gesture, Hint, Section, Verb
+from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder
-from athenad.domain.mail import DAY, Place
+from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
 from athenad.domain.wording import count
 from athenad.model import remainder
-from athenad.workflows import results
-from athenad.workflows.common import batches
+from athenad.workflows.base import Urgency
+from athenad.workflows.batches.filing import Selection, filings
+from athenad.workflows.batches.offers import Offering
 from athenad.workflows.common.cards import ACTION_KIND, star_to
-from athenad.workflows.common.keeping import free_copies
-from athenad.workflows.sorting import preview
 from athenad.workflows.sorting.cards import FILE_REST
 from athenad.workflows.sorting.pile import Fits, Pile
 from athenad.workflows.sorting.project import PROJECTS, Project
@@ -50,9 +49,35 @@ def after(project: Project, filing: Plan, now: float) -> Plan:
     return Plan.noting(STEPS.of(project.source), SecondStep(project, batch, now)) if is_possible else Plan()
 
 
-def owns(card: Card) -> bool:
+class SecondStepping(Offering):
     """Its card is a file-rest too."""
-    return card.key.startswith(_KEY)
+
+    def owns(self, card: Card) -> bool:
+        return card.key.startswith(_KEY)
+
+    def cards(self, view: View) -> Iterator[Card]:
+        for source, step in view.store.notes.all(STEPS).items():
+            if step.size and not _is_over(view, step):
+                yield _card(view, view.folders.by_id[source], step)
+
+    def selection(self, view: View, card: Card) -> Selection | None:
+        step = _offered_on(view, card)
+        return selection(view, step) if step else None
+
+    def withdraw(self, view: View, card: Card) -> Plan:
+        step = _offered_on(view, card)
+        return withdraw(step) if step else Plan()
+
+    def is_answerable(self, view: View, card: Card) -> bool:
+        return _offered_on(view, card) is not None
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        plan = Plan()
+        for source, step in view.store.notes.all(STEPS).items() if urgency is Urgency.IDLE else ():
+            latest = None if _is_over(view, step) else up_to_date(view, step)
+            if latest != step:
+                plan += Plan.noting_all(STEPS, {source: latest}) + Plan(more=True)
+        return plan
 
 
 def current(view: View, source: int) -> SecondStep | None:
@@ -60,75 +85,47 @@ def current(view: View, source: int) -> SecondStep | None:
     return step if step and not _is_over(view, step) else None
 
 
-def cards(view: View) -> Iterator[Card]:
-    for source, step in view.store.notes.all(STEPS).items():
-        if step.size and not _is_over(view, step):
-            yield _card(view, view.folders.by_id[source], step)
-
-
-def is_answerable(view: View, card: Card) -> bool:
-    step = current(view, card.ref) if card.ref else None
-    return step is not None and card.key == _key(step)
-
-
-def answer(view: View, gesture: Gesture) -> Plan:
-    step = current(view, gesture.ref)
-    if step is None or gesture.card.key != _key(step) or gesture.verb is Verb.DRAG:
-        return Plan()
-    if gesture.verb is Verb.DISMISS:
-        return Plan.clearing(STEPS.of(gesture.ref))
-    filing = file(view, step)
-    line = "The mail that the card listed has been filed or starred since."
-    return filing if filing.moves else filing + results.report(view, _KEY, "Nothing more was filed", line)
-
-
-def due(view: View) -> Plan:
-    plan = Plan()
-    for source, step in view.store.notes.all(STEPS).items():
-        latest = None if _is_over(view, step) else up_to_date(view, step)
-        if latest != step:
-            plan += Plan.noting_all(STEPS, {source: latest}) + Plan(more=True)
-    return plan
-
-
 def up_to_date(view: View, step: SecondStep) -> SecondStep | None:
     """None if it has nothing to offer. It waits until the first step's mail has moved."""
-    if step.offered is None and any(entry.batch == step.batch for entry in view.store.journal.under_way()):
+    if step.offered is None and view.store.journal.is_running(step.batch):
         return step
-    offered = _work_out(view, step.project) if step.offered is None else step.offered
-    waiting = {place.message for place in _places(view, step.project.source, offered)}
+    offered = _work_out(view, step) if step.offered is None else step.offered
+    waiting = {place.message for place in filings(view, selection(view, replace(step, offered=offered)))}
     left = {folder: [one for one in own if one in waiting] for folder, own in offered.items()}
     return replace(step, offered={folder: own for folder, own in left.items() if own}) if waiting else None
 
 
-def file(view: View, step: SecondStep) -> Plan:
-    source = step.project.source
-    paths = {place: view.path(folder) for place, folder in _places(view, source, step.offered or {}).items()}
-    return Plan.clearing(STEPS.of(source)) + batches.file(view, paths, adding_to=step.batch)
+def selection(view: View, step: SecondStep) -> Selection:
+    offered = (step.offered or {}).items()
+    paths = {message: view.path(folder) for folder, own in offered if view.proposable(folder) for message in own}
+    return Selection(sources=[view.folders.by_id[step.project.source]], paths=paths, adding_to=step.batch)
 
 
-def samples(view: View, step: SecondStep) -> list[Section]:
-    return [
-        preview.with_samples(view, f"{view.path(folder)}: {count(len(messages))}", messages)
-        for folder, messages in (step.offered or {}).items()
-    ]
+def withdraw(step: SecondStep) -> Plan:
+    return Plan.clearing(STEPS.of(step.project.source))
+
+
+def _offered_on(view: View, card: Card) -> SecondStep | None:
+    step = current(view, card.ref) if card.ref else None
+    return step if step and card.key == _key(step) else None
 
 
 def _is_over(view: View, step: SecondStep) -> bool:
     notes, source = view.store.notes, step.project.source
-    was_undone = notes.get(batches.BATCHES.of(step.batch)) is None
+    was_undone = step.batch not in view.batches
     is_overtaken = source not in view.folders.by_id or notes.get(PROJECTS.of(source)) is not None
     return was_undone or is_overtaken or has_passed(SHOWN_SECONDS, since=step.at, now=view.now)
 
 
-def _work_out(view: View, project: Project) -> dict[int, list[int]]:
+def _work_out(view: View, step: SecondStep) -> dict[int, list[int]]:
     """From what the folders hold now, so the owner's corrections count."""
-    pile = Pile(view, view.folders.by_id[project.source])
+    project, pile = step.project, Pile(view, view.folders.by_id[step.project.source])
+    renamed = {one.path: one.among(view.folders) for one in view.batches[step.batch].folders}
     targets, filed = [], []
     for target in project.targets:
-        folder = view.folders.by_path.get(target.path)
+        folder = renamed.get(target.path) or view.folders.by_path.get(target.path)
         if target.takes_similar and folder and (examples := pile.features_of(_spread(view, folder))):
-            targets.append(target)
+            targets.append(replace(target, path=folder.path))
             filed.append(examples)
     left = pile.unplaced(project)
     if not targets or not left:
@@ -146,12 +143,6 @@ def _spread(view: View, folder: Folder) -> list[int]:
     return [place.message for place in places[:: max(1, math.ceil(len(places) / MAX_LEARNED))]]
 
 
-def _places(view: View, source: int, offered: dict[int, list[int]]) -> dict[Place, int]:
-    """Of those that may still be filed, each with its folder."""
-    folders = {message: folder for folder, own in offered.items() if view.proposable(folder) for message in own}
-    return {place: folders[place.message] for place in free_copies(view, view.folders.by_id[source], folders)}
-
-
 def _key(step: SecondStep) -> str:
     return f"{_KEY}:{step.batch}"
 
@@ -159,7 +150,7 @@ def _key(step: SecondStep) -> str:
 def _card(view: View, source: Folder, step: SecondStep) -> Card:
     about = Section.untitled(
         f"From the mail that it has just filed, Athena found more in {source.path} that is like it.",
-        f"Read the samples first. If much of {source.path} belongs in none of these folders, many of these are wrong.",
+        "It is a little less sure of these, so look at the samples.",
     )
     return Card(
         kind=ACTION_KIND,
@@ -169,9 +160,12 @@ def _card(view: View, source: Folder, step: SecondStep) -> Card:
         folder=source.path,
         action=FILE_REST,
         ref=source.id,
-        sections=[about, *samples(view, step)],
+        sections=[about],
         hints=[
             star_to("file them too; the same undo card takes back both steps"),
             Hint("Delete it", f"to leave them in {source.path}."),
         ],
     )
+
+
+WORKFLOW = SecondStepping()

@@ -1,0 +1,1 @@
+"""The one way to move mail in batches. A workflow only selects; the gate, the offer and the filing are here."""

@@ -1,0 +1,114 @@
+"""The cards that take moves back: the last day's, or a whole batch. A batch's card is also its result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from athenad.domain.batches import Batch
+from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
+from athenad.domain.clock import has_passed
+from athenad.domain.folders import INBOX
+from athenad.domain.mail import DAY
+from athenad.domain.plan import Plan
+from athenad.domain.wording import count
+from athenad.workflows import results
+from athenad.workflows.base import Workflow
+from athenad.workflows.batches import filing
+from athenad.workflows.common.cards import ACTION_KIND, action_card, star_to
+from athenad.workflows.undo import taking_back
+from athenad.workflows.undo.taking_back import UNDOS, Result
+from athenad.workflows.view import View
+
+UNDO = "undo"
+BATCH_CARD_SECONDS = 30 * DAY
+QUICK_BATCH_SECONDS = 20  # such a one gets its card only when it is done
+LATEST_BATCHES = 2  # their cards go before any offer
+_NEW_FOLDERS = (
+    "New mail that Athena has since filed in the new folders by itself goes back to the inbox. Those folders are then "
+    "removed, unless they hold other mail."
+)
+
+
+class Undoing(Workflow):
+    """The `ref` of a card is its batch. The one without undoes the last day."""
+
+    actions = (UNDO,)
+    shows_cards_during_first_sync = True
+
+    def cards(self, view: View) -> Iterator[Card]:
+        about = Section.untitled(
+            "What Athena moved by itself in the last 24 hours, and you have not confirmed, goes back."
+        )
+        hints = [star_to("move it back to the inbox")]
+        yield action_card(view, UNDO, "Undo the last day's filing", sections=[about], hints=hints, rank=Rank.ALWAYS)
+        for newer, (number, batch) in enumerate(reversed(view.batches.items())):
+            may_be_quick = batch.filed is None and not has_passed(QUICK_BATCH_SECONDS, since=batch.at, now=view.now)
+            is_recent = view.now - batch.at < BATCH_CARD_SECONDS
+            if is_recent and not may_be_quick and view.folders.get(batch.sources[0]) and _can_undo(view, number):
+                yield _batch_card(view, number, batch, Rank.USEFUL if newer < LATEST_BATCHES else Rank.NOTICE)
+
+    def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
+        return [
+            replace(card, sections=[_where_they_went(view, card.ref), *card.sections]) if card.ref else card
+            for card in cards
+        ]
+
+    def answer(self, view: View, gesture: Gesture) -> Plan:
+        if gesture.verb is not Verb.STAR:
+            return Plan()
+        return _undo_last_day(view) if gesture.card.ref is None else _undo_batch(view, gesture.card.ref)
+
+    def follow_up(self, view: View) -> Plan:
+        undos = view.store.notes.all(UNDOS).items()
+        return sum((taking_back.follow_up(view, about, undo) for about, undo in undos), filing.follow_up(view))
+
+    def is_answerable(self, view: View, card: Card) -> bool:
+        return card.ref is None or _can_undo(view, card.ref)
+
+
+def _can_undo(view: View, number: int) -> bool:
+    return number in view.batches and view.store.journal.can_undo(number, view.folders.being_read)
+
+
+def _batch_card(view: View, number: int, batch: Batch, rank: Rank) -> Card:
+    sources = filing.sources_of(view, batch)
+    progress = f"Filing {count(batch.size)}" if batch.filed is None else f"Filed {count(batch.filed)}"
+    return Card(
+        kind=ACTION_KIND,
+        key=f"undo-batch:{number}",
+        home=view.layout.actions,
+        subject=f"{progress} from {sources}. Star to undo",
+        folder=view.path(batch.sources[0]),
+        action=UNDO,
+        ref=number,
+        sections=[Section.untitled(*filing.what_was_left_out(batch))],
+        hints=[star_to(f"move them all back to {sources}")],
+        tips=[_NEW_FOLDERS] if any(folder.is_new for folder in batch.folders) else [],
+        rank=rank if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result
+    )
+
+
+def _where_they_went(view: View, number: int) -> Section:
+    targets = view.store.journal.targets_of_batch(number)
+    return Section("Where they went", [f"{view.path(one.folder) or one.path}: {count(one.moves)}" for one in targets])
+
+
+def _undo_last_day(view: View) -> Plan:
+    entries = taking_back.unasked_since(view, view.now - DAY)
+    undo = taking_back.undo_of(view, entries)
+    if not taking_back.has_work(view, undo):
+        line = "No mail that Athena moved by itself in the last day is still there."
+        return results.report(view, UNDO, "Nothing to undo", line)
+    whereto = " to the inbox" if all(move.to == INBOX for move in taking_back.ways_back(view, entries)) else ""
+    return taking_back.start(UNDO, replace(undo, result=Result(whereto=whereto)))
+
+
+def _undo_batch(view: View, number: int) -> Plan:
+    batch = view.batches.get(number)
+    if batch is None:  # it has been undone, or that is under way
+        return Plan()
+    result = Result(whereto=f" to {filing.sources_of(view, batch)}", folder=view.path(batch.sources[0]))
+    undo = replace(taking_back.undo_of(view, batches=[number]), result=result)
+    return taking_back.start(f"batch:{number}", undo, batches=[number])
+
+
+WORKFLOW = Undoing()
