@@ -56,14 +56,14 @@ def write_maildir(home: Path, count: int, folders: int = FOLDERS) -> None:
     _write(home, count, folders, lambda folder: f"Folder{folder}", lambda folder: b"")
 
 
-def write_inbox(home: Path, count: int, *, share_from_lists: float) -> None:
+def write_inbox(home: Path, count: int, *, share_from_lists: float, folders: int = FOLDERS) -> None:
     """The same mail unfiled. About that share of the folders it would have had are mailing lists instead."""
 
     def list_id(folder: int) -> bytes:
         is_list = folder % 10 < 10 * share_from_lists
         return f"List-Id: <{word(folder)}.lists.example>\n".encode() if is_list else b""
 
-    _write(home, count, FOLDERS, lambda folder: ".", list_id)
+    _write(home, count, folders, lambda folder: ".", list_id)
 
 
 def _write(
