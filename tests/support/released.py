@@ -17,7 +17,7 @@ from athenad.domain.notes import Note, Notes
 from athenad.store.store import FILE_NAME
 from tests.support.owner import FLAGGED, SEEN
 
-SAMPLE = Path(__file__).parents[1] / "stores/format-1.tar.xz"
+SAMPLES = Path(__file__).parents[1] / "stores"
 # One sender writes both, so only words of over sixteen bytes tell them apart.
 LONG_WORDS = {
     "Insurance": Theme(
@@ -33,19 +33,24 @@ LONG_WORDS = {
 }
 
 
-def unpack(directory):
+def unpack(directory, store_format=1):
     """Leaves `state` and `Maildir` in the directory, and returns what the release knew and said at the end."""
-    with tarfile.open(SAMPLE) as sample:
+    with tarfile.open(SAMPLES / f"format-{store_format}.tar.xz") as sample:
         sample.extractall(directory, filter="data")
     return json.loads((directory / "story.json").read_text())
 
 
-def restore(athena, owner=None):
+def restore(athena, owner=None, store_format=1):
     """Gives athena the store and sets its clock back to the sample's time. With an owner, the mail is put back too."""
-    story, account = unpack(athena.directory), athena.account
+    story, account = unpack(athena.directory, store_format), athena.account
     with closing(sqlite3.connect(athena.config.state / FILE_NAME)) as store, store:
-        store.execute("UPDATE notes SET value = ? WHERE key = 'account'", [json.dumps([account.user, "127.0.0.1"])])
-    athena.configure(mode="move")
+        if store_format == 1:
+            store.execute("UPDATE notes SET value = json_set(value, '$[0]', ?) WHERE key = 'account'", [account.user])
+        else:
+            store.execute(
+                "UPDATE notes SET value = json_set(value, '$.user', ?) WHERE kind = 'account'", [account.user]
+            )
+    athena.configure(mode="move", rules=story.get("configured rules", []))
     athena.days_later = (story["at"] - time.time()) / 86400
     if owner and account.home:  # only Dovecot can be given the same UIDs
         owner.imap.logout()

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from athenad.domain.facts import LAST_RUN
+from tests.support.athena import settle
 from tests.support.owner import BILLS, SEEN, STYLES, TRAVEL, WORK, id_of, letter
 
 
@@ -116,3 +118,20 @@ def test_the_card_still_works_after_the_owner_has_deleted_one_of_the_two(owner, 
     owner.star(owner.card("inbox", message))
     tagging.run()
     assert owner.where(message) == [BILLS, "Trash"]
+
+
+@pytest.mark.parametrize("mode", ["tag", "move", "tidy"])
+@pytest.mark.parametrize("first_is_filed", [False, True])
+def test_more_twins_than_a_pass_judges_do_not_keep_it_busy(owner, moving, monkeypatch, mode, first_is_filed):
+    monkeypatch.setattr("athenad.workflows.route.VERDICTS_PER_PASS", 4)
+    raws = [letter(BILLS, owner.rng) for _ in range(6)]
+    owner.put(BILLS if first_is_filed else "INBOX", raws, [SEEN])
+    moving.configure(mode=mode, move_after="1h")
+    if first_is_filed:
+        moving.run()
+    for raw in raws:
+        deliver(owner, raw, to="alias@example.org")
+    with moving.cycle() as cycle:
+        started = moving.clock()
+        settle(cycle)
+        assert cycle.store.notes.get(LAST_RUN) > started, "it got as far as its background work"

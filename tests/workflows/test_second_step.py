@@ -2,6 +2,7 @@
 
 import math
 import re
+from email.utils import parseaddr
 
 import pytest
 
@@ -64,6 +65,18 @@ def test_its_card_goes(owner, athena, pile, offered, end):
     athena.run_after(days=8 * (end == "old"))
     assert not [card for card in owner.cards(action="file-rest") if "Second step" in card.header("Subject")]
     assert left_in_archive(owner) == {"undone": 96, "filed by hand": 0}.get(end, 74)
+
+
+def test_a_rule_that_was_written_after_its_offer_wins(owner, athena, pile, offered):
+    theme = next(iter(offered))
+    waiting = [item for item in owner.read("Archive") if pile[item.mail["Message-ID"]] == theme]
+    sender = parseaddr(waiting[0].mail["From"])[1]
+    ruled = {item.mail["Message-ID"] for item in waiting if sender in item.mail["From"]}
+    owner.create("Elsewhere"), owner.star(owner.card(action="file-rest", folder="Archive"))
+    athena.configure(rules=[{"sender": sender, "folder": "Elsewhere"}])
+    athena.run()
+    where = owner.mail()
+    assert ({where[message][0] for message in ruled}, left_in_archive(owner)) == ({"Archive"}, 48 + len(ruled))
 
 
 def test_an_old_card_of_the_first_step_does_not_take_the_second(owner, athena, pile, timid):

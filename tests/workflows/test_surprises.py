@@ -32,12 +32,17 @@ def test_resuming_accepts_a_disappearance(owner, moving):
     assert ("Family" in moving.learned(), moving.json("status")["paused"]) == (False, None)
 
 
-def test_an_unusual_number_of_moves_pauses_filing(owner, moving):
-    moving.configure(max_moves_per_hour=5)
-    owner.fill("INBOX", BILLS, 6, flags=())
+@pytest.mark.parametrize("judged_at_once", [4, 2000])
+def test_an_unusual_number_of_moves_pauses_filing_and_all_are_counted(owner, moving, monkeypatch, judged_at_once):
+    monkeypatch.setattr("athenad.workflows.route.VERDICTS_PER_PASS", judged_at_once)
+    moving.configure(max_moves_per_hour=3)
+    owner.fill("INBOX", BILLS, 10, flags=())
+    assert "Dry run: 10 moves" in moving.cli("run", "--dry-run")
     moving.run()
-    assert len(owner.read("INBOX")) == 6
-    owner.star(owner.card(action="resume"))
+    (card,) = owner.cards(action="resume")
+    assert (len(owner.read("INBOX")), "would have moved 10 messages" in card.body()) == (10, True)
+    assert "Dry run: 10 moves" in moving.cli("run", "--dry-run")
+    owner.star(card)
     moving.run()
     assert owner.read("INBOX") == []
 
