@@ -1,7 +1,7 @@
 """Whatever happens while a batch runs, it ends where the owner wanted, or says what is left."""
 
-import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -11,8 +11,10 @@ from athenad.cli.app import app
 from athenad.demo.big_inbox import BEEKEEPERS, NEIGHBOURS
 from athenad.domain.errors import Disconnected
 from athenad.domain.folders import INBOX
+from athenad.engine import state
 from athenad.sync.account import News
-from tests.support.athena import settle
+from athenad.workflows.undo.taking_back import UNDOS
+from tests.support.athena import settle, wait_for
 from tests.support.owner import TRAVEL, letter
 from tests.support.proxy import Fault
 from tests.support.sorting import do
@@ -76,6 +78,22 @@ def test_an_undo_while_it_runs_stops_it_and_all_returns(owner, approved):
         settle(cycle)
     assert (sizes(owner), own_folders(owner) & {BEES, STREET}) == ({INBOX: ALL}, set())
     assert owner.card(action="result").header("Subject").startswith("Undone: ")
+
+
+def test_the_command_undoes_it_while_a_move_is_on_its_way(owner, proxy, approved):
+    with approved.cycle() as cycle, ThreadPoolExecutor() as pool:
+        begin(owner, cycle)
+        commands = []
+
+        def type_undo():
+            commands.append(pool.submit(approved.process, "undo"))
+            with state.shared(approved.config) as store:
+                wait_for(lambda: commands[0].done() or store.notes.all(UNDOS))
+
+        proxy.just_before(MOVING, type_undo)
+        settle(cycle, News())
+    assert commands[0].result().stdout == f"Moved {2 * PER_PASS} messages back.\n"
+    assert sizes(owner) == {INBOX: ALL}
 
 
 @pytest.mark.on("pymap", "dovecot", "dovecot-no-move")
@@ -163,30 +181,36 @@ def test_a_new_folder_that_is_deleted_is_not_made_again(owner, approved):
     assert f"Not moved: {PER_LIST - deleted} messages" in owner.card(action="undo", folder=INBOX).body()
 
 
-def renumber(proxy, monkeypatch):
-    """Every folder gets a new UIDVALIDITY, and is then read again a few messages a pass, as from a slow server."""
+def renumber(owner, monkeypatch):
+    """Dovecot loses its lists of UIDs. The folders are then read again a few messages a pass, as from a slow server."""
     monkeypatch.setattr("athenad.sync.pacing.LONGEST_SLICE_SECONDS", 0)
-    monkeypatch.setattr("athenad.sync.fetching.FIRST_BATCH", 8)
-    monkeypatch.setattr("athenad.sync.download.IDS_AT_ONCE", 8)
-    proxy.on_reply = lambda reply: re.sub(rb"(UIDVALIDITY|COPYUID|APPENDUID) \d+", rb"\1 7", reply)
+    monkeypatch.setattr("athenad.sync.fetching.FIRST_BATCH", 2)
+    before = owner.imap.folder_status(INBOX)[b"UIDVALIDITY"]
+    owner.imap.logout()
+    for pattern in ("dovecot-uidlist", "dovecot.index*", "dovecot.list.index*"):
+        for file in owner.account.home.rglob(pattern):
+            file.unlink()
+    owner.connect()
+    assert owner.imap.folder_status(INBOX)[b"UIDVALIDITY"] != before
 
 
-def test_it_finishes_although_the_folders_are_renumbered(owner, proxy, approved, monkeypatch):
-    with approved.cycle() as cycle:
-        begin(owner, cycle)
-        renumber(proxy, monkeypatch)
-        settle(cycle, News())
+@pytest.mark.on("dovecot", "dovecot-no-move")
+def test_it_finishes_although_the_folders_are_renumbered(owner, approved, monkeypatch):
+    stop_midway(owner, approved)
+    renumber(owner, monkeypatch)
+    approved.run()
     assert (sizes(owner), approved.warnings()) == ({BEES: PER_LIST, STREET: PER_LIST}, [])
 
 
-def test_so_does_its_undo(owner, proxy, approved, monkeypatch):
+@pytest.mark.on("dovecot")
+def test_its_undo_finishes_although_the_folders_are_renumbered(owner, approved, monkeypatch):
     approved.run()
     owner.star(owner.card(action="undo", folder=INBOX))
     with approved.cycle() as cycle:
         cycle.run_pass()
-        assert 0 < sizes(owner)[INBOX] < ALL
-        renumber(proxy, monkeypatch)
-        settle(cycle, News())
+    assert 0 < sizes(owner)[INBOX] < ALL
+    renumber(owner, monkeypatch)
+    approved.run()
     assert sizes(owner) == {INBOX: ALL}
     assert owner.card(action="result").header("Subject") == f"Undone: {ALL} messages moved back to INBOX"
 
