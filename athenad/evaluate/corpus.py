@@ -21,7 +21,6 @@ from athenad.store.read_only import ReadOnlyStore
 from athenad.text import authorship
 from athenad.text.authorship import Author, Identities, Letter
 from athenad.text.features import Features, Lesson, extract_all
-from athenad.text.first_release import parsed_identity
 from athenad.text.parse import parse
 
 PARSED_AT_ONCE = 1000  # only their features are kept, which bounds memory
@@ -62,7 +61,6 @@ class _Parsed(NamedTuple):
 
 class _Found(NamedTuple):
     path: str
-    content_hash: int
     message: Message
 
 
@@ -121,9 +119,8 @@ def _corpus(parsed: Iterator[_Parsed], folders: Collection[str]) -> Corpus:
     owner, own_mail = _authorship(found, roles_on_disk(paths))
     roles = roles_on_disk(paths, Observed(own_mail=own_mail))
     ids = {path: folder for folder, path in enumerate(met, start=1) if roles[path] is Role.CLASS}
-    # Ties are broken by a hash, as the order on disk would give the folder away. The order decides each experiment's
-    # random draws, so the hash stays the first release's: figures from before and after a change then compare.
-    found.sort(key=lambda one: (one.message.features.date, one.content_hash))
+    # Ties are broken by a hash, as the order on disk would give the folder away.
+    found.sort(key=lambda one: (one.message.features.date, one.message.heading.identity))
     filed = [one for one in found if one.path in ids]
     left_out = {
         "unreadable or without a date": messages_found - len(found),
@@ -135,7 +132,7 @@ def _corpus(parsed: Iterator[_Parsed], folders: Collection[str]) -> Corpus:
         lessons=[Lesson(one.message.features, ids[one.path]) for one in filed],
         filed=[one.message for one in filed],
         sent=[one.message for one in found if roles[one.path] in _WRITTEN],
-        unfiled=[m for path, _, m in found if roles[path] in _UNFILED and m.heading.identity not in filed_somewhere],
+        unfiled=[m for path, m in found if roles[path] in _UNFILED and m.heading.identity not in filed_somewhere],
         own_addresses=owner.addresses,
         left_out=Counter({reason: messages for reason, messages in left_out.items() if messages}),
     )
@@ -147,13 +144,13 @@ def _usable(parsed: list[_Parsed]) -> Iterator[_Found]:
     ]
     extracted = extract_all([(mail, date) for _, mail, date in usable])
     for (one, mail, date), features in zip(usable, extracted, strict=True):
-        yield _Found(sys.intern(one.path), parsed_identity(mail), Message(Heading.of(mail, date), features, one.flags))
+        yield _Found(sys.intern(one.path), Message(Heading.of(mail, date), features, one.flags))
 
 
 def _authorship(found: list[_Found], roles: dict[str, Role]) -> tuple[Identities, frozenset[str]]:
     """Who the owner is, and the folders that hold nearly nothing but what they wrote, judged as on a server."""
     letters: defaultdict[str, list[Letter]] = defaultdict(list)
-    for path, _, (heading, features, _) in sorted(found, key=lambda one: -one.message.features.date):
+    for path, (heading, features, _) in sorted(found, key=lambda one: -one.message.features.date):
         letters[path].append(Letter(Author(heading.sender, heading.sender_name), features))
 
     def samples(*wanted: Role) -> list[list[Letter]]:
