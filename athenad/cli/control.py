@@ -18,6 +18,7 @@ def status(config_file: ConfigFile = None, as_json: AsJson = False) -> None:
     with state.shared(config) as store:
         facts = status_card.facts(view_of(store, config, Blend()))
         outdated = store.messages.count_outdated()
+        meanwhile = "waits" if store.first_release.places_to_read(messages=1) else "goes on"
     running = state.wake(config.state)
     if as_json:
         print_json(asdict(facts) | {"running": running})
@@ -29,7 +30,7 @@ def status(config_file: ConfigFile = None, as_json: AsJson = False) -> None:
         print(f"The daemon is not running. {last_run}\nStatus when it stopped: {headline}.")
     print_sections(status_card.details(facts))
     if outdated:
-        print(f"\nSince an upgrade, it still has {count(outdated)} to read again. Filing goes on meanwhile.")
+        print(f"\nSince an upgrade, it still has {count(outdated)} to read again. Filing {meanwhile} meanwhile.")
 
 
 def pause(config_file: ConfigFile = None) -> None:

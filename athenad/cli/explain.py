@@ -105,7 +105,7 @@ def _from_bytes(view: View, raw: bytes) -> _Given:
     if not raw.strip():
         raise AthenaError("The message is empty. Pipe in a whole message, such as a saved .eml file.")
     date = mail.date or int(view.now)
-    stored_as = view.store.messages.recognise([(mail, date)]).get(mail.identity, NOT_STORED)
+    stored_as = view.store.messages.by_identity([mail.identity]).get(mail.identity, NOT_STORED)
     return _Given(Heading.of(mail, date)._replace(id=stored_as), extract(mail, date))
 
 

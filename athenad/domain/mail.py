@@ -76,14 +76,13 @@ class Heading(NamedTuple):
     subject: str
     list_id: str
     traits: int = 0  # of Trait, added up
-    parsed_identity: int | None = None  # what the first release knew it by, and its identity until it is read again
     list_name: str = ""
 
     @classmethod
     def of(cls, mail: Mail, date: int) -> "Heading":
         """For a message that is not in a store."""
         about = (mail.sender, mail.sender_name, mail.subject, mail.list_id, mail.traits)
-        return cls(NOT_STORED, mail.identity, mail.message_id, date, *about, list_name=mail.list_name)
+        return cls(NOT_STORED, mail.identity, mail.message_id, date, *about, mail.list_name)
 
     def has(self, trait: Trait) -> bool:
         return bool(self.traits & trait.value)
@@ -91,8 +90,3 @@ class Heading(NamedTuple):
     @property
     def trusted_sender(self) -> str:
         return "" if self.has(Trait.FORGED) else self.sender
-
-    @property
-    def is_known_only_as_parsed(self) -> bool:
-        """The first release stored it, and its raw bytes have not been read since."""
-        return self.identity == self.parsed_identity

@@ -19,9 +19,9 @@ from athenad.engine.learn import Learner
 from athenad.execute.executor import Executor
 from athenad.imap.server import Server
 from athenad.store.store import Store
+from athenad.sync import first_release
 from athenad.sync.account import ANYWHERE, News, Sync, Synced
 from athenad.sync.fetching import withheld_places
-from athenad.sync.look_alikes import true_places
 from athenad.sync.reading import ShowProgress
 from athenad.sync.reread import Rereader
 from athenad.workflows import dispatch, other_store, status
@@ -84,6 +84,7 @@ class Cycle:
         """Fetching old mail again is of no use to a store that will be thrown away: turn `rereads` off for that."""
         self.server, self.store, self.learner = server, store, learner
         self.sync = Sync(server, store, config, show_progress)
+        self._upgrade = first_release.Upgrade(server, store, self.sync.allowance, learner.renew)
         self._rereader = Rereader(server, store, self.sync.allowance, learner.renew) if rereads else None
         self._executor, self._settings, self._clock = executor, config.settings, clock
         self._connected_at = self._cards_shown_at = clock()
@@ -101,7 +102,7 @@ class Cycle:
     def run_pass(self, news: News = ANYWHERE, *, was_asked: bool = False) -> Done:
         """Unless it `was_asked` for, a pass that finds nothing new ends there."""
         done = Done(seen=self.observe(news))
-        if not (done.seen.changed or self._last_pass_left_work or was_asked):
+        if self._upgrade.holds_up_filing or not (done.seen.changed or self._last_pass_left_work or was_asked):
             return done
 
         done.answers = self._answer_gestures(done.seen)
@@ -152,7 +153,8 @@ class Cycle:
         """Only carries out what the journal holds, and removes the folders of a batch that was undone."""
         while True:
             seen = self.observe()
-            if not self._move_mail() and (seen.complete or not seen.changed):
+            moved = 0 if self._upgrade.holds_up_filing else self._move_mail()
+            if not moved and (seen.complete or not seen.changed):
                 break
         all_views = [folder.path for folder in self.store.folders.all().having(Role.ATHENA)]
         if seen.complete and self._remove_unused_folders(homes=all_views):
@@ -162,7 +164,7 @@ class Cycle:
 
     def observe(self, news: News = ANYWHERE) -> Synced:
         """Brings the store and the model up to date. `changed` tells whether either had news."""
-        synced = self.sync.run(self._clock(), news)
+        synced = self._go_on_upgrading(self.sync.run(self._clock(), news))
         self._look_for_another_store(complete=synced.complete)
         settled = self._settle_lost_moves(synced.unread) if synced.complete else 0
         learned = self.learner.update(self._clock(), complete=synced.complete)
@@ -171,6 +173,16 @@ class Cycle:
                 self.learner.tune_if_due(self._settings.threshold)
             self.store.warnings.update(Topic.TOO_LITTLE, status.TOO_LITTLE, applies=not self.learner.model.knows_enough)
         return synced._replace(changed=any((synced.changed, settled, learned)))
+
+    def _go_on_upgrading(self, synced: Synced) -> Synced:
+        """No sync is complete while mail is known only as the first release knew it."""
+        upgrade, now = self._upgrade, self._clock()
+        has_read = upgrade.go_on(synced.unread, now, complete=synced.complete)
+        return synced._replace(
+            changed=synced.changed or has_read,
+            complete=synced.complete and not upgrade.holds_up_filing,
+            unread=synced.unread.union(upgrade.refused(now)),
+        )
 
     def _look_for_another_store(self, *, complete: bool) -> None:
         view = self.view()
@@ -185,11 +197,9 @@ class Cycle:
         sent = [e for e in journal.sent() if e.source_path not in unread and e.target_path not in unread]
         withheld = withheld_places(self.store) if sent else []  # any of them could be the copy
         sent = [e for e in sent if not any(one.folder == e.target and one.uid >= e.target_uidnext for one in withheld)]
-        places = true_places(self.server, self.store, sent)
-        sent = [entry for entry in sent if entry.message in places]
         by_fate = recovery.examine_all(
             sent,
-            places,
+            self.store.places.of(entry.message for entry in sent),
             self.store.folders.all(),
             last_seen_in=self.store.travels.last_folder,
             can_move=self.server.can("MOVE"),

@@ -15,7 +15,7 @@ from athenad.store.store import Store
 log = logging.getLogger(__name__)
 
 FILE_NAME = "model.npz"
-FORMAT = 2  # one in another format is not used
+FORMAT = 3  # one in another format is not used
 
 
 class Loaded(NamedTuple):

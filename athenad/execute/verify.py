@@ -11,7 +11,6 @@ from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
 from athenad.store.places import Found
 from athenad.store.store import Store
-from athenad.text import first_release
 from athenad.text.parse import message_id, parse
 
 
@@ -74,7 +73,7 @@ def read_as(heading: Heading, start: Fetched) -> Mail | None:
         mail = parse(start.body or b"")
     except Unreadable:
         return None
-    return mail if mail.identity == heading.identity or first_release.is_its_message(mail, heading) else None
+    return mail if mail.identity == heading.identity else None
 
 
 def _has_its_message_id(header: Fetched, heading: Heading) -> bool:

@@ -12,7 +12,6 @@ from athenad.domain.clock import horizon
 from athenad.domain.folders import Folder, Folders
 from athenad.domain.mail import Mail
 from athenad.store.database import IN, Writable
-from athenad.text import first_release
 
 # cards.home_uidvalidity is NULL until the card is first read back. Then it is that of its home, or this.
 _READ_BACK_ELSEWHERE = 0
@@ -34,12 +33,6 @@ class Repeats(NamedTuple):
     astray: int  # of those, how many were never read back at their home
 
 
-class CardPlace(NamedTuple):
-    token: str
-    folder: int
-    uid: int
-
-
 class CardTable(Writable):
     """It has no reader, since workflows only say which cards should exist."""
 
@@ -56,13 +49,13 @@ class CardTable(Writable):
         """The token is not enough: the content must be the card's own, or it is someone's mail."""
         if not mail.token:
             return False
-        sql = "SELECT card, identity, identity_is_parsed, home_uidvalidity FROM cards WHERE token = ?"
+        sql = "SELECT card, identity, home_uidvalidity FROM cards WHERE token = ?"
         rows = self._read.rows(sql, mail.token)
         if not rows:
             return False
-        ((stored, identity, identity_is_parsed, home_uidvalidity),) = rows
+        ((stored, identity, home_uidvalidity),) = rows
         card = _CARD.validate_json(stored)
-        is_intact = identity == (first_release.parsed_identity(mail) if identity_is_parsed else mail.identity)
+        is_intact = identity == mail.identity
         if home_uidvalidity is not None:  # it has been read back before
             return bool(is_intact)
         # Some servers rewrite what they are given, so the first copy read back at home sets the standard.
@@ -70,24 +63,13 @@ class CardTable(Writable):
         if not is_at_home and not is_intact:
             return False
         self._db.run(
-            """UPDATE cards SET identity = ?, identity_is_parsed = 0, home_uidvalidity = ?,
+            """UPDATE cards SET identity = ?, home_uidvalidity = ?,
             state = iif(state = 'pending', 'live', state) WHERE token = ?""",
             mail.identity,
             folder.uidvalidity if is_at_home else _READ_BACK_ELSEWHERE,
             mail.token,
         )
         return True
-
-    def with_parsed_identity(self) -> list[CardPlace]:
-        """Where the cards are that the first release wrote, and that have not been read again."""
-        rows = self._read.rows(
-            """SELECT token, folder, uid FROM places INDEXED BY places_by_card CROSS JOIN cards ON token = places.card
-            WHERE places.card IS NOT NULL AND identity_is_parsed"""
-        )
-        return [CardPlace(*row) for row in rows]
-
-    def set_identity(self, token: str, identity: int) -> None:
-        self._db.run("UPDATE cards SET identity = ?, identity_is_parsed = 0 WHERE token = ?", identity, token)
 
     def issued(self, folders: Folders) -> list[Issued]:
         """Those that are, or should be, on the server."""

@@ -1,7 +1,6 @@
 """Each message's heading and features. Bodies are never stored."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +8,11 @@ from numpy.typing import NDArray
 
 from athenad.domain.mail import Heading, Mail
 from athenad.store.database import IN, Table, Writable
-from athenad.text import first_release
 from athenad.text.features import VERSION, Features
 
 MAX_MATCHES = 10
 
-_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, traits, parsed_identity, list_name"
-_NOT_READ_AGAIN = "identity = parsed_identity"  # as Heading.is_known_only_as_parsed
+_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, traits, list_name"
 _TERM = np.dtype("<u4")
 _ABOVE_ANY_UID = 10**10
 
@@ -48,15 +45,6 @@ class _Columns(NamedTuple):
 class MessageReader(Table):
     def by_identity(self, identities: Collection[int]) -> dict[int, int]:
         return dict(self._read.rows(f"SELECT identity, id FROM messages WHERE identity {IN}", list(identities)))
-
-    def recognise(self, dated: Sequence[tuple[Mail, int]]) -> dict[int, int]:
-        """The ids, by identity, of those of the messages that are known. Each comes with its believable date."""
-        ids = self.by_identity([mail.identity for mail, _ in dated])
-        if self._read.value("SELECT 1 FROM messages WHERE parsed_identity IS NOT NULL LIMIT 1"):
-            for mail, date in dated:
-                if mail.identity not in ids and (old := self._known_to_first_release(mail, date)):
-                    ids[mail.identity] = old.id
-        return ids
 
     def has_outdated(self) -> bool:
         return bool(self._read.value("SELECT 1 FROM messages WHERE features_version < ? LIMIT 1", VERSION))
@@ -93,20 +81,15 @@ class MessageReader(Table):
     def features(self, messages: Iterable[int], *, spelled: bool = False) -> dict[int, Features]:
         """The spellings are most of their size, and only explanations and names need them."""
         rows = self._read.rows(
-            f"""SELECT id, features_version, date, terms, counts, trails, iif(? OR features_version = ?, spellings, x'')
+            f"""SELECT id, date, terms, counts, trails, iif(?, spellings, x'')
             FROM messages JOIN features ON message = id WHERE id {IN}""",
             spelled,
-            first_release.FEATURES_VERSION,
             list(messages),
         )
-        found = {}
-        for message, version, date, terms, counts, trails, spellings in rows:
-            features = Features(date, _unpacked(terms), np.frombuffer(counts, np.uint8), _unpacked(trails), spellings)
-            if version == first_release.FEATURES_VERSION:
-                features = first_release.rehashed(features)
-                features = features if spelled else replace(features, spellings=b"")
-            found[message] = features
-        return found
+        return {
+            message: Features(date, _unpacked(terms), np.frombuffer(counts, np.uint8), _unpacked(trails), spellings)
+            for message, date, terms, counts, trails, spellings in rows
+        }
 
     def trails(self, messages: Iterable[int]) -> dict[int, NDArray[np.uint32]]:
         rows = self._read.rows(f"SELECT message, trails FROM features WHERE message {IN}", list(messages))
@@ -124,14 +107,6 @@ class MessageReader(Table):
 
     def without_features(self, messages: Collection[int]) -> set[int]:
         return set(messages) - self.feature_versions(messages).keys()
-
-    def _known_to_first_release(self, mail: Mail, date: int) -> Heading | None:
-        for heading in self._headings("parsed_identity = ?", first_release.parsed_identity(mail)):
-            return heading
-        for heading in self._headings(f"{_NOT_READ_AGAIN} AND identity = ?", first_release.undated_identity(mail)):
-            return heading
-        of_that_date = self._headings(f"{_NOT_READ_AGAIN} AND date = ?", date)
-        return next((heading for heading in of_that_date if first_release.resembles(mail, heading)), None)
 
     def _headings(self, condition: str, *parameters: object) -> list[Heading]:
         rows = self._read.rows(f"SELECT {_HEADING} FROM messages WHERE {condition}", *parameters)
@@ -160,8 +135,6 @@ class MessageTable(MessageReader, Writable):
             WHERE id = :id""",
             rows,
         )
-        # Two that the first release told apart may now be alike. The second then keeps its old identity.
-        self._db.each(f"UPDATE OR IGNORE messages SET identity = :identity WHERE id = :id AND {_NOT_READ_AGAIN}", rows)
         self._set_features({message: reading.features for message, reading in by_message.items()})
         for table in ("verdicts", "departures"):  # so that they are judged again
             self._db.run(f"UPDATE {table} SET basis = '' WHERE message {IN}", list(by_message))

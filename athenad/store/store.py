@@ -14,6 +14,7 @@ from athenad.store.database import Database
 from athenad.store.deeds import DeedTable
 from athenad.store.deliveries import DeliveryTable
 from athenad.store.dismissals import DismissalTable
+from athenad.store.first_release import FirstReleaseTable
 from athenad.store.folders import FolderTable
 from athenad.store.journal import Journal
 from athenad.store.lessons import LessonTable
@@ -51,6 +52,7 @@ class Store:
         self.deeds = DeedTable(db)
         self.deliveries = DeliveryTable(db)
         self.dismissals = DismissalTable(db)
+        self.first_release = FirstReleaseTable(db)
         self.folders = FolderTable(db)
         self.journal = Journal(db)
         self.lessons = LessonTable(db)

@@ -16,7 +16,6 @@ from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Wanted
 from athenad.sync.placing import Placer, Saved
 from athenad.sync.quarantine import Quarantine
 from athenad.sync.second_core import Parser, Reads
-from athenad.text.reading import Raw
 
 QUARANTINES = Notes[int, Quarantine]("quarantine", Quarantine, Owner.FOLDER)
 MAX_UNSAVED = 4  # batches
@@ -26,10 +25,6 @@ IDS_AT_ONCE = 4096
 class _Unsaved(NamedTuple):
     batch: Batch
     reads: Future[Reads]
-
-
-def raw(batch: Batch) -> list[Raw]:
-    return [Raw(bytes(one.body or b""), one.arrived) for one in batch.given.values()]
 
 
 class Downloader:
@@ -82,7 +77,7 @@ class Downloader:
 
         try:
             for batch in self._fetcher.batches(wanted, may_go_on):
-                unsaved.append(_Unsaved(batch, parser.submit(raw(batch), now)))
+                unsaved.append(_Unsaved(batch, parser.submit(batch.raw, now)))
                 while unsaved and (unsaved[0].reads.done() or len(unsaved) > MAX_UNSAVED):
                     yield save_oldest()
         except Disconnected:

@@ -16,6 +16,7 @@ from athenad.imap.stream import Answer, Request
 from athenad.store.places import Problem
 from athenad.store.store import Store
 from athenad.sync.quarantine import Quarantine
+from athenad.text.reading import Raw
 
 # Downloads start small, so that the first mail is in the store soon, and double from there.
 FIRST_BATCH, LARGEST_BATCH = 64, 512
@@ -38,6 +39,10 @@ class Batch(NamedTuple):
     folder: Folder
     given: dict[int, Fetched]
     withheld: dict[int, str]  # why, by UID
+
+    @property
+    def raw(self) -> list[Raw]:
+        return [Raw(bytes(one.body or b""), one.arrived) for one in self.given.values()]
 
 
 def withheld_places(store: Store) -> list[Problem]:

@@ -12,6 +12,7 @@ from athenad.imap.replies import Fetched
 from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
+from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
 from athenad.sync.fetching import Batch
 from athenad.sync.second_core import Reads
@@ -36,6 +37,7 @@ class Placer:
         found = [self._skipped(Fetched(uid, Marks()), why) for uid, why in batch.withheld.items()]
         mail: dict[int, Reading] = {}  # by UID
         with self._store.db.transaction():
+            first_release.identify_downloaded(self._store, batch, reads)
             for fetched, read in zip(batch.given.values(), reads, strict=True):
                 if isinstance(read, Unreadable):
                     found.append(self._skipped(fetched, str(read)))
@@ -43,7 +45,7 @@ class Placer:
                     found.append(Found(fetched.uid, fetched.marks, card=read.mail.token))
                 else:
                     mail[fetched.uid] = Reading(read.mail, read.features, fetched.server_id)
-            known = self._store.messages.recognise([(one.mail, one.features.date) for one in mail.values()])
+            known = self._store.messages.by_identity([one.mail.identity for one in mail.values()])
             ids = self._only_kept(known) if self._folder.role is Role.SHARED else self._remember(mail.values(), known)
             found += [Found(uid, batch.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
             self.place(found, batch.given)

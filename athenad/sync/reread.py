@@ -8,17 +8,15 @@ from dataclasses import dataclass
 
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder
-from athenad.domain.mail import DAY, Heading
+from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
-from athenad.sync.download import raw
-from athenad.sync.fetching import Fetcher, MayGoOn, Wanted
+from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Wanted
 from athenad.sync.folders import by_urgency
 from athenad.sync.quarantine import Quarantine
-from athenad.text import first_release
 from athenad.text.reading import Read, read_all
 
 MESSAGES_PER_SLICE = 400
@@ -45,15 +43,11 @@ class Rereader:
     def __init__(self, server: Server, store: Store, allowance: Allowance, renew: Renew) -> None:
         self._store, self._allowance, self._renew = store, allowance, renew
         self._fetcher = Fetcher(server, store, QUARANTINES)
-        self._has_read_cards = False
         self._round_started_at: float | None = None
         self._slices: Iterator[tuple[Folder, dict[int, int]]] = iter(())
 
     def run_slice(self, now: float) -> bool:
         """False if there is nothing to do for now."""
-        if not self._has_read_cards:
-            self._has_read_cards = True
-            self._reread_cards(now)
         if not self._store.messages.has_outdated() or self._has_used_its_share(now):
             return False
         if self._round_started_at is None or has_passed(DAY, since=self._round_started_at, now=now):
@@ -78,19 +72,10 @@ class Rereader:
         headings = self._store.messages.headings(message_at.values())
         for readings in self._fetch(folder, message_at, lambda _: not self._has_used_its_share(now), now):
             by_message = {message_at[uid]: one for uid, one in readings.items()}
-            self._renew({message: one for message, one in by_message.items() if _is_meant(one, headings[message])})
+            # Another message may be at that UID, if the folder was made anew since the sync.
+            self._renew({m: one for m, one in by_message.items() if one.mail.identity == headings[m].identity})
         if self._has_used_its_share(now):
             self._round_started_at = None  # so that the rest of this slice is not passed over
-
-    def _reread_cards(self, now: float) -> None:
-        """Those of the first release, which are few and small. Afterwards they too are known by their raw bytes."""
-        old_cards = self._store.cards.with_parsed_identity()
-        for number in {card.folder for card in old_cards}:
-            token_at = {card.uid: card.token for card in old_cards if card.folder == number}
-            for readings in self._fetch(self._store.folders.all().by_id[number], token_at, lambda _: True, now):
-                for uid, one in readings.items():
-                    if one.mail.token == token_at[uid]:
-                        self._store.cards.set_identity(one.mail.token, one.mail.identity)
 
     def _fetch(
         self, folder: Folder, uids: Collection[int], may_go_on: MayGoOn, now: float
@@ -103,17 +88,13 @@ class Rereader:
         for batch in self._fetcher.batches([Wanted(folder, sorted(set(uids) - withheld.uids))], may_go_on):
             withheld = Withheld(withheld.uids.union(batch.withheld), withheld.since)
             self._store.notes.set(note, withheld if withheld.uids else None)
-            reads = zip(batch.given.values(), read_all(raw(batch), now), strict=True)
-            yield {one.uid: Reading(*read, one.server_id) for one, read in reads if isinstance(read, Read)}
+            yield readings_of(batch, now)
 
     def _has_used_its_share(self, now: float) -> bool:
         return self._allowance.share_used(now) >= ALLOWANCE_SHARE
 
 
-def _is_meant(reading: Reading, heading: Heading) -> bool:
-    """The UID says so. This only guards against a folder made anew since the sync, and must excuse a changed parser."""
-    mail = reading.mail
-    if mail.identity == heading.identity or first_release.is_its_message(mail, heading):
-        return True
-    has_its_message_id = bool(mail.message_id) and mail.message_id == heading.message_id
-    return heading.is_known_only_as_parsed and (has_its_message_id or reading.features.date == heading.date)
+def readings_of(batch: Batch, now: float) -> dict[int, Reading]:
+    """By UID, of those that can be parsed."""
+    reads = zip(batch.given.values(), read_all(batch.raw, now), strict=True)
+    return {one.uid: Reading(*read, one.server_id) for one, read in reads if isinstance(read, Read)}

@@ -18,12 +18,6 @@ def text(message: Part) -> str:
     return _text(message, MAX_FORWARDS)[:MAX_TEXT]
 
 
-def card_text(card: Part) -> str:
-    """Exactly as we wrote it, since the first release knew its cards by that."""
-    plain = (part.text for part in _leaves(card) if part.content_type == "text/plain")
-    return "\n".join(plain).strip()[:MAX_TEXT]
-
-
 def attachment_names(message: Part) -> Iterator[str]:
     names = (part.get_filename() for part in _leaves(message) if not is_inline_text(part))
     return (mime.decoded(name) for name in names if name)

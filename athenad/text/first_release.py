@@ -1,44 +1,21 @@
-"""Makes sense of what the first release stored, until each message has been fetched again.
+"""How the first release told messages apart: by a hash of their parsed text. Only its upgrade may use this."""
 
-Its identities were hashes of parsed text, and its features (version 1) left out the middle of long words.
-"""
-
-import re
 from dataclasses import replace
 from hashlib import blake2b
 
-import numpy as np
-
 from athenad.domain.mail import Heading, Mail
-from athenad.text import hashing
-from athenad.text.features import Features
-from athenad.text.terms import hash_of
-
-FEATURES_VERSION = 1
-
-_LONG_WORD = re.compile(rb" [^ ]{%d}" % (hashing.LONGEST_WITHOUT_MIDDLE + 1))
+from athenad.text import mime
 
 
-def parsed_identity(mail: Mail) -> int:
-    """What it was then, as long as the parser still reads this message as it did."""
-    heading = (mail.message_id, str(mail.date), mail.sender, mail.subject, mail.list_id)
-    parts = (*heading, *mail.recipients, *mail.attachments)
-    start = mail.text[:2000].encode().translate(None, b" \t\r\n")[:1000]
-    return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)
+def old_identities(mail: Mail) -> list[int]:
+    """If the parser reads it as it did then, but perhaps for a date that it could not read, as one in CET."""
+    return [_hashed(mail), _hashed(replace(mail, date=None))]
 
 
-def undated_identity(mail: Mail) -> int:
-    """What it was if that parser could not read its date, as with one in CET."""
-    return parsed_identity(replace(mail, date=None))
-
-
-def is_its_message(mail: Mail, heading: Heading) -> bool:
-    """Whether a message that was fetched from a known place is the one that the first release stored."""
-    if heading.parsed_identity is None:
-        return False
-    return parsed_identity(mail) == heading.parsed_identity or (
-        heading.is_known_only_as_parsed and (undated_identity(mail) == heading.identity or resembles(mail, heading))
-    )
+def old_card_identity(card: Mail, raw: bytes) -> int:
+    """Its text was the plain part, exactly as it was written."""
+    plain = (part.text for part in mime.read(raw).walk() if part.content_type == "text/plain")
+    return _hashed(replace(card, text="\n".join(plain).strip()))
 
 
 def resembles(mail: Mail, heading: Heading) -> bool:
@@ -49,14 +26,8 @@ def resembles(mail: Mail, heading: Heading) -> bool:
     return any(agreeing) if mail.message_id else all(agreeing)
 
 
-def rehashed(stored: Features) -> Features:
-    """Gives long words the hashes that they have in new mail, from their spellings. Short ones are unchanged."""
-    if not _LONG_WORD.search(b" " + stored.spellings):
-        return stored
-    new = hashing.split(stored.spellings).hashes.astype(np.uint32)
-    old = stored.terms[: len(new)]  # those of the text come first, sorted, and in the order of the spellings
-    hashes = hash_of(stored.terms)
-    nearest = np.minimum(old.searchsorted(hashes), len(old) - 1)
-    is_spelled = old[nearest] == hashes  # in any field: the subject's words are in the text too
-    fields = stored.terms - hashes
-    return replace(stored, terms=fields + np.where(is_spelled, new[nearest], hashes))
+def _hashed(mail: Mail) -> int:
+    heading = (mail.message_id, str(mail.date), mail.sender, mail.subject, mail.list_id)
+    parts = (*heading, *mail.recipients, *mail.attachments)
+    start = mail.text[:2000].encode().translate(None, b" \t\r\n")[:1000]
+    return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)

@@ -58,7 +58,7 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
     token = one_line(first("x-athena-token")) if sender == CARD_ADDRESS and "received" not in message else ""
     subject = one_line(first("subject"))
     list_name, _, list_id = first("list-id").rpartition("<")
-    text = body.card_text(message) if token else body.text(message)
+    text = body.text(message)
     return Mail(
         identity=known_as,
         message_id=one_line(first("message-id")),

@@ -16,7 +16,7 @@ BULK, POST, REPLY = Trait.BULK, Trait.BULK | Trait.DISCUSSION, Trait.REPLY
 def mail(sender, name="", subject="Hello {}", count=12, list_id="", list_name="", traits=0):
     """A {} in the sender, name, subject or List-Id is another number in each message."""
     return [
-        Heading(0, 0, "", 0, *(text.format(n) for text in (sender, name, subject, list_id)), traits, None, list_name)
+        Heading(0, 0, "", 0, *(text.format(n) for text in (sender, name, subject, list_id)), traits, list_name)
         for n in range(count)
     ]
 

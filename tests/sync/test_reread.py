@@ -1,20 +1,17 @@
 """Features of an older version are fetched again in the background, and the parser may change meanwhile."""
 
 import re
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
-from athenad.demo.mailbox import write
 from athenad.domain.errors import Disconnected
 from athenad.engine import state
 from athenad.imap import quirks
 from athenad.imap.arguments import expand
-from athenad.store.messages import Reading
-from athenad.store.store import Store
-from athenad.text import first_release, headers, parse
-from athenad.text.features import VERSION, extract
+from athenad.text import headers, parse
+from athenad.text.features import VERSION
 from tests.support import released
 from tests.support.owner import BILLS, FOLDERS, TRAVEL, WORK, letter
 from tests.support.proxy import Fault
@@ -43,42 +40,6 @@ def raise_the_version(monkeypatch):
     monkeypatch.setattr("athenad.text.features.VERSION", VERSION + 1)
 
 
-def test_old_features_mean_at_once_what_new_ones_do(tmp_path):
-    released.unpack(tmp_path)
-    with closing(Store(tmp_path / "state")) as store:
-        mails = [parse.parse(file.read_bytes()) for file in (tmp_path / "Maildir").glob("*/cur/*")]
-        ids = store.messages.recognise([(mail, mail.date) for mail in mails if not mail.token])
-        stored = store.messages.features(ids.values(), spelled=True)
-    assert len(stored) > 100
-    for mail in (mail for mail in mails if not mail.token):
-        old, new = stored[ids[mail.identity]], extract(mail, mail.date)
-        unspelled = 1 if mail.sender_name == "Канцелярия" else 0  # a long word in a name is not in the text
-        assert len(set(new.terms) - set(old.terms)) == unspelled
-        assert (old.words_by_term(), sorted(old.trails)) == (new.words_by_term(), sorted(new.trails))
-
-
-def test_mail_is_filed_meanwhile_and_a_restart_goes_on_where_it_was(owner, athena, monkeypatch):
-    monkeypatch.setattr("athenad.sync.reread.MESSAGES_PER_SLICE", 10)
-    released.restore(athena, owner)
-    athena.cli("resume")
-    total, left = outdated(athena), []
-    assert "messages to read again" in athena.cli("status")
-    while not left or left[-1]:
-        with athena.cycle() as cycle:  # a restart each time
-            (folder, theme), rng = owner.rng.choice(list(released.LONG_WORDS.items())), owner.rng
-            (message,) = owner.put("INBOX", [write(theme, rng, int(athena.clock()))], ())
-            for _ in range(14):
-                cycle.run_pass()
-        assert message in [item.mail["Message-ID"] for item in owner.read(folder)]
-        left.append(outdated(athena))
-    assert total > left[0] > left[1] > 0
-    assert athena.learned()["School"] == 14  # which also compares the model with a fresh build
-    with state.shared(athena.config) as store:
-        assert store.cards.with_parsed_identity() == []
-        headings = store.messages.headings(range(total + 1)).values()
-        assert not [heading for heading in headings if heading.identity == heading.parsed_identity]
-
-
 @pytest.mark.parametrize("read_again", [False, True], ids=["before it is read again", "after"])
 def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch, read_again):
     mail = released.restore(athena, owner)["mail"]
@@ -92,6 +53,21 @@ def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch
     where = owner.mail()
     assert [where[message] for message in (mail["corrected"], mail["dragged back"], None)] == [["INBOX"]] * 3
     assert (owner.cards(about=mail["dismissed"]), outdated(athena)) == ([], 0)
+
+
+def test_mail_is_filed_meanwhile_and_a_restart_goes_on_where_it_was(owner, moving, monkeypatch):
+    monkeypatch.setattr("athenad.sync.reread.MESSAGES_PER_SLICE", 5)
+    raise_the_version(monkeypatch)
+    total, left = outdated(moving), []
+    assert "messages to read again. Filing goes on" in moving.cli("status")
+    while not left or left[-1]:
+        bill = owner.receive(BILLS)
+        with moving.cycle() as cycle:  # a restart each time
+            for _ in range(6):
+                cycle.run_pass()
+        assert owner.where(bill) == [BILLS]
+        left.append(outdated(moving))
+    assert total > left[0] > left[1] > 0
 
 
 def test_a_new_version_reaches_the_model_and_its_snapshot(owner, moving, monkeypatch):
@@ -151,55 +127,6 @@ def test_a_dry_run_fetches_no_old_mail(proxy, tagging, monkeypatch):
     proxy.commands.clear()
     tagging.cli("run", "--dry-run")
     assert proxy.sent(DOWNLOAD) == []
-
-
-def test_old_mail_is_known_by_its_heading_only_until_it_is_read_again(tmp_path):
-    released.unpack(tmp_path)
-    mail = parse.parse(next((tmp_path / "Maildir/Travel/cur").iterdir()).read_bytes())
-    alike = replace(mail, identity=1, text="Other text.")
-    stranger = replace(alike, identity=2, message_id="<other@example.org>")
-    with closing(Store(tmp_path / "state")) as store:
-        dated = [(one, mail.date) for one in (mail, alike, stranger)]
-        ids = store.messages.recognise(dated)
-        assert ids.keys() == {mail.identity, alike.identity}
-        store.messages.renew({ids[mail.identity]: Reading(mail, extract(mail, mail.date))})
-        assert store.messages.recognise(dated).keys() == {mail.identity}
-
-
-def as_the_first_release_stored(store, raw, **misread):
-    mail = parse.parse(raw)
-    sql = "UPDATE messages SET identity = ?1, parsed_identity = ?1, features_version = 1 WHERE identity = ?2"
-    store.db.run(sql, first_release.parsed_identity(replace(mail, **misread)), mail.identity)
-
-
-def test_old_mail_whose_date_could_not_be_read_is_no_stranger(owner, moving):
-    raw = re.sub(rb"Date: .*", b"Date: 1 Mar 2021 10:00:00 CET\r", letter(BILLS))
-    (bill,) = owner.put(TRAVEL, [raw], ())
-    moving.run()
-    with state.owned(moving.config) as store:
-        as_the_first_release_stored(store, raw, date=None)
-        store.db.run("UPDATE messages SET date = arrived_at WHERE message_id = ?", bill)
-    owner.drag(owner.find(bill), "INBOX")
-    moving.run()
-    assert owner.where(bill) == ["INBOX"]
-
-
-@pytest.mark.on("dovecot-no-move")
-@pytest.mark.parametrize("copied", ["before", "after"], ids=["a look-alike", "the copy"])
-def test_only_its_exact_copy_lets_an_old_original_be_purged(owner, moving, proxy, copied):
-    raw = letter(BILLS)
-    alike = raw.replace(b"\r\n\r\n", b"\r\n\r\nOther text. ", 1)
-    (bill,) = owner.put("INBOX", [raw], ())
-    proxy.fail(b"UID COPY", Fault("cut", copied))
-    with suppress(Disconnected):
-        moving.run()
-    with state.owned(moving.config) as store:
-        as_the_first_release_stored(store, raw, text="as it was read then")
-    look_alikes = [alike] if copied == "before" else []
-    owner.put(BILLS, look_alikes)
-    moving.run()
-    found = [(item.folder, item.raw) for item in owner.everything() if item.mail["Message-ID"] == bill]
-    assert found == [(BILLS, one) for one in [*look_alikes, raw]]
 
 
 @pytest.mark.parametrize("mode", ["move", "tag"])

@@ -4,9 +4,6 @@ import base64
 
 import pytest
 
-from athenad.cards.render import Original, render
-from athenad.domain.cards import Card
-from athenad.domain.mail import Heading
 from athenad.text.parse import parse
 
 FOOTER = "This list is run by volunteers. To leave it, or to get a digest, write to the address below. " * 3 + "Bye."
@@ -112,11 +109,3 @@ def test_what_a_client_shows_is_read(page):
 
 def test_an_empty_page():
     assert text_of(multipart("mixed", html(""), plain("Text"))) == "Text"
-
-
-def test_a_card_is_read_as_the_first_release_read_it():
-    heading = Heading(1, 1, "<1@example.org>", 0, "desk@example.org", "Büro, Nord", "Re:=?utf-8?Q?a?= 見積", "")
-    card = Card(kind="inbox", key="k", home="Athena", subject="Work?", message=1, folder="Work")
-    mail = parse(render(card, "secret", Original(heading, "Café\u200c\u034f \u200c&nbsp;menu"), 0))
-    assert (mail.token, mail.claims_to_be_card, mail.subject) == ("secret", True, f"Work? {heading.subject}")
-    assert mail.text.count("> Café\u200c\u034f \u200c&nbsp;menu") == 1

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from athenad.store.formats import format_1, format_2, format_3, format_4, format_5, format_6_moves
+from athenad.store.formats import format_1, format_2, format_3, format_4, format_5, format_6
 
 APPLICATION_ID = 0x41544844  # "ATHD"
 
@@ -14,6 +14,6 @@ UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (
     format_3.upgrade,
     format_4.upgrade,
     format_5.upgrade,
-    format_6_moves.upgrade,
+    format_6.upgrade,
 )
 CURRENT = len(UPGRADES)
