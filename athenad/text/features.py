@@ -19,7 +19,7 @@ from athenad.text.words import spaced, thread_subject
 
 # Raise it with any change to what a message's bytes give, in the parser or here. Stored features of a lower
 # version are then fetched again in the background, and are used as they are until then.
-VERSION = 5
+VERSION = 6
 
 SERIES_LETTERS = 12  # of the subject
 MAX_PLUS_ADDRESSES = 2

@@ -1,47 +1,27 @@
 """Sets up the standard library's `email`, which reads the structure, transfer encodings, charsets and encoded words."""
 
 import base64
-import codecs
 import email.policy
-import encodings.aliases
 import re
 from email.message import Message
 from email.parser import BytesParser
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, cast
+
+import webencodings
 
 MAX_HEADER = 4096  # characters of one header, as `email` takes quadratic time over some
 MAX_DEPTH = 10  # multiparts within each other; every line is compared with the boundary of each
 
-# By Python's codec: labels that it does not know, or that mail programs also put on a larger set of characters.
-_LABELS = {
-    "cp874": "windows_874 x_windows_874 dos_874 tis_620 iso_8859_11",
-    "cp932": "shift_jis sjis x_sjis windows_31j",
-    "cp949": "euc_kr ks_c_5601_1987 windows_949 x_windows_949",
-    "cp950": "big5 x_x_big5 windows_950",
-    "cp1252": "x_cp1252 ansi",
-    "euc_jp": "x_euc_jp",
-    "gb18030": "gb2312 gb_2312_80 gbk x_gbk euc_cn x_euc_cn windows_936",
-    "iso2022_jp_ext": "iso_2022_jp cp50220 cp50221",
-    "iso8859_6": "iso_8859_6_i iso_8859_6_e",
-    "iso8859_8": "iso_8859_8_i iso_8859_8_e",
-    "koi8_r": "koi8 koi8r",
-    "koi8_u": "koi8_ru koi8u",
-    "cp1251": "x_cp1251 win_1251",
-    "cp1250": "x_cp1250",
-    "mac_cyrillic": "x_mac_cyrillic",
-    "mac_roman": "x_mac_roman",
-    "utf_7": "unicode_1_1_utf_7",
+# Where a label means more in mail than it does on the web.
+_CODECS_OF_MAIL = {
+    **dict.fromkeys(("us-ascii", "ascii", "ansi_x3.4-1968"), "utf-8"),
+    "iso-2022-jp": "iso2022_jp_ext",  # with half-width katakana
+    "utf-16": "utf-16",  # in either byte order
 }
-encodings.aliases.aliases.update({label: codec for codec, labels in _LABELS.items() for label in labels.split()})
-
-# These two stand for more in mail, but cannot be redefined for all of Python.
-_MEANT_BY = {"ascii": "utf-8", "iso8859-1": "cp1252"}
+_LABEL_OF_A_WORD = re.compile(r"(?<==\?)[\w.:-]+(?=(?:\*[\w-]*)?\?[BbQq]\?)")  # RFC 2047, and RFC 2231's language
 _FOOTER = re.compile(r"\n(?:[-_*]|\S{1,20} +\S)")  # a rule, or a line of words
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=]+")
-_FIELD = re.compile(r"([!-9;-~]++):[ \t]*+(.*+(?:\n[ \t].*+)*+)\n")  # RFC 5322, section 2.2
-_HEAD = re.compile(f"(?:{_FIELD.pattern})+")
-_EMPTY_LINE = re.compile(r"\n\r?\n")
 _UNSTRUCTURED: Any = email.policy.default.header_factory["subject"]  # type: ignore[index]
 
 
@@ -91,8 +71,7 @@ class Part(Message):
     @property
     def text(self) -> str:
         try:
-            codec = codecs.lookup(_charset(self.get("content-type", ""))).name
-            text = self.content.decode(_MEANT_BY.get(codec, codec), "replace")
+            text = self.content.decode(_codec(self.get_content_charset("ascii")), "replace")
         except (LookupError, ValueError):  # a label that names no charset is no label
             text = self.content.decode(errors="replace")
         return text.encode(errors="replace").decode("utf-8-sig")  # without a byte order mark or UTF-7's half characters
@@ -108,37 +87,21 @@ _PARSER = BytesParser(Part, policy=_POLICY)
 
 
 def read(raw: bytes) -> Part:
-    part = _in_one_piece(raw.decode("ascii", "surrogateescape"))
-    return cast(Part, _PARSER.parsebytes(raw)) if part is None else part
-
-
-def _in_one_piece(text: str) -> Part | None:
-    """What the parser makes of a message without parts and with a faultless header, but not a line at a time."""
-    empty_line = _EMPTY_LINE.search(text)
-    if empty_line is None:
-        return None
-    head = text[: empty_line.start() + 1].replace("\r\n", "\n")
-    if "\r" in head or not _HEAD.fullmatch(head):
-        return None
-    part = Part()
-    for name, value in _FIELD.findall(head):
-        part.set_raw(name, value)
-    if part.content_type.startswith(("multipart/", "message/")):
-        return None
-    part.set_payload(text[empty_line.end() :])
-    return part
-
-
-@lru_cache(maxsize=256)  # a mailbox repeats a few of them
-def _charset(content_type: str) -> str:
-    part = Part()
-    part.set_raw("content-type", content_type)
-    return part.get_content_charset("ascii")
+    return cast(Part, _PARSER.parsebytes(raw))
 
 
 def decoded(header: str) -> str:
     """With its encoded words (RFC 2047) and its UTF-8 (RFC 6532) as text."""
-    return header if header.isascii() and "=?" not in header else str(_UNSTRUCTURED("", header))
+    if header.isascii() and "=?" not in header:
+        return header
+    return str(_UNSTRUCTURED("", _LABEL_OF_A_WORD.sub(lambda label: _codec(label[0].lower()), header)))
+
+
+def _codec(label: str) -> str:
+    """Python's name for it. A label that the web lacks or bans, such as cp932 or iso-2022-kr, is left as it is."""
+    encoding = webencodings.lookup(label)
+    on_the_web = encoding.codec_info.name if encoding and encoding.name != "replacement" else label
+    return _CODECS_OF_MAIL.get(label, on_the_web)
 
 
 def _from_base64(body: str) -> bytes:

@@ -36,6 +36,12 @@ def words_of(raw):
         ("똠얌 주문", "ks_c_5601-1987 as cp949", "똠얌"),
         ("ใบแจ้งหนี้", "windows-874 as cp874", "ใบ"),
         ("חשבונית חדשה", "iso-8859-8-i as iso-8859-8", "חשבונית"),
+        ("髙橋の見積", "cp932", "髙橋"),
+        ("ﾃｽﾄの請求書", "ISO-2022-JP as iso2022_jp_ext", "請求"),
+        ("청구서입니다", "iso-2022-kr", "청구"),
+        ("Un cœur", "iso-8859-1 as cp1252", "cœur"),
+        ("\ufeff Τιμολόγιο", "utf-16 as utf-16-be", "τιμολόγιο"),
+        ("Τιμολόγιο", "zlib as utf-8", "τιμολόγιο"),
         ("Τιμολόγιο", "no-such-charset as utf-8", "τιμολόγιο"),
         ("Τιμολόγιο", "us-ascii as utf-8", "τιμολόγιο"),
     ],
@@ -46,6 +52,12 @@ def test_any_language_in_a_body_or_a_subject(text, charset, word):
     body = f"Content-Type: text/plain; charset={charset}\nContent-Transfer-Encoding: base64\n\n{encoded}"
     assert word in words_of(body.encode())
     assert word in words_of(f"Subject: =?{charset}?B?{encoded}?=\n\n".encode())
+
+
+def test_pythons_own_codecs_are_left_alone():
+    assert parse(b"Content-Type: text/plain; charset=x-sjis\n\n\xfb\xfc").text == "髙"
+    with pytest.raises(LookupError):
+        b"a".decode("x-sjis")
 
 
 @pytest.mark.parametrize(
