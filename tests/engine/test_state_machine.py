@@ -1,28 +1,28 @@
 """Arrivals, gestures, folder changes and faults in any order. Nothing is lost, doubled or moved against the owner."""
 
+import random
 import shutil
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from athenad.domain.errors import Disconnected
 from tests.support.athena import Athena
+from tests.support.histories import play, precondition, rule, rules_of
 from tests.support.owner import FLAGGED, FOLDERS, NEWS, SEEN, STYLES, THEMES, Owner, letter
 from tests.support.proxy import Fault, Proxy
 
-picks = st.integers(0, 50)
+STEPS = 30
+PICKS = range(51)
+BOOLEANS = (False, True)
 WRITES = rb"UID (STORE|COPY|MOVE|EXPUNGE)|APPEND|CREATE"
 
 
-class Mailbox(RuleBasedStateMachine):
+class Mailbox:
     mode = "move"
 
     def __init__(self, account, directory):
-        super().__init__()
         self.owner, self.athena, self.proxy = (
             Owner(account),
             Athena(account, directory),
@@ -44,13 +44,13 @@ class Mailbox(RuleBasedStateMachine):
         self.athena.run()
         self.back_up()
 
-    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]), read=st.booleans())
+    @rule(theme=[*FOLDERS, "stranger"], read=BOOLEANS)
     def arrive(self, theme, read):
         self.recent.append(self.owner.receive(theme, [SEEN] * read))
         self.mail.add(self.recent[-1])
 
     @precondition(lambda self: not self.interrupted)
-    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]))
+    @rule(theme=[*FOLDERS, "stranger"])
     def arrive_twice(self, theme):
         raw = letter(theme, self.owner.rng)
         for address in (b"me", b"alias"):
@@ -72,7 +72,7 @@ class Mailbox(RuleBasedStateMachine):
         self.wished[message] = "INBOX"
 
     @precondition(lambda self: not self.interrupted)
-    @rule(to=st.sampled_from(FOLDERS))
+    @rule(to=FOLDERS)
     def star_from_an_old_list(self, to):
         """Two messages that the model is unsure of. The answer about one teaches it before the other's star comes."""
         theme = THEMES[len(self.mail) % len(THEMES)]
@@ -87,7 +87,7 @@ class Mailbox(RuleBasedStateMachine):
             self.athena.run()
             assert self.owner.where(second) == [card.header("X-Athena-Folder")]
 
-    @rule(under=st.sampled_from(["Athena", "Athena/Inbox", "Athena/Topics"]), is_known=st.booleans())
+    @rule(under=["Athena", "Athena/Inbox", "Athena/Topics"], is_known=BOOLEANS)
     def drag_a_folder_among_ours(self, under, is_known):
         name = f"Taxes {len(self.enclosed)}"
         messages = self.owner.fill(name, "Family", 2)
@@ -99,7 +99,7 @@ class Mailbox(RuleBasedStateMachine):
         self.owner.rename(name, f"{under}/{name}")
         self.enclosed |= dict.fromkeys(messages, f"{under}/{name}")
 
-    @rule(days=st.sampled_from([0, 0.05, 1, 365]))
+    @rule(days=[0, 0.05, 1, 365])
     def set_the_clock(self, days):
         self.athena.days_later = days
 
@@ -124,7 +124,7 @@ class Mailbox(RuleBasedStateMachine):
 
     # Between a COPY and its purge there are two copies, and the owner could move either: see docs/architecture.md.
     @precondition(lambda self: not self.interrupted)
-    @rule(which=picks, to=picks, style=st.sampled_from(STYLES))
+    @rule(which=PICKS, to=PICKS, style=STYLES)
     def drag_mail(self, which, to, style):
         message = self.recent[which % len(self.recent)]
         item, folder = self.owner.find(message), [*self.folders, "INBOX"][to % (len(self.folders) + 1)]
@@ -133,7 +133,7 @@ class Mailbox(RuleBasedStateMachine):
             pending = self.wished.get(message) == "asked"
             self.wished[message] = None if pending else folder
 
-    @rule(which=picks, to=picks, verb=st.sampled_from(["star", "delete", "trash", "sibling", *STYLES]))
+    @rule(which=PICKS, to=PICKS, verb=["star", "delete", "trash", "sibling", *STYLES])
     def answer_card(self, which, to, verb):
         cards = self.answerable()
         about_mail = [card for card in cards if card.kind != "action"]
@@ -154,11 +154,11 @@ class Mailbox(RuleBasedStateMachine):
         cards = self.owner.cards()
         return [card for card in cards if card.kind != "status" and card.header("X-Athena-Action") != "pause"]
 
-    @rule(layout=st.sampled_from(["tree", "compact"]))
+    @rule(layout=["tree", "compact"])
     def choose_layout(self, layout):
         self.athena.configure(layout=layout)
 
-    @rule(which=picks)
+    @rule(which=PICKS)
     def rename_folder(self, which):
         self.renames += 1
         old, new = self.folders[which % len(self.folders)], f"Renamed {self.renames}"
@@ -167,13 +167,13 @@ class Mailbox(RuleBasedStateMachine):
         self.wished = {message: new if folder == old else folder for message, folder in self.wished.items()}
 
     @precondition(lambda self: len(self.folders) > 2 and not self.interrupted)
-    @rule(which=picks)
+    @rule(which=PICKS)
     def delete_folder(self, which):
         folder = self.folders.pop(which % len(self.folders))
         self.owner.rename(folder, f"Trash/{folder.rpartition('/')[2]}")
         self.wished = {message: None if wish == folder else wish for message, wish in self.wished.items()}
 
-    @rule(which=picks)
+    @rule(which=PICKS)
     def reset_uidvalidity(self, which):
         paths = [path for path in self.owner.folders() if path != "INBOX"]
         leaves = [path for path in paths if not any(other.startswith(f"{path}/") for other in paths)]
@@ -183,7 +183,7 @@ class Mailbox(RuleBasedStateMachine):
         for item in reversed(items):
             self.owner.put(path, [item.raw], [flag for flag in item.flags if flag != b"\\Recent"])
 
-    @rule(after=st.integers(0, 4), when=st.sampled_from(["before", "after"]))
+    @rule(after=range(5), when=["before", "after"])
     def lose_connection(self, after, when):
         self.proxy.fail(WRITES, Fault("cut", when), skip=after)
         with suppress(Disconnected):
@@ -214,12 +214,9 @@ class Mailbox(RuleBasedStateMachine):
         learned = self.athena.learned()  # which also compares the model with a fresh build
         assert all(certain[folder] <= learned.get(folder, 0) <= filed[folder] for folder in self.folders)
 
-    def teardown(self):
-        try:
-            self.restart()
-        finally:
-            self.owner.close()
-            self.proxy.__exit__()
+    def close(self):
+        self.owner.close()
+        self.proxy.__exit__()
 
 
 class TidyMailbox(Mailbox):
@@ -238,20 +235,20 @@ class TidyMailbox(Mailbox):
     def newsletter_arrives(self):
         self.arrive(NEWS, read=False)
 
-    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]), starred=st.booleans())
+    @rule(theme=[*FOLDERS, "stranger"], starred=BOOLEANS)
     def needed_mail_arrives(self, theme, starred):
         self.needed.add(self.owner.receive(theme, [SEEN, FLAGGED] * starred))
         self.mail |= self.needed
 
     @precondition(lambda self: not self.interrupted)
-    @rule(which=picks, is_read=st.booleans())
+    @rule(which=PICKS, is_read=BOOLEANS)
     def mark(self, which, is_read):
         self.athena.run()  # a flag that is taken off and put back between two looks leaves no trace
         item = self.owner.find(self.recent[which % len(self.recent)])
         (self.owner.flag if is_read else self.owner.unflag)(item, SEEN)
 
     @precondition(lambda self: not self.interrupted)
-    @rule(which=picks)
+    @rule(which=PICKS)
     def archive(self, which):
         message = self.recent[which % len(self.recent)]
         if (item := self.owner.find(message)).folder == "INBOX":
@@ -259,7 +256,7 @@ class TidyMailbox(Mailbox):
             self.wished[message] = None
 
     @precondition(lambda self: not self.interrupted)
-    @rule(theme=st.sampled_from([*FOLDERS, "stranger"]))
+    @rule(theme=[*FOLDERS, "stranger"])
     def read_and_wait_a_day(self, theme):
         message = self.owner.receive(theme, [SEEN])
         self.mail.add(message)
@@ -276,14 +273,16 @@ class TidyMailbox(Mailbox):
         assert all(where[message] == ["INBOX"] for message in self.needed)
 
 
+def pytest_generate_tests(metafunc):
+    option = metafunc.config.getoption
+    metafunc.parametrize("history", range(option("histories") or (3 if option("full") else 1)))
+
+
 @pytest.mark.on("pymap", "dovecot", "dovecot-no-move", "dovecot-no-condstore")
 @pytest.mark.parametrize("machine", [Mailbox, TidyMailbox])
-def test_anything_in_any_order(machine, server, new_account, tmp_path_factory, pytestconfig):
-    new_account(server)  # skips, if need be, outside Hypothesis
-    limits = settings(
-        max_examples=pytestconfig.getoption("histories") or (6 if pytestconfig.getoption("full") else 1),
-        stateful_step_count=25,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(lambda: machine(new_account(server), tmp_path_factory.mktemp("machine")), settings=limits)
+def test_anything_in_any_order(machine, history, server, account, tmp_path):
+    with closing(machine(account, tmp_path)) as mailbox:
+        rng = random.Random(f"{machine.__name__} {server} {history}")
+        ran = play(mailbox, rng, STEPS, unblock=mailbox.restart)
+        mailbox.restart()
+    assert ran.keys() == {step.__name__ for step in rules_of(mailbox)} > {"drag_mail", "lose_connection", "restore"}
