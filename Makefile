@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The tests start athenad many times, and each start would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test sample
 
 # make demo ARGS="--keep --mail ~/Maildir"

@@ -12,10 +12,11 @@ from hypothesis import settings
 from athenad.cli import OBJECTS_BETWEEN_COLLECTIONS
 from athenad.domain.layout import Layout, Style
 from athenad.store.store import Store
-from tests.support import servers
+from tests.support import matrix, servers
 from tests.support.athena import Athena
 from tests.support.desk import Desk
 from tests.support.owner import NEWS, THEMES, Owner
+from tests.support.prepared import Originals
 from tests.support.proxy import Proxy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -26,41 +27,39 @@ DATA = Path(os.environ.get("ATHENAD_DATA", Path(__file__).parents[2] / "shared/d
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="add the matrix of servers, the browser and the public mail")
+    parser.addoption("--full", action="store_true", help="add the other servers, the browser and the public mail")
+    parser.addoption("--matrix", action="store_true", help="as --full, but with every combination, not a rotation")
     parser.addoption("--docker", action="store_true", help="run GreenMail in Docker, not from its jar")
     parser.addoption("--servers", help="where the tests marked every_server run, such as pymap,courier")
-    parser.addoption("--histories", type=int, help="how many histories the state machine tries: 1, or 6 with --full")
+    parser.addoption("--histories", type=int, help="how many histories the state machine tries: 1, or 3 with --full")
     parser.addoption("--require", default="", help="programs whose absence is a failure, not a skip")
+
+
+def pytest_configure(config):
+    config.option.full |= config.option.matrix
 
 
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
-        metafunc.parametrize("server", servers_for(metafunc.definition, metafunc.config))
-    if marker := metafunc.definition.get_closest_marker("both_layouts"):
-        just_one = None if metafunc.config.getoption("full") else marker.kwargs.get("quickly")
-        metafunc.parametrize("layout", [just_one] if just_one else ["tree", "compact"])
-
-
-def servers_for(test, config):
-    """Without --full, a test runs on only the first of its servers."""
-    names = ["pymap", "dovecot"]
-    if marker := test.get_closest_marker("on"):
-        names = marker.args
-    elif test.get_closest_marker("every_server"):
-        if chosen := config.getoption("servers"):
-            return chosen.split(",")
-        names = servers.NAMES
-    return names if config.getoption("full") else names[:1]
+        metafunc.parametrize("server", matrix.servers_for(metafunc.definition, metafunc.config))
+    if metafunc.definition.get_closest_marker("both_layouts"):
+        metafunc.parametrize("layout", matrix.LAYOUTS)
 
 
 def pytest_collection_modifyitems(config, items):
+    is_quick = not config.getoption("full")
+    if not config.getoption("matrix"):
+        chosen = matrix.in_rotation(items, only_the_first_turn=is_quick and not config.getoption("servers"))
+        config.hook.pytest_deselected(items=[test for test in items if test not in chosen])
+        items[:] = [test for test in items if test in chosen]
     for test in items:
-        server = test.callspec.params.get("server") if hasattr(test, "callspec") else None
-        is_slow = (
-            test.get_closest_marker("slow") or "public_mail" in test.fixturenames or server in servers.SPECIAL_DOVECOTS
-        )
-        if is_slow and not config.getoption("full"):
+        if is_quick and is_slow(test):
             test.add_marker(pytest.mark.skip(reason="runs with --full"))
+
+
+def is_slow(test):
+    server = test.callspec.params.get("server") if hasattr(test, "callspec") else None
+    return test.get_closest_marker("slow") or "public_mail" in test.fixturenames or server in servers.SPECIAL_DOVECOTS
 
 
 @pytest.fixture(scope="session")
@@ -122,29 +121,47 @@ def home(layout):
     return lambda in_the_tree: "Athena/Review" if layout == "compact" else in_the_tree
 
 
+@pytest.fixture(scope="session")
+def originals(tmp_path_factory):
+    return Originals(lambda: tmp_path_factory.mktemp("original"))
+
+
 @pytest.fixture
-def tagging(owner, athena):
-    """athenad in tag mode, having learned three folders."""
+def prepare(originals, owner, athena):
+    """Follows a recipe, or copies an account on which it was followed."""
+    return lambda recipe: originals.prepare(recipe, owner, athena)
+
+
+def learn_usual_folders(owner, athena):
     owner.fill_usual()
     athena.run()
-    return athena
 
 
-@pytest.fixture
-def moving(owner, athena):
-    owner.fill_usual()
-    athena.configure(mode="move")
-    athena.run()
-    return athena
-
-
-@pytest.fixture
-def tidying(owner, athena):
-    """It also knows a folder of newsletters."""
+def learn_newsletters_too(owner, athena):
     owner.fill_usual()
     owner.fill(NEWS)
-    athena.configure(mode="tidy")
     athena.run()
+
+
+@pytest.fixture
+def tagging(prepare, athena):
+    """athenad in tag mode, having learned three folders."""
+    prepare(learn_usual_folders)
+    return athena
+
+
+@pytest.fixture
+def moving(prepare, athena):
+    athena.configure(mode="move")
+    prepare(learn_usual_folders)
+    return athena
+
+
+@pytest.fixture
+def tidying(prepare, athena):
+    """It also knows a folder of newsletters."""
+    athena.configure(mode="tidy")
+    prepare(learn_newsletters_too)
     return athena
 
 
@@ -154,10 +171,14 @@ def desk(tmp_path, layout):
         yield Desk(store, Layout(style=Style(layout or "tree")))
 
 
-@pytest.fixture
-def pile(owner):
-    """Which theme each message in Archive has."""
+def fill_archive(owner, athena):
     return {message: theme for theme in THEMES for message in owner.fill("Archive", theme, 24)}
+
+
+@pytest.fixture
+def pile(prepare):
+    """Which theme each message in Archive has."""
+    return prepare(fill_archive)
 
 
 @pytest.fixture

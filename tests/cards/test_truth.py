@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK, letter, only_from
 from tests.support.sorting import discover, do, original
 
-pytestmark = pytest.mark.both_layouts(quickly="compact")
+pytestmark = pytest.mark.both_layouts
 
 
 def address(card, header):

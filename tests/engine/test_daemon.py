@@ -18,7 +18,7 @@ def arrives_in(owner, message, folder):
     )
 
 
-@pytest.mark.every_server
+@pytest.mark.every_server(with_tls=True)
 def test_it_files_arrivals_answers_a_star_and_stops_cleanly(owner, moving):
     with moving.daemon() as daemon:
         bill, read = owner.receive(BILLS), owner.receive(TRAVEL, [b"\\Seen"])

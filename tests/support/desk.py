@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import cache
 
 from athenad.config.schema import default_settings
 from athenad.demo.mailbox import STRANGER, THEMES, write
@@ -35,11 +36,20 @@ OTHERS = (
 )
 
 
+@cache
+def _written_and_read(theme, rng_state, date, outgoing):
+    """Most desks get the same mail. Also returns the generator's next state."""
+    rng = random.Random()
+    rng.setstate(rng_state)
+    mail = parse(write(THEMES.get(theme, STRANGER), rng, date, outgoing=outgoing))
+    return Reading(mail, extract(mail, date)), rng.getstate()
+
+
 class Desk:
     """Plays the sync and the executor."""
 
     def __init__(self, store, layout):
-        self.store, self.now, self._rng, self._last_uid = store, NOW, random.Random(0), 0
+        self.store, self.now, self._rng_state, self._last_uid = store, NOW, random.Random(0).getstate(), 0
         self.settings = replace(default_settings(), layout=layout)
         self.learner = Learner(store)
         for path in (*FOLDERS, *OTHERS):
@@ -69,8 +79,8 @@ class Desk:
 
     def put(self, path, theme, *, flags=0, days_ago=0):
         date = int(self.now - days_ago * DAY)
-        mail = parse(write(THEMES.get(theme, STRANGER), self._rng, date, outgoing=path in ("Sent", "Drafts")))
-        (message,) = self.store.messages.add([Reading(mail, extract(mail, date))], self.now).values()
+        reading, self._rng_state = _written_and_read(theme, self._rng_state, date, path in ("Sent", "Drafts"))
+        (message,) = self.store.messages.add([reading], self.now).values()
         self.move(message, path, flags)
         return message
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.header import decode_header, make_header
 from email.message import Message
+from functools import lru_cache
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
@@ -35,8 +36,11 @@ def only_from(sender, theme):
     return mailbox.THEMES[theme]._replace(senders=sender)
 
 
+parsed = lru_cache(1000)(email.message_from_bytes)  # each look at the account reads the same mail again
+
+
 def id_of(raw):
-    return email.message_from_bytes(raw)["Message-ID"]
+    return parsed(raw)["Message-ID"]
 
 
 @dataclass
@@ -134,7 +138,7 @@ class Owner:
             return []
         fetched = self.imap.fetch(self.imap.search(), ["FLAGS", "BODY.PEEK[]"])
         return [
-            Item(path, uid, one[b"FLAGS"], one[b"BODY[]"], email.message_from_bytes(one[b"BODY[]"]))
+            Item(path, uid, one[b"FLAGS"], one[b"BODY[]"], parsed(one[b"BODY[]"]))
             for uid, one in sorted(fetched.items())
             if one.get(b"BODY[]") and (marked_too or DELETED not in one[b"FLAGS"])
         ]

@@ -5,7 +5,7 @@ import pytest
 from tests.support.owner import BILLS, FLAGGED, SEEN, TRAVEL, WORK, only_from
 from tests.support.sorting import do
 
-pytestmark = pytest.mark.both_layouts(quickly="compact")
+pytestmark = pytest.mark.both_layouts
 
 MINUTE = 1 / (24 * 60)  # in days
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
 from tests.support.sorting import discover, do
 
-pytestmark = pytest.mark.both_layouts(quickly="tree")
+pytestmark = pytest.mark.both_layouts
 
 MINUTE = 1 / (24 * 60)  # in days
 

@@ -16,7 +16,7 @@ from tests.support.athena import Athena
 from tests.support.owner import BILLS, FLAGGED, SEEN, TRAVEL, Owner, id_of, letter
 from tests.support.sorting import do, original
 
-pytestmark = pytest.mark.both_layouts(quickly="compact")
+pytestmark = pytest.mark.both_layouts
 
 PROPOSED = {
     "Beekeepers": 48,

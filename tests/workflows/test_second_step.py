@@ -9,7 +9,7 @@ import pytest
 from tests.support.owner import FLAGGED
 from tests.support.sorting import discover, do
 
-pytestmark = pytest.mark.both_layouts(quickly="compact")
+pytestmark = pytest.mark.both_layouts
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from tests.support.owner import BILLS, THEMES, TRAVEL, id_of, letter
 from tests.support.sorting import discover, do, original, topics
 
-pytestmark = pytest.mark.both_layouts(quickly="tree")
+pytestmark = pytest.mark.both_layouts
 
 
 @pytest.fixture

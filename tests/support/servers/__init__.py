@@ -2,7 +2,7 @@
 
 from tests.support.servers._courier import courier
 from tests.support.servers._cyrus import CYRUSES, cyrus
-from tests.support.servers._dovecot import DOVECOTS, SPECIAL_DOVECOTS, dovecot
+from tests.support.servers._dovecot import DOVECOTS, SPECIAL_DOVECOTS, TLS_DOVECOTS, dovecot
 from tests.support.servers._greenmail import greenmail, greenmail_in_docker
 from tests.support.servers._pymap import pymap
 from tests.support.servers.common import PASSWORD, Account, Unavailable, make_certificate, threaded
@@ -12,6 +12,7 @@ __all__ = [
     "NAMES",
     "PASSWORD",
     "SPECIAL_DOVECOTS",
+    "TLS_DOVECOTS",
     "Account",
     "Unavailable",
     "dovecot",

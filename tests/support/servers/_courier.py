@@ -7,7 +7,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.servers.common import PASSWORD, Account, Unavailable, new_user, threaded
+from tests.support.servers.common import PASSWORD, Account, Unavailable, copy_home, new_user, threaded
 
 
 @contextmanager
@@ -41,10 +41,12 @@ def courier():
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root, threaded(Login) as port:
 
-        def account():
-            user = new_user()
+        def account(like=None):
+            home = Path(root, new_user())
+            if like:
+                copy_home(Path(root, like.user), home)
             for part in ("cur", "new", "tmp"):
-                Path(root, user, "Maildir", part).mkdir(parents=True)
-            return Account(port, user)
+                (home / "Maildir" / part).mkdir(parents=True, exist_ok=True)
+            return Account(port, home.name, sibling=account)
 
         yield account

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from athenad.demo.server import free_port, listening
-from tests.support.servers.common import PASSWORD, Account, Unavailable, make_certificate, new_user
+from tests.support.servers.common import PASSWORD, Account, Unavailable, copy_home, make_certificate, new_user
 
 CAPABILITIES = "IMAP4rev1 LITERAL+ ENABLE IDLE NAMESPACE UIDPLUS UNSELECT MOVE CONDSTORE LIST-EXTENDED LIST-STATUS"
 
@@ -35,6 +35,7 @@ DOVECOTS = {
     "dovecot-no-condstore": {"extra": _without("CONDSTORE", "LIST-STATUS")},
     "dovecot-bare": {"extra": "imap_capability = IMAP4rev1"},
 }
+TLS_DOVECOTS = [name for name, options in DOVECOTS.items() if "security" in options]
 # Only the tests that name these run on them.
 SPECIAL_DOVECOTS = {
     "dovecot-no-notify": {"extra": _without("NOTIFY")},
@@ -124,9 +125,13 @@ def dovecot(delimiter="/", prefix="", security="none", extra="", folders=("Trash
             {extra}
         """)
 
-        def account():
+        def account(like=None):
             user, ca_file = new_user(), root / "cert.pem" if security != "none" else None
-            return Account(tls_port if security == "tls" else port, user, security, ca_file, port, root / "mail" / user)
+            home = root / "mail" / user
+            if like:
+                copy_home(like.home, home)
+            its_port = tls_port if security == "tls" else port
+            return Account(its_port, user, security, ca_file, port, home, sibling=account)
 
         with listening([program, "-F", "-c", str(root / "dovecot.conf")], port):
             yield account

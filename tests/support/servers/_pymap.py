@@ -13,5 +13,10 @@ def pymap():
     port = free_port()
     options = f"--no-tls --host 127.0.0.1 --port {port} --no-service managesieve --no-service admin dict"
     launcher = str(Path(__file__).parents[1] / "pymap_server.py")
+
+    def account(like=None):
+        user = f"{new_user()}-like-{like.user}" if like else new_user()
+        return Account(port, user, keeps_keywords=False, sibling=account)
+
     with listening([sys.executable, "-P", launcher, *options.split(), f"--demo-password={PASSWORD}"], port):
-        yield lambda: Account(port, new_user(), keeps_keywords=False)
+        yield account

@@ -4,6 +4,7 @@ import itertools
 import socketserver
 import subprocess
 import threading
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,10 +27,15 @@ class Account:
     home: Path | None = None
     keeps_keywords: bool = True
     renames_in_place: bool = False  # RENAME takes only a new last part, and cannot give a folder another parent
+    sibling: Callable | None = None  # makes another account there: an empty one, or a copy of the one given as `like`
 
 
 def new_user():
     return f"user{next(_numbers)}"
+
+
+def copy_home(source, target):
+    subprocess.run(["cp", "-a", source, target], check=True)  # shutil would not keep the files' owner
 
 
 def make_certificate(directory):
