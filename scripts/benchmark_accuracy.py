@@ -92,10 +92,11 @@ def main():
     parser.add_argument("mailboxes", nargs="+", type=Path)
     options = parser.parse_args()
     tables = [table(options.what, mailbox) for mailbox in options.mailboxes]
-    for row, cells in tables[0].items():
-        for column in cells:
-            values = [one[row][column] for one in tables]
-            print(f"{row} | {column}: mean {fmean(values):.4f} of", *(f"{value:.4f}" for value in values))
+    for row in tables[0]:
+        for column in dict.fromkeys(column for one in tables for column in one[row]):
+            values = [one[row].get(column) for one in tables]
+            mean = fmean(value for value in values if value is not None)
+            print(f"{row} | {column}: mean {mean:.4f} of", *("-" if one is None else f"{one:.4f}" for one in values))
 
 
 if __name__ == "__main__":

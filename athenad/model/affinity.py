@@ -45,6 +45,8 @@ MAX_BACKGROUND = 0.25  # its length: a longer mean is the one topic of the whole
 NO_LENGTH = 1e-6  # of a centroid without members
 
 UNRELATED = 0.2  # of the cosine that a target's own examples have to it
+UNMISTAKABLE = 0.08  # likewise: a message this far from every target could never be taken for one's mail
+MINGLING_STEPS = 4
 
 
 class Affinity(NamedTuple):
@@ -54,6 +56,8 @@ class Affinity(NamedTuple):
     pull: Array
     next_pull: Array  # of the next best target
     is_unrelated: Array  # a walk has to go somewhere, so even a lone stranger has some pull
+    closeness: Array  # the mean cosine to that target's examples
+    mingling: Array  # see `_mingling`; NaN beyond the sample, and for an unmistakable stranger
 
     def lead(self, rivalry: float, least_rival: float = 0.0) -> Array:
         """The pull, less a share of the next one; -inf for what is unrelated."""
@@ -62,7 +66,15 @@ class Affinity(NamedTuple):
 
 def affinity(pile: Sequence[Features], examples: Sequence[Sequence[Features]], *, impatience: float) -> Affinity:
     """`examples` are by target. With `impatience`, walks give up sooner where much of the mail is examples."""
-    found = Affinity(np.zeros(len(pile), int), np.zeros(len(pile)), np.zeros(len(pile)), np.ones(len(pile), bool))
+    size = len(pile)
+    found = Affinity(
+        target=np.zeros(size, int),
+        pull=np.zeros(size),
+        next_pull=np.zeros(size),
+        is_unrelated=np.ones(size, bool),
+        closeness=np.zeros(size),
+        mingling=np.full(size, np.nan),
+    )
     if pile and any(examples):
         for rows, part in _in_parts(pile, _thinned(examples), impatience):
             for whole, values in zip(found, part, strict=True):
@@ -81,19 +93,20 @@ def _in_parts(
     space = _DatedSpace([*(one for of_target in examples for one in of_target), *(pile[row] for row in sampled)])
     links = _nearest(space.vectors)
     centroids = _Centroids(space.vectors, labels, crowding=_squared(links).sum(axis=1))
-    reach = _walk(links.maximum(links.T), labels, impatience)
+    both_ways = links.maximum(links.T)
+    reach, mingling = _walk(both_ways, labels, impatience), _mingling(both_ways, len(labels))
     in_pile = slice(len(labels), None)
-    yield sampled, _judge(space.vectors[in_pile], centroids, centroids.pile_likeness, reach[in_pile])
+    yield sampled, _judge(space.vectors[in_pile], centroids, centroids.pile_likeness, reach[in_pile], mingling[in_pile])
 
     reach_of_terms = _mean_by_term(space.vectors, reach)
     for start in range(0, len(rest), SAMPLE):
         rows = rest[start : start + SAMPLE]
         vectors = space.vectors_of([pile[row] for row in rows])
         reach = _squared(vectors) @ reach_of_terms  # these have no links, so their terms stand in for neighbours
-        yield rows, _judge(vectors, centroids, centroids.likeness(vectors), reach)
+        yield rows, _judge(vectors, centroids, centroids.likeness(vectors), reach, mingling=np.full(len(rows), np.nan))
 
 
-def _judge(vectors: csr_array, centroids: "_Centroids", likeness: Array, reach: Array) -> Affinity:
+def _judge(vectors: csr_array, centroids: "_Centroids", likeness: Array, reach: Array, mingling: Array) -> Affinity:
     """`likeness` and `reach` are messages by targets."""
     # No walk gets out of a crowd of near-copies, however much they are like the examples.
     reach = np.maximum(reach, centroids.likeness_to_examples(vectors))
@@ -101,8 +114,10 @@ def _judge(vectors: csr_array, centroids: "_Centroids", likeness: Array, reach: 
     rows, best = np.arange(len(pulls)), pulls.argmax(axis=1)
     own = pulls[rows, best]
     pulls[rows, best] = 0
-    is_unrelated = centroids.kinship(vectors)[rows, best] < UNRELATED
-    return Affinity(best, own, pulls.max(axis=1), is_unrelated)
+    kinship = centroids.kinship(vectors)
+    is_unrelated, is_unmistakable = kinship[rows, best] < UNRELATED, kinship.max(axis=1) < UNMISTAKABLE
+    closeness = centroids.closeness(vectors)[rows, best]
+    return Affinity(best, own, pulls.max(axis=1), is_unrelated, closeness, np.where(is_unmistakable, np.nan, mingling))
 
 
 def _thinned(examples: Sequence[Sequence[Features]]) -> list[Sequence[Features]]:
@@ -173,6 +188,20 @@ def _walk(links: csr_array, labels: Array, impatience: float) -> Array:
     return reach
 
 
+def _mingling(links: csr_array, examples: int) -> Array:
+    """For each message, the chance that a short walk meets any example, where that of as many random picks is 1.
+
+    Unlike reach, it has no loose ends: it is low in a crowd that keeps to itself, but not for a lone message.
+    """
+    onward = 1 / (links.sum(axis=1) + TINY)
+    met = np.zeros(links.shape[0])
+    for _ in range(MINGLING_STEPS):
+        met[:examples] = 1
+        met = onward * (links @ met)
+    by_luck = 1 - (1 - examples / len(met)) ** MINGLING_STEPS
+    return met / by_luck
+
+
 def _mean_by_term(vectors: csr_array, values: Array) -> Array:
     """Terms by the columns of `values`, which has a row for each message."""
     weights = _squared(vectors)
@@ -207,6 +236,7 @@ class _Centroids:
             shares[self._examples :] = self._guessed_shares()
             self._fit(shares * voice)
 
+        self._mean_example = vectors[: self._examples].T @ labels / labels.sum(axis=0).clip(min=1)
         whole = vectors.T @ (shares * voice)
         of_examples = ((vectors[: self._examples] @ whole) * labels).sum(axis=0) / labels.sum(axis=0).clip(min=1)
         self._yardstick = whole / (of_examples + TINY)
@@ -216,6 +246,9 @@ class _Centroids:
 
     def likeness_to_examples(self, vectors: csr_array) -> Array:
         return vectors @ self._unrefined - self._background @ self._unrefined
+
+    def closeness(self, vectors: csr_array) -> Array:
+        return vectors @ self._mean_example
 
     def kinship(self, vectors: csr_array) -> Array:
         """The cosine to each centroid with its background left in, where that of its own examples is 1."""

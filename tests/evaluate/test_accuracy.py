@@ -80,11 +80,14 @@ def test_topics(enron):
 
 def test_file_rest(enron):
     tables = [topics.file_rest_experiment(enron[name], 50) for name in THREE]
+    for row in tables[0]:
+        for table in tables:
+            assert table[row].pop("second_moved_right", 1) >= 0.85, row  # missing if it was never offered
     overall = mean(tables)
     whole, half = overall["all belongs, 0 rounds"], overall["half belongs nowhere, 0 rounds"]
-    assert whole["both_share_moved"] >= 0.65 and whole["both_moved_right"] >= 0.88
-    assert min(table["all belongs, 0 rounds"]["both_moved_right"] for table in tables) >= 0.88
-    assert half["moved_right"] >= 0.89 and half["both_moved_right"] >= 0.78
+    assert whole["both_share_moved"] >= 0.47 and whole["second_share_moved"] >= 0.03
+    assert min(table["all belongs, 0 rounds"]["both_moved_right"] for table in tables) >= 0.94
+    assert half["moved_right"] >= 0.89 and half["both_moved_right"] >= 0.89
     digests = overall["three digests of six folders"]
     assert digests["moved_per_shown"] >= 3 and digests["moved_right"] >= 0.9
 

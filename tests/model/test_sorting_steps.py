@@ -9,8 +9,8 @@ from athenad.model import affinity, partition, remainder
 from tests.support.lessons import features
 
 THEMES = ("Garden", "Choir", "Cycling", "Family")
-STEPS = [(partition.sort_pile, partition.cut([])), (remainder.sort_remainder, remainder.CUT)]
-either_step = pytest.mark.parametrize("step", STEPS, ids=["first", "second"])
+FIRST, SECOND = (partition.sort_pile, partition.cut([])), (remainder.sort_remainder, remainder.CUT)
+either_step = pytest.mark.parametrize("step", [FIRST, SECOND], ids=["first", "second"])
 
 
 def mail(theme, count, kind="pile"):
@@ -19,6 +19,12 @@ def mail(theme, count, kind="pile"):
 
 def examples(themes, count=3):
     return [mail(theme, count, "example") for theme in themes]
+
+
+def blended(*messages):
+    """One message with the terms of all."""
+    terms = np.unique(np.concatenate([one.terms for one in messages]))
+    return replace(messages[0], terms=terms, counts=np.ones(len(terms), np.uint8))
 
 
 def filed(step, pile, known):
@@ -36,18 +42,29 @@ def test_each_theme_goes_to_its_target_and_the_others_stay(step, targets):
 
 
 def test_the_second_step_finishes_a_pile_that_is_all_on_the_one_topic():
-    first, second = STEPS
-    pile, (known,) = mail("Garden", 40), examples(["Garden"])
-    targets = filed(first, pile, [known])
-    moved = [one for one, target in zip(pile, targets, strict=True) if target is not None]
-    left = [one for one, target in zip(pile, targets, strict=True) if target is None]
-    assert filed(second, left, [known + moved]).count(None) <= len(pile) / 10
+    assert filed(SECOND, mail("Garden", 20), examples(["Garden"], 20)) == [0] * 20
 
 
-@either_step
-def test_crowds_of_near_copies_are_filed(step):
+@pytest.mark.parametrize("targets", [1, 2])
+@pytest.mark.parametrize("foreign", [0, 50, 100, 400], ids=["none", "a third", "half", "most"])
+def test_what_the_second_step_offers_is_right_beside_a_like_topic_that_has_no_target(targets, foreign):
+    own = [one for theme in THEMES[:targets] for one in mail(theme, 100 // targets)]
+    like_garden = map(blended, *(mail(theme, foreign, "foreign") for theme in ("Garden", "Cycling", "Family")))
+    truth = [number for number in range(targets) for _ in range(100 // targets)] + [None] * foreign
+    found = filed(SECOND, [*own, *like_garden], examples(THEMES[:targets], 50))
+    is_right = [target == true for target, true in zip(found, truth, strict=True) if target is not None]
+    assert sum(is_right) >= 0.85 * len(is_right)
+    assert foreign or found == truth
+
+
+def test_the_second_step_offers_nothing_where_most_mail_is_torn_between_targets():
+    known = examples(["Garden", "Garden", "Choir"], 24)
+    assert filed(SECOND, mail("Garden", 30) + mail("Choir", 10), known) == [None] * 40
+
+
+def test_crowds_of_near_copies_are_filed_by_the_first_step():
     pile = [one for theme in THEMES for one in mail(theme, 2)] * 30
-    assert filed(step, pile, examples(THEMES[:3], 11)) == [0, 0, 1, 1, 2, 2, None, None] * 30
+    assert filed(FIRST, pile, examples(THEMES[:3], 11)) == [0, 0, 1, 1, 2, 2, None, None] * 30
 
 
 @either_step

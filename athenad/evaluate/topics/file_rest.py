@@ -1,12 +1,13 @@
 """How much file-rest moves from a few examples or digests, and how much of that is right.
 
-The columns that begin with `both` are for its two steps together, and the others for the first.
+The columns that begin with `second` are for its second step by itself, those with `both` for the two steps together,
+and the others for the first.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,26 @@ from athenad.evaluate.topics.mix import Mix, Seeds, Shown, seed_rows
 from athenad.model import evolve, partition, remainder
 from athenad.model.counts import Array
 
-TARGETS = 4  # the first folders of the mix
 FIRST_EXAMPLES = 3
-ROUNDS = 2
-FOLDERS_BY_PILE = {"half belongs nowhere": 2 * TARGETS, "all belongs": TARGETS}
 FROM_DIGESTS = "three digests of six folders"
 STAYS = -1  # in place of a folder
+
+
+class _Pile(NamedTuple):
+    name: str
+    folders: int
+    targets: int  # the first of them
+    rounds: int  # of checked examples, at most
+    with_odd_mail: bool = False
+
+
+PILES = (
+    _Pile("all belongs", folders=4, targets=4, rounds=2),
+    _Pile("a third belongs nowhere", folders=6, targets=4, rounds=0),
+    _Pile("half belongs nowhere", folders=8, targets=4, rounds=2),
+    _Pile("most belongs nowhere", folders=8, targets=2, rounds=0),
+    _Pile("one target, half is odd mail", folders=1, targets=1, rounds=0, with_odd_mail=True),
+)
 
 
 class _Filing(NamedTuple):
@@ -31,6 +46,10 @@ class _Filing(NamedTuple):
 
     after_first: Array
     after_both: Array
+
+    @property
+    def by_second(self) -> Array:
+        return np.where(self.after_first == STAYS, self.after_both, STAYS)
 
 
 @dataclass
@@ -49,7 +68,8 @@ class _Tally:
     def __init__(self) -> None:
         self.unseen = 0
         self.belonging = 0  # to some target
-        self.first, self.both = _Moves(), _Moves()
+        self.first, self.second, self.both = _Moves(), _Moves(), _Moves()
+        self.was_second_offered: list[bool] = []  # in each trial
 
     def add(self, mix: Mix, seeds: Seeds, filing: _Filing, shown_rows: list[int]) -> None:
         unseen = np.setdiff1d(np.arange(len(mix.pile)), [*seed_rows(seeds), *shown_rows])
@@ -57,10 +77,18 @@ class _Tally:
         self.unseen += len(unseen)
         self.belonging += int(np.isin(truth, list(seeds)).sum())
         self.first.add(filing.after_first[unseen], truth)
+        self.second.add(filing.by_second[unseen], truth)
         self.both.add(filing.after_both[unseen], truth)
+        self.was_second_offered.append(bool(np.any(filing.by_second[unseen] != STAYS)))
 
     def figures(self) -> dict[str, float]:
-        return self._figures(self.first, prefix="") | self._figures(self.both, prefix="both_")
+        return self._figures(self.first, prefix="") | self._second_figures() | self._figures(self.both, prefix="both_")
+
+    def _second_figures(self) -> dict[str, float]:
+        """It may well never be offered, and is then neither right nor wrong."""
+        moved, right = self.second.moved, self.second.right
+        figures = {"second_offered": fmean(self.was_second_offered), "second_share_moved": moved / self.unseen}
+        return figures | ({"second_moved_right": right / moved} if moved else {})
 
     def _figures(self, moves: _Moves, prefix: str) -> dict[str, float]:
         return {
@@ -77,16 +105,16 @@ def file_rest_experiment(corpus: Corpus, trials: int) -> Table:
 def _from_examples(corpus: Corpus, trials: int) -> Table:
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
     for trial in range(trials):
-        for pile, folders in FOLDERS_BY_PILE.items():
-            mix = Mix(corpus, folders, trial)
-            seeds = {folder: np.flatnonzero(mix.truth == folder)[:FIRST_EXAMPLES].tolist() for folder in range(TARGETS)}
+        for pile in PILES:
+            mix = Mix(corpus, pile.folders, trial, with_odd_mail=pile.with_odd_mail)
+            seeds = {own: np.flatnonzero(mix.truth == own)[:FIRST_EXAMPLES].tolist() for own in range(pile.targets)}
             shown: list[Shown] = []
-            for rounds in range(ROUNDS + 1):
+            for rounds in range(pile.rounds + 1):
                 if rounds:
                     shown += mix.check_round(seeds)
                 filing = _file(mix, seeds, partition.cut([example.checked for example in shown]))
-                tallies[f"{pile}, {rounds} rounds"].add(mix, seeds, filing, [example.row for example in shown])
-    return {row: tallies[row].figures() for row in sorted(tallies)}
+                tallies[f"{pile.name}, {rounds} rounds"].add(mix, seeds, filing, [example.row for example in shown])
+    return {row: tally.figures() for row, tally in tallies.items()}
 
 
 def _from_digests(corpus: Corpus, trials: int) -> dict[str, float]:

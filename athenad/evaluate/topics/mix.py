@@ -32,10 +32,13 @@ class Shown(NamedTuple):
 
 
 class Mix:
-    """Some folders shuffled together. They are numbered from 0, and a *row* is an index into the pile."""
+    """Some folders shuffled together. They are numbered from 0, and a *row* is an index into the pile.
 
-    def __init__(self, corpus: Corpus, folders: int, trial: int) -> None:
-        drawn = _draw(corpus, folders, random.Random(trial))
+    `with_odd_mail` adds as many messages again, from all over the other folders. They share the next number.
+    """
+
+    def __init__(self, corpus: Corpus, folders: int, trial: int, *, with_odd_mail: bool = False) -> None:
+        drawn = _draw(corpus, folders, random.Random(trial), with_odd_mail=with_odd_mail)
         self.folders = folders
         self.rng = np.random.default_rng(trial)
         self.pile: list[Features] = [lesson.features for lesson in drawn]
@@ -92,12 +95,16 @@ def seed_rows(seeds: Seeds) -> Array:
     return np.concatenate(list(seeds.values()))
 
 
-def _draw(corpus: Corpus, folders: int, rng: random.Random) -> list[Lesson]:
+def _draw(corpus: Corpus, folders: int, rng: random.Random, *, with_odd_mail: bool) -> list[Lesson]:
     large = [own for own in corpus.by_folder().values() if len(own) >= MIN_FOLDER]
     if len(large) < folders:
         raise AthenaError(f"This experiment needs {folders} folders of {MIN_FOLDER} messages; there are {len(large)}.")
-    drawn = []
-    for number, own in enumerate(rng.sample(large, folders)):
+    drawn, chosen = [], rng.sample(large, folders)
+    for number, own in enumerate(chosen):
         drawn += [Lesson(lesson.features, number) for lesson in rng.sample(own, min(len(own), MAX_DRAWN))]
+    if with_odd_mail:
+        taken = {own[0].folder for own in chosen}
+        others = [lesson for lesson in corpus.lessons if lesson.folder not in taken]
+        drawn += [Lesson(lesson.features, folders) for lesson in rng.sample(others, min(len(others), len(drawn)))]
     rng.shuffle(drawn)
     return drawn
