@@ -92,6 +92,7 @@ def test_a_pause_is_news_unless_the_owner_asked_for_it(owner, moving):
     assert owner.cards(action="result") == [], "that filing has resumed"
 
 
+@pytest.mark.slow
 def test_a_card_goes_with_its_message(owner, athena, pile):
     for path in (BILLS, WORK, TRAVEL):
         owner.fill(path, count=20)

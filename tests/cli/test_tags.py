@@ -75,6 +75,7 @@ def test_it_covers_learned_and_ruled_folders_and_keeps_their_colours(owner, tagg
     assert all(after[name]["color"] == tag["color"] for name, tag in before.items())
 
 
+@pytest.mark.slow
 def test_it_waits_for_the_first_sync_and_works_beside_the_daemon(owner, athena):
     owner.fill_usual()
     early = athena.process("tags", "thunderbird")

@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests.evaluate.test_exports import letter, mbox
 from tests.support.athena import COMMAND
 
@@ -20,6 +22,7 @@ def test_the_demo_files_reports_and_discovers(tmp_path):
         assert expected in said
 
 
+@pytest.mark.slow
 def test_the_demo_on_a_takeout_delivers_received_mail_and_files_it_by_label(tmp_path):
     received = [letter(f"Archiviert,Geöffnet,{theme}", theme) for _ in range(40) for theme in ("Garden", "Choir")]
     newest = [letter("Gesendet", "Garden").replace(b"Subject: ", b"Subject: My reply ") for _ in range(10)]
@@ -29,6 +32,7 @@ def test_the_demo_on_a_takeout_delivers_received_mail_and_files_it_by_label(tmp_
     assert "My reply" not in said
 
 
+@pytest.mark.slow
 def test_the_demo_takes_one_big_inbox_to_folders(tmp_path):
     command = [*COMMAND, "demo", "--one-inbox"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout

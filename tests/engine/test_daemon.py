@@ -29,6 +29,7 @@ def test_it_files_arrivals_answers_a_star_and_stops_cleanly(owner, moving):
         assert daemon.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_commands_work_while_it_runs_and_a_second_daemon_is_refused(owner, moving):
     with moving.daemon():
         assert "already running" in moving.process("run", "--once").stderr
@@ -51,6 +52,7 @@ def test_commands_work_while_it_runs_and_a_second_daemon_is_refused(owner, movin
     assert not moving.json("status")["running"]
 
 
+@pytest.mark.slow
 @pytest.mark.on("pymap", "dovecot-no-notify")
 @pytest.mark.parametrize("trouble", ["cut", "go_silent"])
 def test_it_reconnects_and_handles_what_it_missed(owner, proxy, moving, trouble):
@@ -63,6 +65,7 @@ def test_it_reconnects_and_handles_what_it_missed(owner, proxy, moving, trouble)
         assert len(proxy.sent(b"^LOGIN")) == logins + 1
 
 
+@pytest.mark.slow
 def test_mail_waits_in_the_inbox_for_move_after(owner, moving):
     moving.configure(move_after="1d")
     bill = owner.receive(BILLS)

@@ -55,6 +55,7 @@ def test_a_dismissed_card_that_is_put_back_counts_again(owner, tagging):
     assert len(owner.cards("inbox", trip)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("why", ["one of its messages has left", "the sync is behind"])
 def test_a_deleted_topic_is_not_filed(owner, athena, pile, monkeypatch, why):
     (theme, folder), _ = discover(owner, athena, pile, 2).items()
@@ -71,6 +72,7 @@ def test_a_deleted_topic_is_not_filed(owner, athena, pile, monkeypatch, why):
     assert len(filed) == 1 and theme not in filed
 
 
+@pytest.mark.slow
 def test_a_drag_outranks_file_rest_and_two_batches_stay_two(owner, athena, pile):
     owner.fill_usual()
     owner.fill("INBOX", "Garden", 24), owner.fill("INBOX", "Choir", 24)
@@ -124,6 +126,7 @@ def test_moving_the_message_outranks_a_star_on_its_card(owner, moving, move_afte
     assert owner.where(odd) == [card.header("X-Athena-Folder")], "a later star counts"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["Junk", "Sent"])
 def test_old_unread_mail_that_the_owner_brings_to_the_inbox_stays(owner, athena, source):
     owner.fill_usual()

@@ -70,6 +70,7 @@ def test_a_listener_that_misses_our_own_change_is_replaced(owner, proxy, moving,
         assert WORK in wait_for(lambda: listener.news(cycle.sync.listing)).paths
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")
 @pytest.mark.parametrize("trouble", ["refused", "cut"])
 def test_the_daemon_does_without_notices_that_fail(owner, proxy, tagging, trouble):

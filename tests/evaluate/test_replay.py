@@ -17,6 +17,7 @@ from athenad.text.features import Lesson
 from tests.support.lessons import DAY, START, generated
 
 
+@pytest.mark.rotate("model")
 @pytest.mark.parametrize("model", MODELS.values())
 def test_replay_does_not_see_the_future(model):
     mail, today = generated(40), START + 70 * DAY
@@ -30,6 +31,7 @@ def test_replay_does_not_see_the_future(model):
     assert one[-1].ranking != other[-1].ranking
 
 
+@pytest.mark.slow
 def test_shuffled_labels_score_no_better_than_chance():
     mail = generated(80)
     assert measures.headline(replay(mail, Blend(), 0.95))["top1"] > 0.95
@@ -42,6 +44,7 @@ def test_shuffled_labels_score_no_better_than_chance():
         assert figures["top1"] < 1 / 8 + 0.04 and figures["filed_share"] < 0.01
 
 
+@pytest.mark.slow
 def test_every_kind_of_local_mail_gives_the_same_figures_and_a_page(tmp_path):
     rng, figures = random.Random(0), []
     maildir = mailbox.Maildir(tmp_path / "maildir")

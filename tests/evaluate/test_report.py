@@ -51,6 +51,7 @@ def summary(export, tmp_path_factory):
     return evaluate(export, tmp_path_factory.mktemp("page") / "page.html")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [MODELS["blend"], MODELS["laplace"]])
 def test_each_threshold_has_the_trials_of_a_run_of_its_own(export, model):
     mail = corpus.from_path(export)

@@ -5,6 +5,7 @@ import mailbox
 import random
 import time
 
+import pytest
 from typer.testing import CliRunner
 
 from athenad.cli.app import app
@@ -21,6 +22,7 @@ SINGERS = THEMES["Choir"]._replace(list_id="notes.choir.example")
 DAYS = 7
 
 
+@pytest.mark.slow
 def test_the_daemon_and_evaluate_decide_alike_on_one_history(owner, athena):
     """Each evening the owner puts the day's mail right. From the third day on, they want one list elsewhere."""
     noon_today = (time.time() % DAY - DAY / 2) / DAY  # in days ago

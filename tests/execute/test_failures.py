@@ -20,6 +20,7 @@ def test_the_destination_is_gone_when_the_move_runs(owner, proxy, tagging):
     assert BILLS not in owner.folders()
 
 
+@pytest.mark.rotate("flag")
 @pytest.mark.parametrize("flag", [SEEN, FLAGGED, DELETED])
 def test_flags_are_read_again_just_before_a_move(owner, proxy, moving, flag):
     bill = owner.receive(BILLS)

@@ -10,15 +10,17 @@ from tests.support.owner import BILLS, SEEN, TRAVEL
 from tests.support.proxy import Fault
 
 FAULTS = [
-    pytest.param(Fault(how, when), id=f"{how}-{when}", marks=marks)
-    for how, marks in (("cut", ()), ("refuse", pytest.mark.slow), ("stall", pytest.mark.slow))
+    pytest.param(
+        Fault(how, when), id=f"{how}-{when}", marks=() if (how, when) == ("cut", "after") else pytest.mark.slow
+    )
+    for how in ("cut", "refuse", "stall")
     for when in ("before", "after")
 ]
 # Every command from the moment that athenad is about to change something.
 CHANGING = rb"(SELECT|UID (STORE|COPY|MOVE|EXPUNGE|FETCH \S+ \(UID FLAGS BODY)|APPEND|CREATE|SUBSCRIBE)"
 
 pytestmark = [
-    pytest.mark.on("pymap", "dovecot", "dovecot-no-move"),
+    pytest.mark.on("pymap", "dovecot-no-move", "dovecot"),
     pytest.mark.parametrize("fault", FAULTS),
 ]
 
@@ -56,6 +58,7 @@ def test_a_move_and_its_card_happen_exactly_once(owner, proxy, moving, fault):
 
 
 @pytest.mark.slow
+@pytest.mark.rotate("fault")
 def test_a_batch_is_finished_exactly_once(owner, proxy, moving, fault):
     def prepare():
         mail = [owner.receive(theme) for theme in (BILLS, BILLS, TRAVEL)]

@@ -80,6 +80,7 @@ def test_without_move_or_the_right_to_delete_nothing_is_copied(owner, moving, ri
     )
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot-no-move")
 def test_a_server_that_only_pretends_to_delete_gets_one_copy_and_no_more(owner, proxy, moving):
     proxy.on_command = lambda command: b"NOOP\r\n" if "INBOX" in proxy.open_folder and b"Deleted" in command else None
@@ -111,6 +112,7 @@ def test_mbox_storage(owner, athena, pile, left_by_the_first_release, caplog):
     assert [name for *_, name in owner.imap.list_folders() if "Athena" in name] == []
 
 
+@pytest.mark.slow
 @pytest.mark.on("pymap", "dovecot", "dovecot-prefix", "courier")
 @pytest.mark.parametrize("names", [("AC∕DC", "AC_DC"), ("A\u00a0B", "A B")])
 def test_folders_whose_names_look_alike(owner, athena, names):
@@ -147,11 +149,12 @@ def test_a_root_that_the_server_cannot_spell_makes_no_folder(owner, athena):
 
 
 def test_a_card_that_keeps_being_rewritten_stops(owner, proxy, tagging):
+    proxy.commands.clear()
     owner.receive(BILLS, [SEEN])
     proxy.on_command = lambda command: re.sub(b'^APPEND "Athena/Actions"', b'APPEND "Athena/Misfiled"', command)
     tagging.run()
     assert any("again and again" in warning for warning in tagging.warnings())
-    assert len(proxy.sent(b'APPEND "Athena/Actions"')) < 15
+    assert len(proxy.sent(b'APPEND "Athena/Actions"')) < 11
     proxy.on_command = lambda command: None
     tagging.days_later = 0.05
     tagging.run()

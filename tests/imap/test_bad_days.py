@@ -126,6 +126,7 @@ def test_only_a_certain_refusal_of_the_login_is_final_and_each_is_quoted(proxy, 
     assert answer.decode().partition(" ")[2].rstrip(".") in str(raised.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "answer", [OVER_LIMITS, b"NO no such user", b"NO [SERVERBUG] LOGIN Server error", b"NO LOGIN failed."]
 )
@@ -144,6 +145,7 @@ def test_the_daemon_outlasts_a_refused_login_and_tells_why(owner, proxy, moving,
     assert (owner.where(bill), moving.warnings()) == ([BILLS], [])
 
 
+@pytest.mark.slow
 def test_microsoft_is_authenticated_but_not_connected(proxy, athena):
     proxy.fail(b"NAMESPACE", Fault("refuse", answer=b"BAD User is authenticated but not connected."), times=4)
     for status, logins in ((75, 3), (0, 5)):
@@ -184,6 +186,7 @@ def test_the_watchdog_is_fed_while_one_command_takes_long(proxy, athena, monkeyp
         assert server.open("INBOX").status.uidvalidity
 
 
+@pytest.mark.slow
 def test_the_daemon_feeds_it_between_the_commands_of_one_pass(owner, proxy, athena):
     owner.fill_usual()
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
@@ -207,6 +210,7 @@ def test_the_daemon_feeds_it_between_the_commands_of_one_pass(owner, proxy, athe
 # Refusals that pass
 
 
+@pytest.mark.slow
 def test_gmail_says_goodbye_for_being_over_quota(owner, proxy, moving):
     def goodbye(command):
         if re.match(DOWNLOAD, command):
@@ -223,6 +227,7 @@ def test_gmail_says_goodbye_for_being_over_quota(owner, proxy, moving):
     assert (owner.where(bill), moving.warnings()) == ([BILLS], [])
 
 
+@pytest.mark.rotate("fault")
 @pytest.mark.parametrize("fault", [UNAVAILABLE, Fault("cut")], ids=["refused", "hung up on"])
 def test_an_outage_writes_off_no_mail(owner, proxy, moving, fault):
     bills = [owner.receive(BILLS) for _ in range(3)]
@@ -236,6 +241,7 @@ def test_an_outage_writes_off_no_mail(owner, proxy, moving, fault):
     assert [owner.where(bill) for bill in bills] == [[BILLS]] * 3
 
 
+@pytest.mark.slow
 def test_an_outage_from_the_first_moment_only_delays_the_first_sync(owner, proxy, athena):
     owner.fill_usual()
     proxy.fail(DOWNLOAD, UNAVAILABLE, times=999)
@@ -266,6 +272,7 @@ def test_one_message_that_is_refused_for_a_while_is_soon_filed(owner, proxy, mov
     assert (owner.where(bill), moving.warnings()) == ([BILLS], [])
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")  # whose UIDs start at 1
 def test_it_does_not_wait_as_long_as_one_that_is_refused_for_ever(owner, proxy, moving):
     def refuse(uids):
@@ -310,6 +317,7 @@ def test_a_refusal_in_unknown_words_is_tried_again_too(owner, proxy, moving):
     assert owner.where(bill) == [BILLS]
 
 
+@pytest.mark.slow
 @pytest.mark.on("pymap")  # which has no LIST-STATUS
 @pytest.mark.parametrize("minutes", [1, 10])
 def test_a_first_sync_waits_some_minutes_for_a_folder_that_is_unavailable(owner, proxy, athena, minutes):
@@ -335,6 +343,7 @@ def test_a_card_that_is_withheld_has_not_been_dismissed(owner, proxy, moving):
     assert (len(owner.cards("filed", bill)), len(owner.cards("status")), moving.warnings()) == (1, 1, [])
 
 
+@pytest.mark.slow
 def test_nor_has_one_that_is_dragged_to_a_folder_that_is_unavailable(owner, proxy, tagging):
     bill = owner.receive(BILLS)
     tagging.run()
@@ -454,6 +463,7 @@ def test_an_original_stays_if_copyuid_names_a_copy_that_is_not_there(owner, prox
     assert owner.where(bill) == [BILLS]
 
 
+@pytest.mark.slow
 @pytest.mark.on("pymap", "dovecot-no-move")
 @pytest.mark.parametrize("lacking_in", ["the reply", "the mail"])
 def test_moves_that_only_the_sync_can_confirm_are_not_the_owners(owner, proxy, moving, lacking_in):
@@ -529,6 +539,7 @@ class Bridge(Proxy):
         return None
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")
 def test_proton_bridge_gets_folders_that_it_allows_and_keeps_no_old_card(owner, account, athena, pile):
     for path in FOLDERS:
@@ -551,6 +562,7 @@ def test_proton_bridge_gets_folders_that_it_allows_and_keeps_no_old_card(owner, 
     assert (bridge.unlabelled, owner.read("Trash"), athena.warnings()) == ([], [], [])
 
 
+@pytest.mark.slow
 def test_icloud_has_no_folders_under_its_inbox_and_keeps_notes_in_one(owner, proxy, athena):
     def command(line):
         return Fault("refuse", answer=b"NO [CANNOT] Invalid name") if line.startswith(b'CREATE "INBOX/') else None

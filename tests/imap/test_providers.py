@@ -39,6 +39,7 @@ def test_gmail_labels_are_learned_and_each_message_is_downloaded_once(gmail):
     assert athena.json("misfiled") == []
 
 
+@pytest.mark.slow
 def test_gmail_cards_leave_through_trash_and_take_no_mail_with_them(gmail):
     owner, athena, _ = gmail
     athena.run()
@@ -55,6 +56,7 @@ def test_gmail_cards_leave_through_trash_and_take_no_mail_with_them(gmail):
     assert (owner.cards(under=""), owner.mail()) == ([], where)
 
 
+@pytest.mark.slow
 def test_gmails_archive_is_what_has_no_label(gmail):
     owner, athena, _ = gmail
     archived = owner.fill(ALL, "Garden", 24)
@@ -72,6 +74,7 @@ def test_gmails_archive_is_what_has_no_label(gmail):
     assert owner.mail() == before
 
 
+@pytest.mark.slow
 def test_on_gmail_archiving_is_the_loss_of_the_inbox_label(gmail):
     owner, athena, _ = gmail
     athena.configure(mode="tidy", file_archived=True)
@@ -86,6 +89,7 @@ def test_on_gmail_archiving_is_the_loss_of_the_inbox_label(gmail):
     assert [set(where[m]) for m in (earlier, bill, odd, deleted)] == [{ALL}, {BILLS, ALL}, {ALL}, {"[Gmail]/Trash"}]
 
 
+@pytest.mark.slow
 def test_on_gmail_a_drag_back_is_a_hold_and_a_summary_leaves_nothing_behind(gmail):
     owner, athena, _ = gmail
     athena.configure(summary_at="00:00")
@@ -152,6 +156,7 @@ class Microsoft(Proxy):
         return None
 
 
+@pytest.mark.slow
 def test_microsoft_365(owner, account, athena):
     owner.fill_usual()
     for placeholders in ("Calendar", "Contacts", "Sent Items", "Deleted Items"):
@@ -173,6 +178,7 @@ def test_microsoft_365(owner, account, athena):
     assert owner.where(bill) == [BILLS]
 
 
+@pytest.mark.slow
 def test_proton_bridge(new_account, tmp_path):
     def command(line):
         if line.startswith(b"CREATE") and not re.match(rb'CREATE "(Folders|Labels)/', line):

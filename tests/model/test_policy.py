@@ -53,6 +53,7 @@ def from_the_airline(theme):
     return Theme("Blue Air <tickets@blueair.example>", theme.subjects, theme.sentences)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [10, 300])
 @pytest.mark.parametrize("theme", FILED)
 def test_a_flood_of_a_known_theme_stays_sure(theme, count):

@@ -182,6 +182,7 @@ def test_or_by_its_one_writer_or_its_words():
     assert name_from_words([], []) == "Topic"
 
 
+@pytest.mark.slow
 @given(st.text() | st.text('ab/.\\*%"#~ \r\n\u202e／', max_size=12))
 def test_whatever_a_stranger_calls_themselves_is_one_plain_level(text):
     name = folder_name(text)

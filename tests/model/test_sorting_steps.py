@@ -67,6 +67,7 @@ def test_crowds_of_near_copies_are_filed_by_the_first_step():
     assert filed(FIRST, pile, examples(THEMES[:3], 11)) == [0, 0, 1, 1, 2, 2, None, None] * 30
 
 
+@pytest.mark.slow
 @either_step
 @pytest.mark.parametrize("targets", [1, 3])
 @pytest.mark.parametrize("strangers", [1, 2, 5, 24])

@@ -44,6 +44,7 @@ def log_in_at_microsoft(athena, authority, user):
         return login.read()
 
 
+@pytest.mark.slow
 def test_a_microsoft_login_lasts_through_every_kind_of_run(owner, athena, authority):
     owner.fill_usual()
     use("microsoft", athena, authority)
@@ -102,6 +103,7 @@ def test_another_accounts_state_directory_is_refused_before_the_sign_in(tagging,
     assert authority.requests == []
 
 
+@pytest.mark.slow
 def test_the_daemon_takes_up_a_new_login_outlasts_an_outage_and_stops_when_revoked(owner, proxy, moving, authority):
     use("microsoft", moving, authority)
     log_in_at_microsoft(moving, authority, moving.account.user)
@@ -126,6 +128,7 @@ def test_an_account_with_a_password_is_told_what_login_needs(athena):
     assert (done.returncode, "set account.oauth2_client_id" in done.stderr) == (78, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("provider", ["microsoft", "google"])
 def test_init_signs_in(athena, authority, provider):
     athena.path.unlink()

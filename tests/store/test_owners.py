@@ -43,6 +43,7 @@ def trashed(desk, mail):
     desk.store.folders.change_role(desk.folder("Hobby").id, Role.TRASH, first_arrival=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [made_again, emptied, trashed])
 def test_a_drift_report(desk, end):
     desk.make_folder("Hobby")

@@ -23,6 +23,7 @@ def test_a_newer_store_is_left_untouched(tmp_path):
     assert (tmp_path / FILE_NAME).read_bytes() == before
 
 
+@pytest.mark.rotate("table")
 @pytest.mark.parametrize("table", [None, "features", "places", "messages", "folders"])
 def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, table):
     corrected, dismissed = owner.receive(BILLS), owner.receive("stranger")
@@ -66,6 +67,7 @@ def test_an_old_snapshot_catches_up(owner, tagging):
     assert tagging.learned() == {BILLS: 13, WORK: 15, TRAVEL: 14, "Family": 2}
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_one_clear_line(owner, moving):
     mail = owner.fill("INBOX", BILLS, 30, flags=())
     done = moving.process(

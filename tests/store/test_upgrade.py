@@ -67,6 +67,7 @@ def test_nothing_is_refiled_or_forgotten_and_the_star_is_answered(owner, athena,
     assert athena.learned()[WORK] == 22
 
 
+@pytest.mark.slow
 def test_tidy_mode_and_a_hold_work_on_what_the_first_release_left(owner, athena, story):
     dragged = owner.read(BILLS)[0]
     owner.drag(dragged, "INBOX")
@@ -83,6 +84,7 @@ def test_tidy_mode_and_a_hold_work_on_what_the_first_release_left(owner, athena,
     assert (owner.where(waiting), owner.where(dragged.mail["Message-ID"])) == ([WORK], ["INBOX"])
 
 
+@pytest.mark.slow
 def test_gestures_made_while_it_was_being_upgraded_count(owner, athena, story):
     mail = story["mail"]
     owner.drag(owner.card("inbox", mail["waiting"]), WORK)
@@ -97,6 +99,7 @@ def test_gestures_made_while_it_was_being_upgraded_count(owner, athena, story):
     assert owner.mail() == after_the_star(story) | {mail[name]: [to] for name, to in moved.items()} | {None: ["INBOX"]}
 
 
+@pytest.mark.slow
 def test_old_moves_can_be_undone(owner, athena, story):
     athena.run()
     owner.star(owner.card(action="undo", folder="Archive/2019"))
@@ -109,6 +112,7 @@ def test_old_moves_can_be_undone(owner, athena, story):
     assert (owner.where(story["mail"]["guessed"]), owner.where(None)) == (["INBOX"], ["INBOX"])
 
 
+@pytest.mark.slow
 def test_the_discovery_is_finished(owner, athena, story):
     assert "Archive/Ride Cycling: 23 messages" in owner.card(action="file-rest").body()
     do(owner, athena, "next-topic"), do(owner, athena, "file-rest")
@@ -116,6 +120,7 @@ def test_the_discovery_is_finished(owner, athena, story):
     assert owner.where(story["mail"]["dropped from a topic"]) == ["Archive"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_leaves_the_store_to_the_old_release(athena, story):
     assert f"move INBOX → {TRAVEL} (approved)" in athena.cli("run", "--dry-run")
     assert format_of(athena.config.state) == 1

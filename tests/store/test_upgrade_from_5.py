@@ -52,6 +52,7 @@ def test_no_mail_moves_and_no_card_is_lost(owner, athena, story):
     assert (owner.mail(), cards - tokens(owner), athena.warnings()) == (mail, set(), [])
 
 
+@pytest.mark.slow
 def test_stars_on_its_cards_are_answered(owner, athena, story):
     for action in ("file-sure", "file-older", "withdraw"):
         owner.star(owner.card(action=action))
@@ -62,6 +63,7 @@ def test_stars_on_its_cards_are_answered(owner, athena, story):
     assert "hold" not in {rule["kind"] for rule in athena.json("rules")}
 
 
+@pytest.mark.slow
 def test_its_proposal_is_undone_whole(owner, athena, story):
     waiting = len(owner.read("INBOX"))
     owner.star(owner.card(action="undo", folder="INBOX"))

@@ -71,6 +71,7 @@ def test_the_days_allowance_is_kept(owner, athena, monkeypatch):
     assert unfinished(athena) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")
 @pytest.mark.parametrize("fault", [Fault("refuse"), Fault("cut")], ids=["refused", "hung up on"])
 def test_messages_that_the_server_withholds_do_not_hold_up_the_rest(owner, proxy, athena, fault):

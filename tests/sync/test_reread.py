@@ -40,6 +40,7 @@ def raise_the_version(monkeypatch):
     monkeypatch.setattr("athenad.text.features.VERSION", VERSION + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("read_again", [False, True], ids=["before it is read again", "after"])
 def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch, read_again):
     mail = released.restore(athena, owner)["mail"]
@@ -55,6 +56,7 @@ def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch
     assert (owner.cards(about=mail["dismissed"]), outdated(athena)) == ([], 0)
 
 
+@pytest.mark.slow
 def test_mail_is_filed_meanwhile_and_a_restart_goes_on_where_it_was(owner, moving, monkeypatch):
     monkeypatch.setattr("athenad.sync.reread.MESSAGES_PER_SLICE", 5)
     raise_the_version(monkeypatch)
@@ -86,6 +88,7 @@ def test_a_new_version_reaches_the_model_and_its_snapshot(owner, moving, monkeyp
     assert (outdated(moving), owner.where(returned), moving.learned()[BILLS]) == (0, ["INBOX"], 14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [Fault("refuse"), Fault("cut")], ids=["refused", "hung up on"])
 def test_messages_that_cannot_be_fetched_keep_their_features_until_tomorrow(owner, proxy, tagging, monkeypatch, fault):
     raise_the_version(monkeypatch)
@@ -108,6 +111,7 @@ def test_messages_that_cannot_be_fetched_keep_their_features_until_tomorrow(owne
     assert outdated(tagging) == 0
 
 
+@pytest.mark.slow
 def test_it_takes_only_its_share_of_a_daily_allowance(owner, moving, monkeypatch):
     for path in FOLDERS:
         owner.put(path, [letter(path, owner.rng) + b"padding\r\n" * 3000 for _ in range(10)])

@@ -68,6 +68,7 @@ def test_what_athenad_filed_there_does_not_make_it_one(owner, athena):
     assert "filed 3 unread messages in What I wrote" in athena.warnings()[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new"), [("Uncategorized", "Unsure"), ("Unsure", "INBOX")])
 def test_an_earlier_uncategorized_is_no_class_and_is_still_emptied(owner, athena, old, new):
     owner.fill_usual()
@@ -84,6 +85,7 @@ def test_an_earlier_uncategorized_is_no_class_and_is_still_emptied(owner, athena
     assert owner.where(waiting) == ["Garden"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("under", ["Athena/Inbox", "Athena/Topics", "Athena"])
 def test_a_folder_dragged_among_ours_is_left_alone(owner, moving, under):
     owner.fill("Taxes", "Garden")

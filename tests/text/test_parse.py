@@ -172,6 +172,7 @@ print(mail.message_id)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 @pytest.mark.parametrize("shape", COSTLY)
 def test_any_message_is_read_within_50_mb(shape):
@@ -180,6 +181,7 @@ def test_any_message_is_read_within_50_mb(shape):
     assert done.stdout == b"<read@example.org>\n", done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")  # pymap will not store such messages
 def test_huge_messages_do_not_stop_the_rest_and_only_their_start_is_fetched(owner, moving):
     for make in HUGE.values():

@@ -115,6 +115,7 @@ ON_ACTIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("action", "how", "returns", "appearing"), ON_ACTIONS)
 def test_an_action_card(desk, action, how, returns, appearing):
     desk.make_folder("Hobby", started_at=None), desk.make_folder("New")

@@ -109,6 +109,7 @@ def test_an_undo_after_a_crash_returns_what_was_sent_and_stops_the_rest(owner, p
     assert (sizes(owner), owner.cards(action="undo", folder=INBOX)) == ({INBOX: ALL}, [])
 
 
+@pytest.mark.slow
 def test_an_undo_that_the_server_refuses_says_so_and_goes_on_later(owner, proxy, approved):
     approved.run()
     proxy.fail(MOVING, Fault("refuse"), skip=3, times=1000)
@@ -146,6 +147,7 @@ def existing(owner):
     owner.fill("Bees", BEEKEEPERS, 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["undo", "withdraw"])
 def test_a_list_that_a_proposal_gave_a_folder_is_listed_until_that_ends(owner, existing, approved, end):
     def adopted():
@@ -202,6 +204,7 @@ def test_it_finishes_although_the_folders_are_renumbered(owner, approved, monkey
     assert (sizes(owner), approved.warnings()) == ({BEES: PER_LIST, STREET: PER_LIST}, [])
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")
 def test_its_undo_finishes_although_the_folders_are_renumbered(owner, approved, monkeypatch):
     approved.run()

@@ -35,6 +35,7 @@ def test_one_star_files_more_than_has_cards_and_one_undoes_it(owner, athena):
     assert owner.find(bills[0]).tags == ["athena-finance-bills"] * owner.account.keeps_keywords
 
 
+@pytest.mark.slow
 def test_the_owners_word_outranks_it(owner, moving):
     dragged_back = owner.receive(only_from("billing@power.example", BILLS))
     moving.run()
@@ -51,6 +52,7 @@ def test_the_owners_word_outranks_it(owner, moving):
     assert [where[m] for m in (dragged_back, held, dismissed, never, free)] == [["INBOX"]] * 4 + [[TRAVEL]]
 
 
+@pytest.mark.slow
 def test_a_star_files_what_its_card_listed_and_no_more(owner, tagging):
     listed, gone = owner.fill("INBOX", BILLS, 2)
     tagging.run()
@@ -65,6 +67,7 @@ def test_a_star_files_what_its_card_listed_and_no_more(owner, tagging):
     assert "3 messages" in owner.card(action="file-sure").header("Subject")
 
 
+@pytest.mark.slow
 def test_stars_on_single_cards_do_not_fill_actions_with_its_card(owner, tagging):
     waiting = owner.fill("INBOX", BILLS, 20)
     with tagging.cycle() as cycle:
@@ -75,6 +78,7 @@ def test_stars_on_single_cards_do_not_fill_actions_with_its_card(owner, tagging)
     assert len(owner.cards(action="file-sure")) == 1
 
 
+@pytest.mark.slow
 def test_the_command_files_both_folders_as_one_batch(owner, tagging):
     mail = [*owner.fill("INBOX", BILLS, 3), *owner.fill("Uncategorized", TRAVEL, 2)]
     with tagging.cycle() as cycle:

@@ -40,6 +40,7 @@ def test_three_folders_hold_every_kind_of_card(owner, athena):
     assert {card.header("X-Athena-Action") or card.kind for card in by_date[-2:]} == {"guide", "status"}
 
 
+@pytest.mark.slow
 def test_actions_has_twelve_standing_cards_whatever_the_mailbox(desk):
     for number in range(14):
         drifting, archive = desk.make_folder(f"Hobby {number}", started_at=None), f"Archives {number}"
@@ -56,6 +57,7 @@ def test_actions_has_twelve_standing_cards_whatever_the_mailbox(desk):
     assert {"guide", "pause", "undo", "check-folder", "discover", "drift"} <= {card.action for card in cards}
 
 
+@pytest.mark.slow
 def test_topics_and_examples_have_folders_only_while_a_pile_is_sorted(owner, athena, pile):
     athena.configure(layout="compact")
     discover(owner, athena, pile, digests=2)
@@ -65,6 +67,7 @@ def test_topics_and_examples_have_folders_only_while_a_pile_is_sorted(owner, ath
     assert ours(owner) == COMPACT
 
 
+@pytest.mark.slow
 @pytest.mark.on("pymap", "dovecot", "dovecot-prefix", "dovecot-no-uidplus", "dovecot-mbox", "courier")
 @pytest.mark.parametrize(("old", "new"), [("tree", "compact"), ("compact", "tree")])
 def test_a_change_of_layout_loses_no_answer_and_leaves_nothing_behind(owner, athena, pile, old, new):

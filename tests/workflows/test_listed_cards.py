@@ -33,6 +33,7 @@ def test_a_star_does_what_its_card_said_whatever_the_model_thinks_by_now(owner, 
     assert owner.card("inbox", waiting).header("X-Athena-Folder") == "Garden"
 
 
+@pytest.mark.rotate("answer")
 @pytest.mark.parametrize("answer", ["star", WORK, "Garden"])
 def test_a_card_outlasts_the_unasked_move_that_another_answer_brought_about(owner, moving, answer):
     first, second = owner.receive("Garden"), owner.receive("Garden")
@@ -49,6 +50,7 @@ def test_a_card_outlasts_the_unasked_move_that_another_answer_brought_about(owne
     assert sum(moving.learned().values()) == len(owner.mail()), "the owner's word is learned at once"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", [BILLS, "stranger"])
 def test_and_the_move_that_comes_after_move_after(owner, moving, theme):
     moving.configure(move_after="2m")
@@ -80,6 +82,7 @@ def test_a_card_that_is_pushed_out_of_its_view_during_gestures_still_works(owner
     assert (owner.where(second), len(owner.cards("inbox"))) == ([BILLS], 2)
 
 
+@pytest.mark.slow
 def test_a_replaced_action_card_works_for_ten_minutes_more(owner, athena, pile):
     discover(owner, athena, pile, digests=1)
     old_next, old_file_rest = owner.card(action="next-topic"), owner.card(action="file-rest")

@@ -71,6 +71,7 @@ def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
     assert len(owner.cards(action="propose")) == 1
 
 
+@pytest.mark.slow
 def test_a_burst_of_short_notices_follows_its_sender_through_a_rename_until_the_undo(owner, athena, inbox):
     notice = PARCELS._replace(subjects="{Delayed|Held|Returned} #", sentences="Sorry; Oops; Alas")
     athena.configure(mode="move")
@@ -86,6 +87,7 @@ def test_a_burst_of_short_notices_follows_its_sender_through_a_rename_until_the_
     assert (sizes(owner), "Deliveries" in owner.folders()) == ({INBOX: len(inbox) + len([*burst, later])}, False)
 
 
+@pytest.mark.slow
 def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athena, inbox):
     owner.fill("Hobbies/Bees", BEEKEEPERS, 5), owner.fill("Music/Singing", "Choir", 20)
     owner.fill(BILLS, count=20), owner.fill(BILLS, NEIGHBOURS, 1)  # one post that was kept there
@@ -106,6 +108,7 @@ def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athe
     assert {"Reading/newsletters", "Post"} <= set(owner.folders())
 
 
+@pytest.mark.slow
 def test_a_proposal_moves_to_another_root_whole(owner, athena, inbox):
     owner.fill("Bees", BEEKEEPERS, 5)
     propose(owner, athena)
@@ -115,6 +118,7 @@ def test_a_proposal_moves_to_another_root_whole(owner, athena, inbox):
     assert len(owner.read("Helper/Topics/Bees")) == 11
 
 
+@pytest.mark.slow
 def test_a_proposal_is_shaped_like_any_topics(owner, athena, inbox):
     propose(owner, athena)
     owner.rename("Athena/Topics/Beekeepers", "Athena/Topics/Bees")
@@ -137,6 +141,7 @@ def test_a_proposal_is_shaped_like_any_topics(owner, athena, inbox):
     assert (owner.where(original(dropped)), owner.where(late)) == ([INBOX], ["Orchard Street"])
 
 
+@pytest.mark.slow
 def test_what_the_owner_keeps_stays_even_if_it_is_starred_at_the_last_moment(owner, athena, inbox, proxy):
     athena.configure(stay_in_inbox={"senders": ["parcelpost.example"]})
     propose(owner, athena)
@@ -147,6 +152,7 @@ def test_what_the_owner_keeps_stays_even_if_it_is_starred_at_the_last_moment(own
     assert f"Filed {len(inbox) - 17} messages" in owner.card(action="undo", folder=INBOX).header("Subject")
 
 
+@pytest.mark.slow
 def test_the_owners_word_outranks_a_proposal(owner, athena, inbox):
     owner.fill_usual(), owner.fill("Bees", BEEKEEPERS, 30), owner.create("Family")
     relative = BEEKEEPERS._replace(senders="Uncle <uncle@home.example>")
@@ -168,6 +174,7 @@ def test_the_owners_word_outranks_a_proposal(owner, athena, inbox):
     assert [move["reason"] for move in athena.json("history", "-n", 500) if move["message_id"] == urgent] != ["batch"]
 
 
+@pytest.mark.slow
 def test_a_group_shows_its_other_senders_before_any_follows_a_card(owner, athena):
     for number in range(20):
         shop = SMALL_NEWSLETTERS[0]._replace(
@@ -185,6 +192,8 @@ def test_a_group_shows_its_other_senders_before_any_follows_a_card(owner, athena
     assert sizes(owner) == {"Books": 3, "Newsletters": 27, INBOX: 30}
 
 
+@pytest.mark.slow
+@pytest.mark.rotate("name")
 @pytest.mark.parametrize("name", ["Junk", "Inbox", "Uncategorized"])
 def test_a_topic_with_a_special_name_gets_a_folder_beside_that(owner, athena, inbox, name):
     propose(owner, athena)
@@ -194,6 +203,7 @@ def test_a_topic_with_a_special_name_gets_a_folder_beside_that(owner, athena, in
     assert sizes(owner)[f"{name} 2"] == 48
 
 
+@pytest.mark.slow
 def test_arrivals_do_not_fill_actions_with_proposals(owner, athena, inbox):
     propose(owner, athena)
     with athena.cycle() as cycle:
@@ -203,6 +213,7 @@ def test_arrivals_do_not_fill_actions_with_proposals(owner, athena, inbox):
     assert len(owner.cards(action="file-rest")) == 2
 
 
+@pytest.mark.slow
 def test_on_gmail_two_piles_share_their_folders_and_an_undo_keeps_the_owners_labels(tmp_path, layout):
     with modelled.gmail(False) as (account, _), closing(Owner(account)) as owner:
         athena = Athena(account, tmp_path)
@@ -222,6 +233,7 @@ def test_on_gmail_two_piles_share_their_folders_and_an_undo_keeps_the_owners_lab
         assert owner.mail() == before
 
 
+@pytest.mark.slow
 def test_an_archive_gets_its_folders_under_it_and_never_more_than_fifteen(owner, athena):
     for number in range(18):
         owner.fill(
@@ -250,6 +262,7 @@ def test_a_pile_without_a_pattern_gets_no_folders_and_is_told_so(owner, athena):
     assert (owner.cards(action="file-rest"), len(owner.cards(action="propose"))) == ([], 1)
 
 
+@pytest.mark.slow
 def test_new_mail_is_filed_while_a_proposal_is_worked_out(owner, athena, inbox):
     owner.fill_usual()
     athena.configure(mode="move")
@@ -264,6 +277,7 @@ def test_new_mail_is_filed_while_a_proposal_is_worked_out(owner, athena, inbox):
     assert "Beekeepers: 48" in owner.card(action="file-rest").body(), "it goes on after a restart"
 
 
+@pytest.mark.slow
 def test_the_terminal_proposes_shapes_files_and_undoes(owner, athena, inbox):
     athena.run()
     assert "athenad propose" in athena.cli("status")

@@ -16,6 +16,7 @@ def deliver(owner, raw, to="me@example.org", minutes_later=0):
     return id_of(raw)
 
 
+@pytest.mark.rotate("again")
 @pytest.mark.parametrize("again", [{"to": "alias@example.org"}, {"minutes_later": 1}], ids=["alias", "identical"])
 @pytest.mark.parametrize(
     ("theme", "dragged_to", "expected"),
@@ -41,6 +42,7 @@ def test_it_goes_where_the_first_belongs(owner, moving, again, theme, dragged_to
     assert [moving.json("status")[key] for key in ("confirmed", "corrected")] == [0, status["corrected"]]
 
 
+@pytest.mark.slow
 @pytest.mark.on("dovecot")
 @pytest.mark.parametrize("filed_in", [None, TRAVEL])
 def test_in_tag_mode_it_is_tagged_and_its_card_works(owner, tagging, filed_in):
@@ -108,6 +110,7 @@ def test_one_that_was_read_and_marked_unread_stays(owner, moving):
     assert owner.where(message) == [BILLS, "INBOX"]
 
 
+@pytest.mark.slow
 def test_the_card_still_works_after_the_owner_has_deleted_one_of_the_two(owner, tagging):
     raw = letter(BILLS, owner.rng)
     message = deliver(owner, raw)
@@ -120,6 +123,7 @@ def test_the_card_still_works_after_the_owner_has_deleted_one_of_the_two(owner, 
     assert owner.where(message) == [BILLS, "Trash"]
 
 
+@pytest.mark.rotate("mode")
 @pytest.mark.parametrize("mode", ["tag", "move", "tidy"])
 @pytest.mark.parametrize("first_is_filed", [False, True])
 def test_more_twins_than_a_pass_judges_do_not_keep_it_busy(owner, moving, monkeypatch, mode, first_is_filed):

@@ -51,6 +51,8 @@ def test_it_shows_its_count_and_samples_and_one_undo_takes_back_both_steps(owner
     assert not [path for path in owner.folders() if path.startswith("Archive/")]
 
 
+@pytest.mark.slow
+@pytest.mark.rotate("end")
 @pytest.mark.parametrize("end", ["deleted", "undone", "old", "overtaken", "filed by hand"])
 def test_its_card_goes(owner, athena, pile, offered, end):
     if end == "deleted":
@@ -67,6 +69,7 @@ def test_its_card_goes(owner, athena, pile, offered, end):
     assert left_in_archive(owner) == {"undone": 96, "filed by hand": 0}.get(end, 74)
 
 
+@pytest.mark.slow
 def test_a_rule_that_was_written_after_its_offer_wins(owner, athena, pile, offered):
     theme = next(iter(offered))
     waiting = [item for item in owner.read("Archive") if pile[item.mail["Message-ID"]] == theme]

@@ -82,6 +82,7 @@ def test_topics_are_named_placed_discarded_filed_and_undone(owner, athena, pile,
     assert owner.mail() == {message: ["Archive"] for message in pile} | {new: ["INBOX"]}
 
 
+@pytest.mark.slow
 def test_digests_merge_and_survive_mail_coming_and_going(owner, athena, pile):
     found = discover(owner, athena, pile, 3)
     (merged, source), (kept, target), (_, trashed) = found.items()
@@ -110,6 +111,7 @@ def test_real_mail_dropped_on_a_topic_joins_it_and_goes_back(owner, athena, pile
     assert folder not in owner.folders()
 
 
+@pytest.mark.slow
 @pytest.mark.every_server
 def test_three_examples_each_sort_the_rest_and_leave_the_unrelated(owner, athena, pile):
     athena.run()
@@ -188,6 +190,7 @@ def test_without_rounds_two_steps_file_most_of_an_enron_pile(owner, athena, enro
     assert right / moved >= 0.88
 
 
+@pytest.mark.slow
 def test_a_drift_card_shows_the_change_and_starts_discovery(owner, athena):
     owner.fill_usual()
     owner.put("Hobby", [letter("Garden", owner.rng, days) for days in range(300, 270, -1)])
@@ -205,6 +208,7 @@ def test_a_drift_card_shows_the_change_and_starts_discovery(owner, athena):
     assert len(owner.cards("topic")) == 11
 
 
+@pytest.mark.slow
 def test_filed_mail_is_checked_for_misfiles_on_request(owner, tagging, layout):
     (slip,) = owner.fill(BILLS, TRAVEL, 1)
     tagging.run()

@@ -46,6 +46,7 @@ def test_one_a_day_lists_what_was_moved_and_is_unread_with_people_first(owner, s
     assert summaries(owner) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("to", ["Trash", "Archive", BILLS, None])
 def test_it_is_never_learned_or_filed_and_does_not_return_that_day(owner, summarising, to):
     summarising.configure(mode="tidy", file_read_after="0s", file_archived=True)

@@ -32,6 +32,7 @@ def test_resuming_accepts_a_disappearance(owner, moving):
     assert ("Family" in moving.learned(), moving.json("status")["paused"]) == (False, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judged_at_once", [4, 2000])
 def test_an_unusual_number_of_moves_pauses_filing_and_all_are_counted(owner, moving, monkeypatch, judged_at_once):
     monkeypatch.setattr("athenad.workflows.route.VERDICTS_PER_PASS", judged_at_once)
@@ -47,6 +48,7 @@ def test_an_unusual_number_of_moves_pauses_filing_and_all_are_counted(owner, mov
     assert owner.read("INBOX") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("root", ["Athena", "Helper"])
 def test_a_second_daemon_stops_both(owner, account, moving, tmp_path, root):
     second = Athena(account, tmp_path / "second")
@@ -86,6 +88,7 @@ def test_a_restored_store_pauses_and_never_moves_what_the_owner_took_back(owner,
     assert len(owner.cards("inbox", read)) == 1
 
 
+@pytest.mark.slow
 def test_a_clock_that_ran_ahead_holds_nothing_up_afterwards(owner, moving):
     moving.configure(max_moves_per_hour=3)
     for moving.days_later in (365, 366):

@@ -30,6 +30,7 @@ def test_bulk_leaves_on_arrival_and_the_rest_a_day_after_it_was_read(owner, tidy
     assert SEEN in owner.find(bill).flags and SEEN not in owner.find(news).flags
 
 
+@pytest.mark.slow
 def test_what_is_starred_marked_unread_dragged_back_or_older_than_athenad_stays(owner, athena):
     owner.fill_usual()
     older = owner.receive(BILLS, [SEEN])
@@ -51,6 +52,7 @@ def test_what_is_starred_marked_unread_dragged_back_or_older_than_athenad_stays(
     assert owner.where(starred) == [BILLS]
 
 
+@pytest.mark.slow
 def test_bulk_that_is_for_the_owner_waits_and_says_why(owner, tidying):
     (sent,) = owner.put("Sent", [letter(WORK, owner.rng, days_ago=1, outgoing=True)])
     (starred,) = owner.fill(NEWS, count=1, flags=(SEEN, FLAGGED))
@@ -126,6 +128,7 @@ def test_a_star_just_before_the_move_keeps_the_message(owner, tidying):
     assert owner.where(bill) == ["INBOX"] and FLAGGED in owner.find(bill).flags
 
 
+@pytest.mark.slow
 def test_the_daemon_wakes_when_read_mail_is_due(owner, tidying):
     tidying.configure(file_read_after="2s")
     with tidying.daemon():
@@ -157,6 +160,7 @@ def test_archived_mail_goes_on_to_its_folder_if_it_is_sure(owner, athena, mode):
     assert owner.where(bill) == ["Archive"], "what the owner moves back stays"
 
 
+@pytest.mark.slow
 def test_archived_mail_stays_archived_if_its_folders_timing_is_never(owner, tidying):
     tidying.configure(file_archived=True, folders={"timing": {BILLS: "never"}})
     mail = [owner.receive(BILLS), owner.receive(TRAVEL)]

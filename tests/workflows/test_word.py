@@ -51,6 +51,7 @@ def test_one_drag_back_keeps_a_sender_in_the_inbox(owner, moving, style):
     assert "you dragged mail from billing@power.example back" in owner.card("inbox", newest).body()
 
 
+@pytest.mark.slow
 def test_in_tidy_mode_a_held_newsletter_waits_until_read_and_a_star_withdraws_the_hold(owner, tidying):
     tidying.configure(file_read_after="0s")
     correct(owner, tidying, NEWS, "INBOX")
@@ -71,6 +72,7 @@ def test_two_corrections_make_a_rule_until_one_is_filed_elsewhere(owner, moving)
     assert said(moving) == []
 
 
+@pytest.mark.slow
 def test_corrections_on_cards_count_too(owner, tagging):
     for _ in range(2):
         bill = owner.receive(POWER)
@@ -83,6 +85,7 @@ def test_corrections_on_cards_count_too(owner, tagging):
     assert tagging.json("explain", bill)["belongs_in"] == TRAVEL
 
 
+@pytest.mark.slow
 def test_the_owner_may_change_their_mind(owner, taught):
     for _ in range(2):
         correct(owner, taught, POWER, "Utilities")
@@ -90,6 +93,7 @@ def test_the_owner_may_change_their_mind(owner, taught):
     assert said(taught)[0] == ("rule", "billing@power.example", "Utilities")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("days", "rules"), [(1, 1), (8, 0)])
 def test_a_lists_mail_that_was_read_between_two_corrections_parts_them_only_after_a_week(owner, moving, days, rules):
     owner.fill(NEWS, count=60)
@@ -104,6 +108,7 @@ def test_a_lists_mail_that_was_read_between_two_corrections_parts_them_only_afte
     assert len(said(moving)) == rules
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("end", "goes_to"), [(slice(-2, None), "Astronomy"), (slice(2), NEWS)], ids=["new", "old"])
 def test_refiling_a_lists_newest_mail_makes_a_rule_whoever_filed_it(owner, moving, end, goes_to):
     owner.fill(NEWS, count=60)
@@ -141,6 +146,7 @@ def test_undoing_a_correction_takes_back_its_rule(owner, tagging):
     assert [kind for kind, _, _ in said(tagging)] == ["hold"]
 
 
+@pytest.mark.slow
 def test_confirming_a_move_from_before_a_rule_does_not_end_it(owner, moving):
     owner.fill(BILLS, POWER, 40)
     earlier = owner.receive(POWER)
@@ -166,6 +172,7 @@ def test_corrections_to_two_folders_are_not_running(owner, moving):
     assert said(moving) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("to", ["Trash", "Junk", "Archive"])
 def test_throwing_mail_away_makes_no_rule(owner, moving, to):
     for _ in range(2):
@@ -183,6 +190,7 @@ def test_for_a_person_whose_mail_goes_to_many_folders_it_only_stops_the_old_gues
     assert lands_in(owner, moving, about[WORK]) not in (WORK, TRAVEL)
 
 
+@pytest.mark.slow
 def test_one_card_moves_the_older_mail_too_and_one_undoes_that(owner, taught):
     before = owner.mail()
     owner.star(owner.card(action="file-older"))
@@ -195,6 +203,7 @@ def test_one_card_moves_the_older_mail_too_and_one_undoes_that(owner, taught):
     assert ("rule", "billing@power.example", TRAVEL) in said(taught)
 
 
+@pytest.mark.slow
 @pytest.mark.every_server
 def test_it_survives_a_rebuild_and_a_rename(owner, taught):
     taught.cli("rebuild")
@@ -204,6 +213,7 @@ def test_it_survives_a_rebuild_and_a_rename(owner, taught):
     assert said(taught) == [("rule", "billing@power.example", "Trips"), ("hold", "accounts@water.example", None)]
 
 
+@pytest.mark.slow
 def test_it_can_be_withdrawn(owner, taught):
     assert "goes to Travel" in taught.cli("rules")
     for name in ("Billing@power.example", "accounts@water.example"):
@@ -212,6 +222,7 @@ def test_it_can_be_withdrawn(owner, taught):
     assert "Nothing has been learned" in taught.process("rules", "withdraw", "accounts@water.example").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_trash", [False, True])
 def test_a_rule_whose_folder_is_gone_says_so_and_is_not_followed(owner, taught, in_trash):
     owner.create("Trash")
