@@ -31,7 +31,7 @@ def pytest_addoption(parser):
     parser.addoption("--matrix", action="store_true", help="as --full, but with every combination, not a rotation")
     parser.addoption("--docker", action="store_true", help="run GreenMail in Docker, not from its jar")
     parser.addoption("--servers", help="where the tests marked every_server run, such as pymap,courier")
-    parser.addoption("--histories", type=int, help="how many histories the state machine tries: 1, or 3 with --full")
+    parser.addoption("--histories", type=int, help="how many histories the state machine tries: 1, or 2 with --full")
     parser.addoption("--require", default="", help="programs whose absence is a failure, not a skip")
 
 

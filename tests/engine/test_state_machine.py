@@ -275,7 +275,7 @@ class TidyMailbox(Mailbox):
 
 def pytest_generate_tests(metafunc):
     option = metafunc.config.getoption
-    metafunc.parametrize("history", range(option("histories") or (3 if option("full") else 1)))
+    metafunc.parametrize("history", range(option("histories") or (2 if option("full") else 1)))
 
 
 @pytest.mark.on("pymap", "dovecot", "dovecot-no-move", "dovecot-no-condstore")

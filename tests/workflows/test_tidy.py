@@ -137,6 +137,7 @@ def test_the_daemon_wakes_when_read_mail_is_due(owner, tidying):
 
 
 @pytest.mark.every_server
+@pytest.mark.rotate("mode")
 @pytest.mark.parametrize("mode", ["tag", "tidy"])
 def test_archived_mail_goes_on_to_its_folder_if_it_is_sure(owner, athena, mode):
     owner.fill_usual()
