@@ -46,7 +46,7 @@ NO_LENGTH = 1e-6  # of a centroid without members
 
 UNRELATED = 0.2  # of the cosine that a target's own examples have to it
 UNMISTAKABLE = 0.08  # likewise: a message this far from every target could never be taken for one's mail
-MINGLING_STEPS = 4
+MINGLING_STEPS = 8
 
 
 class Affinity(NamedTuple):
@@ -56,8 +56,9 @@ class Affinity(NamedTuple):
     pull: Array
     next_pull: Array  # of the next best target
     is_unrelated: Array  # a walk has to go somewhere, so even a lone stranger has some pull
+    is_unmistakable: Array  # a stranger that could not be taken for any target's mail
     closeness: Array  # the mean cosine to that target's examples
-    mingling: Array  # see `_mingling`; NaN beyond the sample, and for an unmistakable stranger
+    mingling: Array  # see `_mingling`
 
     def lead(self, rivalry: float, least_rival: float = 0.0) -> Array:
         """The pull, less a share of the next one; -inf for what is unrelated."""
@@ -72,8 +73,9 @@ def affinity(pile: Sequence[Features], examples: Sequence[Sequence[Features]], *
         pull=np.zeros(size),
         next_pull=np.zeros(size),
         is_unrelated=np.ones(size, bool),
+        is_unmistakable=np.ones(size, bool),
         closeness=np.zeros(size),
-        mingling=np.full(size, np.nan),
+        mingling=np.zeros(size),
     )
     if pile and any(examples):
         for rows, part in _in_parts(pile, _thinned(examples), impatience):
@@ -98,12 +100,14 @@ def _in_parts(
     in_pile = slice(len(labels), None)
     yield sampled, _judge(space.vectors[in_pile], centroids, centroids.pile_likeness, reach[in_pile], mingling[in_pile])
 
-    reach_of_terms = _mean_by_term(space.vectors, reach)
+    # The rest have no links, so their terms stand in for neighbours.
+    reach_of_terms, mingling_of_terms = (_mean_by_term(space.vectors, one) for one in (reach, mingling[:, None]))
     for start in range(0, len(rest), SAMPLE):
         rows = rest[start : start + SAMPLE]
         vectors = space.vectors_of([pile[row] for row in rows])
-        reach = _squared(vectors) @ reach_of_terms  # these have no links, so their terms stand in for neighbours
-        yield rows, _judge(vectors, centroids, centroids.likeness(vectors), reach, mingling=np.full(len(rows), np.nan))
+        weights = _squared(vectors)
+        mingling = (weights @ mingling_of_terms)[:, 0] / (weights.sum(axis=1) + TINY)
+        yield rows, _judge(vectors, centroids, centroids.likeness(vectors), weights @ reach_of_terms, mingling)
 
 
 def _judge(vectors: csr_array, centroids: "_Centroids", likeness: Array, reach: Array, mingling: Array) -> Affinity:
@@ -117,7 +121,7 @@ def _judge(vectors: csr_array, centroids: "_Centroids", likeness: Array, reach: 
     kinship = centroids.kinship(vectors)
     is_unrelated, is_unmistakable = kinship[rows, best] < UNRELATED, kinship.max(axis=1) < UNMISTAKABLE
     closeness = centroids.closeness(vectors)[rows, best]
-    return Affinity(best, own, pulls.max(axis=1), is_unrelated, closeness, np.where(is_unmistakable, np.nan, mingling))
+    return Affinity(best, own, pulls.max(axis=1), is_unrelated, is_unmistakable, closeness, mingling)
 
 
 def _thinned(examples: Sequence[Sequence[Features]]) -> list[Sequence[Features]]:
@@ -189,7 +193,7 @@ def _walk(links: csr_array, labels: Array, impatience: float) -> Array:
 
 
 def _mingling(links: csr_array, examples: int) -> Array:
-    """For each message, the chance that a short walk meets any example, where that of as many random picks is 1.
+    """For each message, the chance that a short walk meets any example.
 
     Unlike reach, it has no loose ends: it is low in a crowd that keeps to itself, but not for a lone message.
     """
@@ -198,8 +202,7 @@ def _mingling(links: csr_array, examples: int) -> Array:
     for _ in range(MINGLING_STEPS):
         met[:examples] = 1
         met = onward * (links @ met)
-    by_luck = 1 - (1 - examples / len(met)) ** MINGLING_STEPS
-    return met / by_luck
+    return met
 
 
 def _mean_by_term(vectors: csr_array, values: Array) -> Array:

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from athenad.model.affinity import affinity
-from athenad.model.counts import Array
+from athenad.model.affinity import Affinity, affinity
 from athenad.model.partition import Sorting
 from athenad.text.features import Features
 
@@ -18,28 +17,28 @@ CUT = 0.0  # a message is offered from this margin on
 IMPATIENCE = 0.3  # less than in the first step, since much of the mail is filed by now
 RIVALRY = 1.0  # more: where all of the pile belongs, the next best target is the only danger
 LEAST_RIVAL = 0.3  # a lone target must not win for lack of a rival
-CLEAR_LEAD = 0.35
-MIN_CLOSENESS = 0.05  # odd messages of no topic mingle too, and lead for lack of anywhere else to go
+CLEAR_LEAD = 0.3
 
-APART = 0.5  # a message that mingles less than this keeps apart from the filed mail
-MAX_SHARE_APART = 0.2
-MIN_SHARE_CLEAR = 0.5
+MIN_MINGLING = 0.55  # of a message, and of the remainder as a whole
+USUAL_CLOSENESS = 0.0475  # of a target's leftovers to its filed mail
 
 
 def sort_remainder(remainder: Sequence[Features], filed: Sequence[Sequence[Features]]) -> Sorting:
     """`filed` is by target: the examples, and what the first step moved."""
     drawn = affinity(remainder, filed, impatience=IMPATIENCE)
     margin = drawn.lead(RIVALRY, LEAST_RIVAL) - CLEAR_LEAD
-    judged = ~np.isnan(drawn.mingling)
-    is_trusted = judged.any() and _has_no_other_topic(drawn.mingling[judged]) and _targets_are_distinct(margin[judged])
-    return Sorting(drawn.target, np.where(is_trusted & (drawn.closeness >= MIN_CLOSENESS), margin, -np.inf))
+    is_offered = (drawn.mingling >= MIN_MINGLING) & _is_all_leftovers(drawn)
+    return Sorting(drawn.target, np.where(is_offered, margin, -np.inf))
 
 
-def _has_no_other_topic(mingling: Array) -> bool:
-    """A target's leftovers lie among its filed mail, whereas a topic without a target keeps to itself."""
-    return bool(np.mean(mingling < APART) <= MAX_SHARE_APART)
+def _is_all_leftovers(drawn: Affinity) -> bool:
+    """A target's leftovers lie among its filed mail, whereas a topic without a target keeps to itself.
 
-
-def _targets_are_distinct(margin: Array) -> bool:
-    """Where most messages are torn between targets, the first step has mixed them up, and a clear lead misleads."""
-    return bool(np.mean(margin >= CUT) >= MIN_SHARE_CLEAR)
+    Odd messages of no topic mingle too, for lack of anywhere else to go. But they are not close.
+    """
+    judged = ~drawn.is_unmistakable
+    if not judged.any():
+        return False
+    mingling = np.where(drawn.is_unrelated, 0, drawn.mingling)[judged].mean()
+    closeness = min(drawn.closeness[judged].mean() / USUAL_CLOSENESS, 1)
+    return bool(mingling * closeness >= MIN_MINGLING)

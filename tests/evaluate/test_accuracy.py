@@ -82,10 +82,12 @@ def test_file_rest(enron):
     tables = [topics.file_rest_experiment(enron[name], 50) for name in THREE]
     for row in tables[0]:
         for table in tables:
-            assert table[row].pop("second_moved_right", 1) >= 0.85, row  # missing if it was never offered
+            right = table[row].pop("second_moved_right", 1)  # missing if it was never offered
+            assert right >= 0.85 or row.startswith("a third"), row
     overall = mean(tables)
+    assert overall["a third belongs nowhere, 0 rounds"]["second_offered"] <= 0.05, "a small topic can fool it"
     whole, half = overall["all belongs, 0 rounds"], overall["half belongs nowhere, 0 rounds"]
-    assert whole["both_share_moved"] >= 0.47 and whole["second_share_moved"] >= 0.03
+    assert whole["both_share_moved"] >= 0.56 and whole["second_share_moved"] >= 0.12
     assert min(table["all belongs, 0 rounds"]["both_moved_right"] for table in tables) >= 0.94
     assert half["moved_right"] >= 0.89 and half["both_moved_right"] >= 0.89
     digests = overall["three digests of six folders"]

@@ -42,7 +42,11 @@ def test_each_theme_goes_to_its_target_and_the_others_stay(step, targets):
 
 
 def test_the_second_step_finishes_a_pile_that_is_all_on_the_one_topic():
-    assert filed(SECOND, mail("Garden", 20), examples(["Garden"], 20)) == [0] * 20
+    pile, (known,) = mail("Garden", 40), examples(["Garden"])
+    targets = filed(FIRST, pile, [known])
+    moved = [one for one, target in zip(pile, targets, strict=True) if target is not None]
+    left = [one for one, target in zip(pile, targets, strict=True) if target is None]
+    assert filed(SECOND, left, [known + moved]).count(None) <= len(pile) / 10
 
 
 @pytest.mark.parametrize("targets", [1, 2])
@@ -57,9 +61,9 @@ def test_what_the_second_step_offers_is_right_beside_a_like_topic_that_has_no_ta
     assert foreign or found == truth
 
 
-def test_the_second_step_offers_nothing_where_most_mail_is_torn_between_targets():
+def test_the_second_step_leaves_mail_that_is_torn_between_targets():
     known = examples(["Garden", "Garden", "Choir"], 24)
-    assert filed(SECOND, mail("Garden", 30) + mail("Choir", 10), known) == [None] * 40
+    assert filed(SECOND, mail("Garden", 30) + mail("Choir", 10), known) == [None] * 30 + [2] * 10
 
 
 def test_crowds_of_near_copies_are_filed_by_the_first_step():
@@ -93,9 +97,9 @@ def test_nothing_to_sort_or_nothing_to_go_by(step):
 @either_step
 def test_mail_beyond_the_sample_is_sorted_alike_and_the_same_every_time(step, monkeypatch):
     monkeypatch.setattr(affinity, "SAMPLE", 100)
-    monkeypatch.setattr(affinity, "MAX_EXAMPLES", 15)
+    monkeypatch.setattr(affinity, "MAX_EXAMPLES", 50)
     pile = [one for in_turn in zip(*(mail(theme, 60) for theme in THEMES), strict=True) for one in in_turn]
-    known = examples(THEMES[:3], 11)
+    known = examples(THEMES[:3], 30)
     assert filed(step, pile, known) == [0, 1, 2, None] * 60
     sort, _ = step
     assert np.array_equal(sort(pile, known).margin, sort(pile, known).margin)
