@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from athenad.cli import OBJECTS_BETWEEN_COLLECTIONS
-from athenad.domain.layout import Layout, Style
+from athenad.domain.cards.layout import Layout, Style
 from athenad.store.store import Store
 from tests.support import matrix, servers
 from tests.support.athena import Athena

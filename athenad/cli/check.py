@@ -7,13 +7,13 @@ from dataclasses import replace
 from athenad.cli.options import ConfigFile, configured, view_of
 from athenad.cli.output import print_table
 from athenad.config.schema import Config
-from athenad.domain import named, ownership
 from athenad.domain.errors import Refused, Unreadable
-from athenad.domain.folders import INBOX, Folder, Folders, Role
-from athenad.domain.named import LAST_MEANT, ConfiguredPaces
-from athenad.domain.roles import WHY_NOT_LEARNED, matches
+from athenad.domain.folders import INBOX, Folder, Folders, Role, ownership
+from athenad.domain.folders.roles import WHY_NOT_LEARNED, matches
+from athenad.domain.rules import named_folders
+from athenad.domain.rules.named_folders import LAST_MEANT, ConfiguredPaces
+from athenad.domain.rules.rulebook import written
 from athenad.domain.settings import Pace, Settings
-from athenad.domain.word import written
 from athenad.engine import state
 from athenad.imap.server import Listing, Server
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
@@ -118,8 +118,8 @@ def _timings(view: View, folders: Folders, configured: ConfiguredPaces) -> dict[
 
 def _print_unknown_names(settings: Settings, folders: Folders, last_meant: dict[str, int]) -> None:
     for typed in settings.paces:
-        is_pattern = any(matches(folder.path, named.spellings(typed)) for folder in folders)
-        if not is_pattern and not named.meant_by(typed, folders, last_meant):
+        is_pattern = any(matches(folder.path, named_folders.spellings(typed)) for folder in folders)
+        if not is_pattern and not named_folders.meant_by(typed, folders, last_meant):
             print(f"\nWarning: folders.timing names {typed!r}, which matches no folder.")
     for rule in written(settings.rules, folders, last_meant).values():
         if rule.problem:

@@ -21,10 +21,10 @@ from athenad.demo.server import USER
 from athenad.demo.stage import Stage, staged
 from athenad.domain.cards import Card
 from athenad.domain.errors import AthenaError, Unreadable
-from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, SORTABLE
 from athenad.domain.mail import SEEN, START_BYTES
 from athenad.domain.plan import UNASKED, Entry
+from athenad.domain.shared_notes import LAST_RUN
 from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.learn import Learner

@@ -11,8 +11,8 @@ from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import Config, default_settings
 from athenad.domain.errors import AthenaError
-from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.settings import Settings
+from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate_each, replay_each

@@ -13,9 +13,9 @@ from athenad.cli.output import progress_bar
 from athenad.config.load import default_path, load
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
-from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import Folder
 from athenad.domain.plan import Plan, Progress
+from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.cycle import Cycle

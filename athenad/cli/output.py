@@ -14,7 +14,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from athenad.domain.cards import Section
-from athenad.domain.facts import SyncProgress
+from athenad.domain.shared_notes import SyncProgress
 from athenad.sync.reading import ShowProgress
 
 log = logging.getLogger(__name__)

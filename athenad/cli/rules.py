@@ -9,8 +9,8 @@ import typer
 from athenad.cli.options import AsJson, ConfigFile, configured, view_of
 from athenad.cli.output import print_json, print_table
 from athenad.domain.errors import AthenaError
-from athenad.domain.facts import FIRST_SYNC_DONE
-from athenad.domain.origins import Kind, Origin
+from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.domain.wording import day
 from athenad.engine import state
 from athenad.model.classifier import Blend

@@ -10,7 +10,7 @@ from athenad.cli.options import ConfigFile, configured, connected
 from athenad.cli.output import progress_bar
 from athenad.config.schema import Config
 from athenad.domain.errors import Disconnected, SessionOver
-from athenad.domain.facts import BRAKED, DISAPPEARED, PAUSED
+from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
 from athenad.engine import state
 from athenad.engine.daemon import Daemon
 from athenad.engine.watch import COMMANDS_WHEN_ACTIVE

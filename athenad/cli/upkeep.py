@@ -8,7 +8,7 @@ import typer
 
 from athenad.cli.options import ConfigFile, configured, connected
 from athenad.domain.errors import AthenaError
-from athenad.domain.facts import TUNING
+from athenad.domain.shared_notes import TUNING
 from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.cleanup import clean_up

@@ -20,11 +20,11 @@ from pydantic import (
 )
 
 from athenad.config import providers
-from athenad.domain.folder_names import roles_by_name
+from athenad.domain.cards.layout import DEFAULT_ROOT, Layout, Style
 from athenad.domain.folders import INBOX, SPECIAL, Role, is_under, lineage
-from athenad.domain.layout import DEFAULT_ROOT, Layout, Style
-from athenad.domain.origins import Kind, Origin
-from athenad.domain.roles import DEFAULT_UNCATEGORIZED
+from athenad.domain.folders.roles import DEFAULT_UNCATEGORIZED
+from athenad.domain.folders.special_names import roles_by_name
+from athenad.domain.rules.origins import Kind, Origin
 from athenad.domain.settings import Mode, Pace, Settings, WrittenRule
 from athenad.oauth.client import Client, Issuer
 

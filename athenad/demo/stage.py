@@ -20,8 +20,8 @@ from athenad.demo.mailbox import Letter
 from athenad.demo.server import USER, embedded_server
 from athenad.domain.cards import Card, CardState
 from athenad.domain.errors import AthenaError
-from athenad.domain.facts import LAST_RUN
 from athenad.domain.folders import INBOX, parent
+from athenad.domain.shared_notes import LAST_RUN
 from athenad.engine import state
 from athenad.imap.login import log_in
 

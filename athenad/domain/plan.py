@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 from athenad.domain.cards import CardState
 from athenad.domain.mail import Place
+from athenad.domain.moves.timing import Departure
 from athenad.domain.notes import K, Note, Notes, T
-from athenad.domain.timing import Departure
 
 
 class Reason(StrEnum):

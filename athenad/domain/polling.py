@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import INBOX, UNSORTED, Folder, Folders, Role
-from athenad.domain.layout import Layout
 
 SMALL_FOLDER = 2000  # few enough flags to read at every look
 

@@ -6,8 +6,8 @@ from datetime import time
 from enum import StrEnum
 from typing import NamedTuple
 
-from athenad.domain.layout import Layout
-from athenad.domain.origins import Origin
+from athenad.domain.cards.layout import Layout
+from athenad.domain.rules.origins import Origin
 
 
 class Mode(StrEnum):

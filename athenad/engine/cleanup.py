@@ -1,10 +1,10 @@
 """Takes every trace of athenad off the server: cards, folders and keywords, and nothing else."""
 
 from athenad.domain.cards import CardState
+from athenad.domain.cards.layout import Layout
+from athenad.domain.cards.reconcile import Removal
 from athenad.domain.folders import INBOX, Folder, Role
-from athenad.domain.layout import Layout
 from athenad.domain.plan import Move, Plan, Reason
-from athenad.domain.reconcile import Removal
 from athenad.engine.cycle import Cycle
 from athenad.execute import cleanup
 from athenad.execute.removal import CardRemover

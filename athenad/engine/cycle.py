@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from athenad.config.schema import Config
-from athenad.domain import reconcile, recovery, tidying
+from athenad.domain.cards import reconcile
 from athenad.domain.clock import has_passed
-from athenad.domain.facts import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
-from athenad.domain.folders import INBOX, Role
+from athenad.domain.folders import INBOX, Role, unused_folders
+from athenad.domain.moves import recovery
+from athenad.domain.moves.recovery import Fate
 from athenad.domain.plan import Plan, Progress, Retag
-from athenad.domain.recovery import Fate
+from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
 from athenad.domain.warnings import Topic
 from athenad.engine import housekeeping, showing
 from athenad.engine.learn import Learner
@@ -263,13 +264,13 @@ class Cycle:
 
     def _remove_unused_folders(self, homes: Collection[str]) -> int:
         store, now = self.store, self._clock()
-        unused, plan = tidying.tidy(
+        unused, plan = unused_folders.tidy(
             store.folders.all(),
             self._settings.layout,
             homes=homes,
             is_empty=store.places.is_empty,
             finished=store.notes.all(FINISHED_FOLDERS),
-            unused_since=store.notes.all(tidying.UNUSED_SINCE),
+            unused_since=store.notes.all(unused_folders.UNUSED_SINCE),
             now=now,
         )
         removed = self._executor.remove_folders(unused)

@@ -15,7 +15,7 @@ from sdnotify import SystemdNotifier
 from athenad.config.schema import Config
 from athenad.domain.clock import SLACK_SECONDS
 from athenad.domain.errors import AthenaError, Disconnected, NeedsOwner, Refused
-from athenad.domain.facts import FIRST_SYNC_DONE, SyncProgress
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
 from athenad.domain.warnings import Cause, Topic
 from athenad.engine import state
 from athenad.engine.cycle import Cycle

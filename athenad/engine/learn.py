@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from athenad.domain.facts import DISAPPEARED, LESSONS_CHANGED, LOSS_ACCEPTED, TUNING, Rehearsal, Tuning
 from athenad.domain.folders import Folders, Role
+from athenad.domain.shared_notes import DISAPPEARED, LESSONS_CHANGED, LOSS_ACCEPTED, TUNING, Rehearsal, Tuning
 from athenad.domain.training import Copy, Filing, Standing, is_mass_disappearance, standing
 from athenad.engine import snapshot
 from athenad.model import blend

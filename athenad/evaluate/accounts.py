@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from athenad.domain.errors import AthenaError
-from athenad.domain.folder_names import roles_by_name
 from athenad.domain.folders import INBOX, SPECIAL, Role
+from athenad.domain.folders.special_names import roles_by_name
 from athenad.evaluate.boxes import THUNDERBIRD_INDEX, Box, Format
 from athenad.evaluate.layout import CLIENT_SUFFIX, paths_in
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from athenad.domain.errors import Unreadable
-from athenad.domain.facts import OWN_ADDRESSES
 from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
+from athenad.domain.folders.roles import Observed
 from athenad.domain.mail import START_BYTES, Heading, Mail
-from athenad.domain.roles import Observed
+from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.evaluate.boxes import Raw
 from athenad.evaluate.files import open_export, roles_on_disk
 from athenad.store.read_only import ReadOnlyStore

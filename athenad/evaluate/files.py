@@ -6,7 +6,7 @@ from typing import Protocol
 
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Role
-from athenad.domain.roles import NOTHING_OBSERVED, Observed, RoleRules, assign_roles
+from athenad.domain.folders.roles import NOTHING_OBSERVED, Observed, RoleRules, assign_roles
 from athenad.evaluate.accounts import account_directory
 from athenad.evaluate.boxes import Box, Raw, find_boxes
 from athenad.evaluate.layout import paths_in

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from athenad.domain.folder_names import inbox_among, roles_by_name
 from athenad.domain.folders import INBOX
+from athenad.domain.folders.special_names import inbox_among, roles_by_name
 from athenad.evaluate.boxes import Box, Format
 from athenad.imap.names import Naming
 

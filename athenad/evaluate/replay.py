@@ -8,15 +8,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from athenad.config.schema import default_settings
-from athenad.domain.deeds import Filed, after_filing
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, Folders, Role
 from athenad.domain.mail import DAY, Heading
-from athenad.domain.named import ConfiguredPaces
-from athenad.domain.origins import Origin
+from athenad.domain.rules.named_folders import ConfiguredPaces
+from athenad.domain.rules.origins import Origin
+from athenad.domain.rules.owner_moves import Filed, after_filing
+from athenad.domain.rules.rulebook import Word, written
 from athenad.domain.settings import Pace, Settings
 from athenad.domain.training import Suggested
-from athenad.domain.word import Word, written
 from athenad.evaluate.corpus import Corpus, Message
 from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, NaiveBayes, Ranking, is_tuning_due
 from athenad.model.judge import Judgement, judge

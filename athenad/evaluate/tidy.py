@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from athenad.domain import timing
 from athenad.domain.mail import FLAGGED
+from athenad.domain.moves import timing
+from athenad.domain.moves.timing import CONVERSATION_MESSAGES, Timing
 from athenad.domain.settings import Mode, Settings
-from athenad.domain.timing import CONVERSATION_MESSAGES, Timing
 from athenad.evaluate.corpus import Corpus, Message
 from athenad.evaluate.measures import Table
 from athenad.evaluate.replay import Replay, too_little

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from athenad.cards.render import date_of, render
 from athenad.domain.backoff import Backoff
 from athenad.domain.cards import Card, CardState
+from athenad.domain.cards.layout import Layout
+from athenad.domain.cards.reconcile import CardPlan
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Role
-from athenad.domain.layout import Layout
 from athenad.domain.mail import HOUR
-from athenad.domain.reconcile import CardPlan
 from athenad.domain.warnings import Cause, Topic
 from athenad.execute.folders import FolderMaker
 from athenad.execute.originals import fetch_originals

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
+from athenad.domain.cards.layout import Layout
+from athenad.domain.cards.reconcile import CardPlan
 from athenad.domain.folders import Folder
-from athenad.domain.layout import Layout
 from athenad.domain.plan import Entry, Retag
-from athenad.domain.reconcile import CardPlan
 from athenad.execute.cards import AddEvidence, CardWriter
 from athenad.execute.folders import remove_if_empty
 from athenad.execute.moves import Gate, Mover

@@ -9,8 +9,8 @@ from athenad.domain.backoff import Backoff
 from athenad.domain.errors import Refused
 from athenad.domain.folders import NEVER_A_TARGET, OUTGOING, Folder, Folders, Role
 from athenad.domain.mail import DELETED, Marks, Place
+from athenad.domain.moves.recovery import originals_of
 from athenad.domain.plan import MAY_CREATE_FOLDER, Entry, Progress, Reason
-from athenad.domain.recovery import originals_of
 from athenad.domain.warnings import Cause, Topic
 from athenad.execute.folders import FolderMaker
 from athenad.execute.verify import Misnumbered, copies_in, open_and_verify

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from athenad.cards.render import Original
 from athenad.domain.errors import Refused
-from athenad.domain.facts import OWN_ADDRESSES
 from athenad.domain.folders import OUTGOING
+from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.execute.verify import read_as
 from athenad.imap.server import Server
 from athenad.store.store import Store

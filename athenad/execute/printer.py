@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from athenad.domain.cards.reconcile import CardPlan
 from athenad.domain.folders import Folder
+from athenad.domain.moves.recovery import originals_of
 from athenad.domain.plan import Entry, Retag
-from athenad.domain.reconcile import CardPlan
-from athenad.domain.recovery import originals_of
 from athenad.domain.wording import count
 from athenad.execute.cards import AddEvidence
 from athenad.execute.moves import Gate

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from athenad.cards.render import card_message_id
 from athenad.domain.backoff import Backoff
+from athenad.domain.cards.reconcile import Removal
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import DELETED, FLAGGED, Marks
-from athenad.domain.reconcile import Removal
 from athenad.domain.warnings import Cause, Topic
 from athenad.imap import changes
 from athenad.imap.server import Server

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from athenad.domain import tags
+from athenad.domain.cards.quota import KILOBYTES, MESSAGES, Usage
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Status
 from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks
-from athenad.domain.quota import KILOBYTES, MESSAGES, Usage
 from athenad.imap import refusals
 from athenad.imap.arguments import expand
 from athenad.imap.grammar import (

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import athenad
 from athenad.config.schema import Account
+from athenad.domain.cards.quota import Usage
 from athenad.domain.errors import Disconnected, Refused
 from athenad.domain.folders import INBOX, UNSELECTABLE, Status, parent
 from athenad.domain.mail import START_BYTES, Marks
-from athenad.domain.quota import Usage
 from athenad.imap import quirks, replies
 from athenad.imap.arguments import quoted, uid_sets
 from athenad.imap.login import log_in

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.domain.facts import Tally
 from athenad.domain.mail import DAY
+from athenad.domain.shared_notes import Tally
 from athenad.model import bayes, blend
 from athenad.model.batch import Batch
 from athenad.model.counts import Array

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from athenad.domain.batches import Adoption
 from athenad.domain.mail import Heading
-from athenad.domain.word import Word
+from athenad.domain.moves.batches import Adoption
+from athenad.domain.rules.rulebook import Word
 from athenad.model.classifier import Choice, Ranking
 from athenad.model.policy import OFTEN_CORRECTED, Opinion
 from athenad.model.senders import keys_of

@@ -12,9 +12,9 @@ from functools import cache, cached_property
 
 from publicsuffixlist import PublicSuffixList
 
-from athenad.domain import origins
 from athenad.domain.mail import Heading, Trait
-from athenad.domain.origins import Origin
+from athenad.domain.rules import origins
+from athenad.domain.rules.origins import Origin
 from athenad.text.words import is_reply, subject_tag
 
 NEARLY_ALL = 0.9

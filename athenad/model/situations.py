@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import FLAGGED, Heading, Trait
-from athenad.domain.named import ConfiguredPaces
-from athenad.domain.origins import origins
+from athenad.domain.moves.timing import Habit, Sampled, Situation, habit
+from athenad.domain.rules.named_folders import ConfiguredPaces
+from athenad.domain.rules.origins import origins
+from athenad.domain.rules.rulebook import Word
 from athenad.domain.settings import Mode, Settings
-from athenad.domain.timing import Habit, Sampled, Situation, habit
-from athenad.domain.word import Word
 from athenad.model.attention import Attention
 from athenad.text.features import Features
 from athenad.text.words import thread_subject

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from athenad.domain.facts import Tally
+from athenad.domain.shared_notes import Tally
 
 AIM = 0.6  # of the errors that the threshold allows; the rest is kept for mail that is unlike the past
 BORDERLINE_MESSAGES = 100  # a record starts as if this many had only just met the threshold, so few prove little

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from athenad.domain.deeds import Deed
+from athenad.domain.rules.owner_moves import Deed
 from athenad.store.database import IN, Table, Writable
 
 

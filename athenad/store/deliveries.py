@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from athenad.domain.deliveries import Delivery
+from athenad.domain.moves.deliveries import Delivery
 from athenad.store.database import IN, Writable
 
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder, Role
+from athenad.domain.folders.ownership import Holding
 from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, Marks, Place, Trait
-from athenad.domain.origins import Kind, Origin
-from athenad.domain.ownership import Holding
+from athenad.domain.rules.origins import Kind, Origin
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.text.authorship import Author
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from athenad.domain.deliveries import SECONDS
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Status
+from athenad.domain.moves.deliveries import SECONDS
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
 from athenad.store.cards import CardTable

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Role
+from athenad.domain.moves.timing import Stay
 from athenad.domain.plan import Entry, Reason
-from athenad.domain.timing import Stay
 from athenad.store.database import IN, Table, Writable
 from athenad.store.deeds import DeedTable
 from athenad.store.places import PRESENT

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from athenad.domain.clock import horizon
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY, Place
+from athenad.domain.moves.timing import Departure, Waiting
 from athenad.domain.plan import Retag, Verdict
-from athenad.domain.timing import Departure, Waiting
 from athenad.domain.training import Suggested
 from athenad.store.database import IN, Table, Writable
 from athenad.store.journal import IS_MOVING

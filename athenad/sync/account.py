@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from athenad.config.schema import Config
-from athenad.domain import ownership
-from athenad.domain.facts import FIRST_SYNC_DONE, SYNC_PROGRESS, SyncProgress
-from athenad.domain.folders import INBOX, UNSORTED, Folder, Role, Status
+from athenad.domain.folders import INBOX, UNSORTED, Folder, Role, Status, ownership
 from athenad.domain.polling import SMALL_FOLDER
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, SYNC_PROGRESS, SyncProgress
 from athenad.domain.warnings import Topic
 from athenad.imap.server import Footprint, Listing, Server
 from athenad.store.store import Store

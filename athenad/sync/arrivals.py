@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from athenad.domain.clock import has_passed
-from athenad.domain.deliveries import SECONDS, Again, Delivery, Seconds, is_again
 from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import DELETED, SEEN
+from athenad.domain.moves.deliveries import SECONDS, Again, Delivery, Seconds, is_again
 from athenad.store.store import Store
 
 CLIENTS_MOVE_SECONDS = 15

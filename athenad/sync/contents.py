@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.domain.errors import Refused
-from athenad.domain.facts import FIRST_SYNC_DONE
 from athenad.domain.folders import ANY_UID, NO_UID, SKIMMED, UNSORTED, Folder, Role, Status
 from athenad.domain.mail import DELETED, SEEN, Marks
 from athenad.domain.settings import Mode
+from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.imap.server import Scan, ScanRequest, Server
 from athenad.store.places import Anchor, Found
 from athenad.store.store import Store

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from athenad.domain.deliveries import Delivery
 from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import Marks
+from athenad.domain.moves.deliveries import Delivery
 from athenad.imap.replies import Fetched
 from athenad.store.messages import Reading
 from athenad.store.places import Found

@@ -4,9 +4,9 @@ import time
 from collections.abc import Mapping
 
 from athenad.domain import polling
+from athenad.domain.cards.layout import Layout
 from athenad.domain.errors import Refused
 from athenad.domain.folders import INBOX, Role, Status, is_under
-from athenad.domain.layout import Layout
 from athenad.domain.polling import Kind, Look
 from athenad.imap.server import ScanRequest, Server
 from athenad.store.store import Store

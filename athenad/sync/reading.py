@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from athenad.domain.backoff import Backoff
 from athenad.domain.clock import has_passed
 from athenad.domain.errors import Refused
-from athenad.domain.facts import FIRST_SYNC_DONE, SyncProgress
 from athenad.domain.folders import UNSORTED, Folder, Role, Status
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.settings import Mode
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
 from athenad.domain.warnings import Cause, Topic
 from athenad.imap.server import Server
 from athenad.store.store import Store

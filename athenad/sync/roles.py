@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.config.schema import Config
-from athenad.domain import ownership
-from athenad.domain.facts import OWN_ADDRESSES
-from athenad.domain.folders import Folder, Role
+from athenad.domain.folders import Folder, Role, ownership
+from athenad.domain.folders.roles import Observed, RoleRules, assign_roles
 from athenad.domain.plan import Reason
-from athenad.domain.roles import Observed, RoleRules, assign_roles
+from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
 from athenad.text import authorship

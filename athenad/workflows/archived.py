@@ -1,11 +1,11 @@
 """With file_archived, sends on to its folder the mail that the owner has archived. What is in doubt stays archived."""
 
 from athenad.domain.clock import has_passed
-from athenad.domain.facts import ARCHIVED
 from athenad.domain.folders import ARCHIVES, Role
 from athenad.domain.mail import HOUR, Place
+from athenad.domain.moves.timing import Departure, Kept, in_the_past
 from athenad.domain.plan import Move, Plan, Reason, Verdict
-from athenad.domain.timing import Departure, Kept, in_the_past
+from athenad.domain.shared_notes import ARCHIVED
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import judging

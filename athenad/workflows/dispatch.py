@@ -5,10 +5,10 @@ from functools import cache
 from importlib import import_module
 
 from athenad.domain.cards import Card, CardState, Gesture, Verb
-from athenad.domain.facts import FIRST_SYNC_DONE, LAST_GESTURE
 from athenad.domain.folders import Role
 from athenad.domain.mail import Place
 from athenad.domain.plan import UNASKED, Entry, Plan, Reason
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_GESTURE
 from athenad.domain.standing import compacted
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow

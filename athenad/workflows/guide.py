@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
-from athenad.domain.layout import Layout
+from athenad.domain.cards.layout import Layout
 from athenad.domain.plan import Plan
 from athenad.workflows.base import Workflow
 from athenad.workflows.common.cards import DELETE_WHEN_READ, action_card

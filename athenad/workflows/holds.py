@@ -7,7 +7,7 @@ from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
 from athenad.domain.clock import has_passed
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
-from athenad.domain.word import HOLDS
+from athenad.domain.rules.rulebook import HOLDS
 from athenad.workflows import results
 from athenad.workflows.base import Workflow
 from athenad.workflows.common.cards import ACTION_KIND, star_to

@@ -9,9 +9,9 @@ from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes
-from athenad.domain.origins import Origin
 from athenad.domain.plan import Plan
-from athenad.domain.word import Correction, Effect
+from athenad.domain.rules.origins import Origin
+from athenad.domain.rules.rulebook import Correction, Effect
 from athenad.domain.wording import count, sentence
 from athenad.workflows.batches.filing import Selection, filings
 from athenad.workflows.batches.offers import Offering

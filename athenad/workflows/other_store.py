@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from athenad.domain.cards import CardState, Issued
 from athenad.domain.clock import horizon
-from athenad.domain.deliveries import SECONDS
-from athenad.domain.facts import LAST_RUN, PAUSED
 from athenad.domain.folders import leaf
 from athenad.domain.mail import CARD_ADDRESS, Heading
+from athenad.domain.moves.deliveries import SECONDS
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
+from athenad.domain.shared_notes import LAST_RUN, PAUSED
 from athenad.workflows.pause import RESUMED
 from athenad.workflows.view import View
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.clock import has_passed, horizon
-from athenad.domain.facts import ARCHIVED, BRAKED, DISAPPEARED, LOSS_ACCEPTED, PAUSED, SYNC_PROGRESS, Braked
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan
+from athenad.domain.shared_notes import ARCHIVED, BRAKED, DISAPPEARED, LOSS_ACCEPTED, PAUSED, SYNC_PROGRESS, Braked
 from athenad.domain.wording import count
 from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from athenad.domain import tags
-from athenad.domain.deliveries import SECONDS
-from athenad.domain.facts import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
 from athenad.domain.folders import UNSORTED, Folder
 from athenad.domain.mail import Heading, Place
+from athenad.domain.moves.deliveries import SECONDS
+from athenad.domain.moves.timing import FOR_GOOD, Departure, in_the_past
 from athenad.domain.plan import Move, Plan, Reason, Verdict
-from athenad.domain.timing import FOR_GOOD, Departure, in_the_past
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
 from athenad.model.judge import Judgement
 from athenad.model.policy import MEMORY_SECONDS
 from athenad.model.situations import is_in_stay_in_inbox

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from athenad.domain.cards import Card, Gesture
-from athenad.domain.facts import TUNING
 from athenad.domain.folders import Folder, Role
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan, Reason
+from athenad.domain.shared_notes import TUNING
 from athenad.text.features import as_if_received
 from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow

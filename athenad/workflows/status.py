@@ -8,12 +8,12 @@ from zlib import crc32
 
 from athenad.domain.cards import Card, Rank, Section
 from athenad.domain.clock import horizon
-from athenad.domain.facts import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
 from athenad.domain.folders import SPECIAL, UNSORTED, Role
+from athenad.domain.folders.roles import WHY_NOT_LEARNED
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Reason
-from athenad.domain.roles import WHY_NOT_LEARNED
 from athenad.domain.settings import Mode
+from athenad.domain.shared_notes import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
 from athenad.domain.wording import count
 from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
 from athenad.workflows.base import Workflow

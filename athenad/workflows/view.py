@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from athenad.domain.batches import BATCHES, Adoption, Batch, adoptions
-from athenad.domain.facts import BRAKED, DISAPPEARED, PAUSED
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import INBOX, Folder, Folders, Role
-from athenad.domain.layout import Layout
 from athenad.domain.mail import Place
-from athenad.domain.named import LAST_MEANT, ConfiguredPaces
+from athenad.domain.moves.batches import BATCHES, Adoption, Batch, adoptions
+from athenad.domain.rules.named_folders import LAST_MEANT, ConfiguredPaces
+from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Word, written
 from athenad.domain.settings import Settings
-from athenad.domain.word import CORRECTIONS, HOLDS, Word, written
+from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
 from athenad.model.classifier import Blend
 from athenad.store.read_only import ReadOnlyStore
 

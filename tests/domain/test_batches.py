@@ -2,9 +2,9 @@
 
 import pytest
 
-from athenad.domain.batches import Candidate, may_take
 from athenad.domain.folders import Role
 from athenad.domain.mail import FLAGGED, SEEN
+from athenad.domain.moves.batches import Candidate, may_take
 from tests.support.tables import cases
 
 INBOX, UNCATEGORIZED, ARCHIVE = SOURCES = (Role.WATCHED, Role.UNCATEGORIZED, Role.ARCHIVE)

@@ -6,12 +6,12 @@ from importlib.resources import files
 
 import pytest
 
-from athenad.domain.folder_names import inbox_among, roles_by_name
 from athenad.domain.folders import Role
+from athenad.domain.folders.special_names import inbox_among, roles_by_name
 from tests.support.tables import cases
 
 TRASH, JUNK, SENT, DRAFTS, ARCHIVE, VIRTUAL = Role.TRASH, Role.JUNK, Role.SENT, Role.DRAFTS, Role.ARCHIVE, Role.VIRTUAL
-LANGUAGES = tomllib.loads(files("athenad.domain.folder_names").joinpath("names.toml").read_text("utf-8"))
+LANGUAGES = tomllib.loads(files("athenad.domain.folders.special_names").joinpath("names.toml").read_text("utf-8"))
 
 EXCHANGE = {
     "Czech": "Odstraněná pošta|Nevyžádaná pošta|Odeslaná pošta|Koncepty|Kalendář|Kontakty|Úkoly|Pošta k odeslání",

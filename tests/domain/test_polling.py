@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 from athenad.domain import polling
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folder, Folders, Role, Status
-from athenad.domain.layout import Layout
 
 
 def test_cards_come_first_and_every_folder_gets_a_turn_within_the_commands():

@@ -3,7 +3,7 @@
 import pytest
 
 from athenad.domain.cards import Card
-from athenad.domain.quota import KILOBYTES, MESSAGES, Usage, affordable, room
+from athenad.domain.cards.quota import KILOBYTES, MESSAGES, Usage, affordable, room
 from tests.support.tables import cases
 
 GIGABYTE = 1024**2

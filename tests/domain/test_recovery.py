@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from athenad.domain.folders import Folders, Role, Status
-from athenad.domain.recovery import Fate, examine
+from athenad.domain.moves.recovery import Fate, examine
 from tests.support.tables import cases, entry, folder, place
 
 INBOX, OTHER = folder(1, "INBOX", Role.WATCHED), folder(3, "Other")

@@ -3,7 +3,7 @@
 import pytest
 
 from athenad.domain.folders import Role
-from athenad.domain.roles import RoleRules, assign_roles
+from athenad.domain.folders.roles import RoleRules, assign_roles
 from tests.support.tables import cases
 
 

@@ -11,8 +11,8 @@ from athenad.config.schema import default_settings
 from athenad.domain import daily
 from athenad.domain.folders import Role
 from athenad.domain.mail import ANSWERED, DAY, FLAGGED, HOUR, SEEN
+from athenad.domain.moves.timing import Kept, Sampled, Situation, Timing, decide, habit
 from athenad.domain.settings import Mode, Pace
-from athenad.domain.timing import Kept, Sampled, Situation, Timing, decide, habit
 from tests.support.tables import cases
 
 NOW = 1_700_000_000

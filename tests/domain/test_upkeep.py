@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folders, Role
-from athenad.domain.layout import Layout
+from athenad.domain.folders.unused_folders import UNUSED_SINCE, tidy
 from athenad.domain.mail import DAY
-from athenad.domain.tidying import UNUSED_SINCE, tidy
 from tests.support.tables import cases, folder
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from athenad.demo.mailbox import FILED, THEMES, Theme, write
-from athenad.domain.facts import Tally
 from athenad.domain.mail import HOUR
+from athenad.domain.shared_notes import Tally
 from athenad.domain.training import Suggested
 from athenad.engine.learn import Learner
 from athenad.model import policy

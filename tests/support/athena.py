@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from athenad.cli.app import app
 from athenad.config.load import load
-from athenad.domain.facts import LAST_RUN
+from athenad.domain.shared_notes import LAST_RUN
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner

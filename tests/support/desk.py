@@ -7,11 +7,11 @@ from functools import cache
 from athenad.config.schema import default_settings
 from athenad.demo.mailbox import STRANGER, THEMES, write
 from athenad.domain.cards import Gesture, Verb
-from athenad.domain.facts import FIRST_SYNC_DONE
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Role
-from athenad.domain.layout import Layout
+from athenad.domain.folders.roles import RoleRules, assign_roles
 from athenad.domain.mail import DAY, Marks
-from athenad.domain.roles import RoleRules, assign_roles
+from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.engine.learn import Learner
 from athenad.store.messages import Reading
 from athenad.store.places import Found

@@ -5,8 +5,8 @@ import pytest
 from athenad.domain.cards import Verb
 from athenad.domain.folders import Status
 from athenad.domain.mail import DAY, FLAGGED, SEEN
-from athenad.domain.origins import Kind, Origin
 from athenad.domain.plan import Reason
+from athenad.domain.rules.origins import Kind, Origin
 from athenad.domain.settings import Mode
 from athenad.workflows import dispatch
 from athenad.workflows.base import Urgency

@@ -4,7 +4,7 @@ from email.utils import parsedate_to_datetime
 
 import pytest
 
-from athenad.domain.layout import Layout, Style
+from athenad.domain.cards.layout import Layout, Style
 from athenad.workflows.base import Urgency
 from tests.support.owner import BILLS, TRAVEL, WORK, letter
 from tests.support.sorting import discover, do, topics

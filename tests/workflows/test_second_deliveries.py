@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from athenad.domain.facts import LAST_RUN
+from athenad.domain.shared_notes import LAST_RUN
 from tests.support.athena import settle
 from tests.support.owner import BILLS, SEEN, STYLES, TRAVEL, WORK, id_of, letter
 

@@ -24,7 +24,7 @@ WHERE role = 'athena' AND NOT gone
 
 CREATE INDEX journal_filed_in ON journal (target) WHERE reason = 'filed' AND progress = 'done';
 
--- Each way in which a message has arrived: see domain/deliveries.py.
+-- Each way in which a message has arrived: see domain/moves/deliveries.py.
 CREATE TABLE deliveries (
     message INTEGER NOT NULL,
     route INTEGER NOT NULL,

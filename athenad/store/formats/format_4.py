@@ -28,7 +28,7 @@ ALTER TABLE journal ADD COLUMN flags INTEGER NOT NULL DEFAULT 0;  -- when it was
 ALTER TABLE journal ADD COLUMN why TEXT NOT NULL DEFAULT '';
 ALTER TABLE journal ADD COLUMN is_prompted INTEGER NOT NULL DEFAULT 0;
 
--- The owner's moves, until they have been heard: see domain/deeds.py.
+-- The owner's moves, until they have been heard: see domain/rules/owner_moves.py.
 CREATE TABLE deeds (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     message INTEGER NOT NULL,

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from athenad.domain.batches import BATCHES, Batch, BatchFolder
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Place
+from athenad.domain.moves.batches import BATCHES, Batch, BatchFolder
 from athenad.domain.plan import UNASKED, Move, Plan, Reason, Verdict
 from athenad.domain.wording import count
 from athenad.workflows import results

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from athenad.domain.batches import BATCHES, Candidate, may_take
 from athenad.domain.mail import SEEN, Place
+from athenad.domain.moves.batches import BATCHES, Candidate, may_take
 from athenad.domain.plan import Entry
 from athenad.domain.settings import Pace
 from athenad.model.situations import is_in_stay_in_inbox

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
+from athenad.domain.cards.layout import Style
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder, Role
-from athenad.domain.layout import Style
 from athenad.domain.replacing import LINGER_SECONDS
 from athenad.workflows.view import View
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from athenad.domain.cards import Card, Gesture, Verb
-from athenad.domain.folder_names import roles_by_name
 from athenad.domain.folders import SPECIAL, Folder, Role
+from athenad.domain.folders.roles import WHY_NOT_LEARNED
+from athenad.domain.folders.special_names import roles_by_name
 from athenad.domain.mail import Place
 from athenad.domain.plan import UNASKED, Move, Plan, Reason
-from athenad.domain.roles import WHY_NOT_LEARNED
 from athenad.workflows import results
 from athenad.workflows.common.cards import SENT_KIND
 from athenad.workflows.view import View

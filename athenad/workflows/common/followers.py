@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from athenad.domain.deliveries import SECONDS, Seconds
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Place
+from athenad.domain.moves.deliveries import SECONDS, Seconds
 from athenad.workflows.view import View
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED
 from athenad.domain.mail import Heading
-from athenad.domain.timing import Timing
+from athenad.domain.moves.timing import Timing
 from athenad.domain.wording import sentence
 from athenad.model.judge import Judgement
 from athenad.text.features import Features

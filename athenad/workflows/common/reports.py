@@ -1,7 +1,7 @@
 """What the reports on misfiled mail and on drifting folders share."""
 
-from athenad.domain.facts import DISAPPEARED, FIRST_SYNC_DONE
 from athenad.domain.mail import DAY
+from athenad.domain.shared_notes import DISAPPEARED, FIRST_SYNC_DONE
 from athenad.workflows.view import View
 
 RECHECK_SECONDS = 7 * DAY

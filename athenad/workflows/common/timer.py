@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 from zlib import crc32
 
-from athenad.domain import timing
-from athenad.domain.deliveries import SECONDS
-from athenad.domain.facts import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
 from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
 from athenad.domain.mail import Heading, Place
+from athenad.domain.moves import timing
+from athenad.domain.moves.deliveries import SECONDS
+from athenad.domain.moves.timing import CONVERSATION_MESSAGES, Kept, Situation, Stay, Timing
 from athenad.domain.plan import Entry, Reason
 from athenad.domain.settings import Mode
-from athenad.domain.timing import CONVERSATION_MESSAGES, Kept, Situation, Stay, Timing
+from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
 from athenad.model.attention import Attention
 from athenad.model.situations import Flagged, Situations, by_the_owners_rules
 from athenad.text.features import Features

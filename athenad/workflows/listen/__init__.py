@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from athenad.domain import named
 from athenad.domain.cards import Gesture
-from athenad.domain.deeds import MAX_ORIGINS_AT_ONCE, Deed, hold
-from athenad.domain.facts import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
 from athenad.domain.folders import ARCHIVES, RULE_TARGETS, Role
 from athenad.domain.mail import HOUR
-from athenad.domain.named import LAST_MEANT
 from athenad.domain.notes import Note
-from athenad.domain.origins import Origin
 from athenad.domain.plan import Plan
-from athenad.domain.word import CORRECTIONS, HOLDS
+from athenad.domain.rules import named_folders
+from athenad.domain.rules.named_folders import LAST_MEANT
+from athenad.domain.rules.origins import Origin
+from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Deed, hold
+from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS
+from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
 from athenad.model.senders import origin_of
 from athenad.workflows.base import Workflow
 from athenad.workflows.batches.filing import withdraw_adoptions
@@ -85,7 +85,7 @@ def _follow_renames(view: View, deeds: list[Deed]) -> Plan:
         return successors.get(folder, folder)
 
     stored = view.store.notes.all(LAST_MEANT)
-    meant = named.all_meant(view.settings, view.folders, {typed: now_called(stored[typed]) for typed in stored})
+    meant = named_folders.all_meant(view.settings, view.folders, {typed: now_called(stored[typed]) for typed in stored})
     plan = Plan.noting_all(LAST_MEANT, dict.fromkeys(stored) | meant) if meant != stored else Plan()
     for key, said in view.word.corrections.items() if successors else ():
         followed = replace(said, folder=now_called(said.folder), instead_of=frozenset(map(now_called, said.instead_of)))

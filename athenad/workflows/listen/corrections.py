@@ -4,13 +4,13 @@ from collections import Counter
 from functools import cache, partial
 
 from athenad.domain.clock import has_passed
-from athenad.domain.deeds import MAX_ORIGINS_AT_ONCE, Deed, Filed, after_filing
 from athenad.domain.folders import UNSORTED, Role
 from athenad.domain.mail import DAY, SEEN, Heading, Trait
-from athenad.domain.origins import Origin
 from athenad.domain.plan import Plan
+from athenad.domain.rules.origins import Origin
+from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Deed, Filed, after_filing
+from athenad.domain.rules.rulebook import CORRECTIONS, Correction, Effect
 from athenad.domain.training import CONSENT_SECONDS
-from athenad.domain.word import CORRECTIONS, Correction, Effect
 from athenad.workflows import older_mail
 from athenad.workflows.listen.deeds import between
 from athenad.workflows.view import View

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from athenad.domain.clock import has_passed
-from athenad.domain.deeds import Deed
 from athenad.domain.folders import Role
 from athenad.domain.mail import HOUR
+from athenad.domain.rules.owner_moves import Deed
 from athenad.workflows.view import View
 
 

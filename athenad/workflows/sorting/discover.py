@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from athenad.domain.facts import INBOX_IS_ROOT
-from athenad.domain.folder_names import roles_by_name
 from athenad.domain.folders import INBOX, RULE_TARGETS, Role, folded, leaf, parent
+from athenad.domain.folders.special_names import roles_by_name
 from athenad.domain.mail import Heading
 from athenad.domain.plan import Plan
+from athenad.domain.shared_notes import INBOX_IS_ROOT
 from athenad.model import evolve
 from athenad.model.naming import Namer, name_from_words, topic_name
 from athenad.model.vectors import Space, surroundings, telling_words

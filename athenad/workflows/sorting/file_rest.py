@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from copy import deepcopy
 
 from athenad.domain.clock import has_passed
-from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import UNSORTED, is_under
 from athenad.domain.mail import SEEN
 from athenad.domain.plan import Plan
+from athenad.domain.shared_notes import FINISHED_FOLDERS
 from athenad.workflows import results
 from athenad.workflows.batches import filing
 from athenad.workflows.batches.filing import Selection

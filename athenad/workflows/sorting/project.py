@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folder, leaf
-from athenad.domain.layout import Layout
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
 from athenad.model import partition

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from athenad.domain.facts import OWN_ADDRESSES
 from athenad.domain.folders import Folder, folded, leaf
 from athenad.domain.mail import ANSWERED, Heading
 from athenad.domain.plan import Plan
+from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.model import senders
 from athenad.model.evolve import DIGEST_SIZE
 from athenad.model.gathering import enough_for_a_folder, gather

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from athenad.domain.batches import Batch
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import INBOX
 from athenad.domain.mail import DAY
+from athenad.domain.moves.batches import Batch
 from athenad.domain.plan import Plan
 from athenad.domain.wording import count
 from athenad.workflows import results

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from athenad.domain.batches import BATCHES, BatchFolder
 from athenad.domain.clock import horizon
-from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import ARCHIVES, INBOX, NEVER_A_TARGET, Folders, Role
 from athenad.domain.mail import Place
+from athenad.domain.moves.batches import BATCHES, BatchFolder
 from athenad.domain.notes import Notes
 from athenad.domain.plan import UNASKED, Entry, Move, Plan, Progress, Reason
+from athenad.domain.shared_notes import FINISHED_FOLDERS
 from athenad.domain.wording import count
 from athenad.workflows import results
 from athenad.workflows.view import View

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from athenad.domain import named
 from athenad.domain.folders import RULE_TARGETS, Folder, Folders
+from athenad.domain.folders.roles import WHY_NOT_LEARNED
 from athenad.domain.mail import Heading
 from athenad.domain.notes import Notes
-from athenad.domain.origins import Origin, origins
-from athenad.domain.roles import WHY_NOT_LEARNED
+from athenad.domain.rules import named_folders
+from athenad.domain.rules.origins import Origin, origins
 from athenad.domain.settings import WrittenRule
 from athenad.domain.wording import day
 
@@ -140,6 +140,6 @@ class Word:
 
 def written(rules: Iterable[WrittenRule], folders: Folders, last_meant: Mapping[str, int]) -> dict[Origin, Rule]:
     return {
-        origin: Rule(origin=origin, named=typed, folder=named.meant_by(typed, folders, last_meant))
+        origin: Rule(origin=origin, named=typed, folder=named_folders.meant_by(typed, folders, last_meant))
         for origin, typed in rules
     }

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
+from athenad.domain.cards.layout import Layout
 from athenad.domain.clock import has_passed
-from athenad.domain.facts import FINISHED_FOLDERS
 from athenad.domain.folders import Folder, Folders, Role, is_under, parent
-from athenad.domain.layout import Layout
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
+from athenad.domain.shared_notes import FINISHED_FOLDERS
 
 UNUSED_SECONDS = 3 * DAY
 FINISHED_SECONDS = DAY  # a finished folder that is not empty by then stays

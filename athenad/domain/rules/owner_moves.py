@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Heading, Trait
-from athenad.domain.origins import Kind, Origin
-from athenad.domain.word import Correction, Effect, Hold
+from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.rules.rulebook import Correction, Effect, Hold
 
 MAX_ORIGINS_AT_ONCE = 25  # to move the mail of more is to tidy up or to undo, and says nothing about each
 # A sender's mail has gone to many folders if, besides their usual one and the new one, it is in...

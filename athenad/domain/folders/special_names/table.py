@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from athenad.domain.folder_names.spelling import plain
+from athenad.domain.folders.special_names.spelling import plain
 
 ENGLISH = "en"
 

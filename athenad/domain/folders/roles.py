@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from athenad.domain.folder_names import roles_by_name
+from athenad.domain.cards.layout import DEFAULT_ROOT
 from athenad.domain.folders import INBOX, SPECIAL, UNSELECTABLE, Role, folded, is_under, leaf, lineage, parent
-from athenad.domain.layout import DEFAULT_ROOT
+from athenad.domain.folders.special_names import roles_by_name
 
 DEFAULT_UNCATEGORIZED = "Uncategorized"
 

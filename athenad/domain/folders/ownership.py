@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folder, Folders, Role, is_inside, is_under, lineage
-from athenad.domain.layout import Layout
 
 MAX_NAMED = 5
 

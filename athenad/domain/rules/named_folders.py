@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from athenad.domain.folders import INBOX, Folder, Folders, lineage
+from athenad.domain.folders.roles import matches
 from athenad.domain.notes import Notes
-from athenad.domain.roles import matches
 from athenad.domain.settings import Pace, Settings
 
 LAST_MEANT = Notes[str, int]("named folder", int)  # by the name as typed

@@ -1,0 +1,1 @@
+"""Whether and when mail may move, and what became of a move."""
