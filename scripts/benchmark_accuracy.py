@@ -20,8 +20,8 @@ from athenad.cli.evaluate import Experiment, run_experiment
 from athenad.config.schema import default_settings
 from athenad.evaluate import corpus, measures
 from athenad.evaluate.replay import WARM_UP, cross_validate, replay
-from athenad.model.batch import Batch
-from athenad.model.classifier import MODELS
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.ranking import MODELS
 from athenad.text.features import extract_all
 from athenad.text.parse import parse
 

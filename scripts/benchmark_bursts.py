@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from athenad.domain.mail import HOUR, Mail
 from athenad.evaluate import corpus
-from athenad.model.classifier import TUNING_MESSAGES, Blend
-from athenad.model.policy import Policy
+from athenad.model.certainty.policy import Policy
+from athenad.model.classifier.ranking import TUNING_MESSAGES, Blend
 from athenad.text.features import Features, Lesson, extract_all
 
 THRESHOLD = 0.95

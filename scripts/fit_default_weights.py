@@ -13,9 +13,9 @@ import numpy as np
 
 from athenad.evaluate import corpus, measures
 from athenad.evaluate.replay import replay
-from athenad.model import blend, default_weights
-from athenad.model.classifier import Blend
-from athenad.model.counts import Array
+from athenad.model.classifier import blend, default_weights
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.ranking import Blend
 
 PULL_TO_ZERO = 30
 # Public filed mail lacks References and List-Id, so their weights are fitted on mailing lists, with the rest held.
@@ -95,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mailboxes", nargs="+", type=Path)
     parser.add_argument("--lists", type=Path, required=True, help="mail from mailing lists, in any folders")
-    parser.add_argument("--write", action="store_true", help="rewrite athenad/model/default_weights.py")
+    parser.add_argument("--write", action="store_true", help="rewrite athenad/model/classifier/default_weights.py")
     options = parser.parse_args()
     mailboxes = {path.name: corpus.from_path(path) for path in options.mailboxes}
     records = {name: rehearsal(mail) for name, mail in mailboxes.items()}

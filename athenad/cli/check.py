@@ -16,7 +16,7 @@ from athenad.domain.rules.rulebook import written
 from athenad.domain.settings import Pace, Settings
 from athenad.engine import state
 from athenad.imap.server import Listing, Server
-from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES, Blend
+from athenad.model.classifier.ranking import MIN_FOLDERS, MIN_MESSAGES, Blend
 from athenad.store.store import FILE_NAME
 from athenad.sync.roles import Roles, spellings
 from athenad.text.parse import parse

@@ -7,7 +7,7 @@ from athenad.cli.options import AsJson, ConfigFile, configured, view_of
 from athenad.cli.output import print_json, print_sections
 from athenad.domain.wording import count
 from athenad.engine import state
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
 

@@ -29,8 +29,8 @@ from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.engine.learn import Learner
 from athenad.evaluate.files import WHAT_TO_GIVE, Export, open_export, roles_on_disk
-from athenad.model.classifier import Blend
-from athenad.model.explain import explain
+from athenad.model.classifier.explain import explain
+from athenad.model.classifier.ranking import Blend
 from athenad.text.parse import parse
 from athenad.workflows import misfiles, status
 from athenad.workflows.common.outlook import outlooks

@@ -13,7 +13,7 @@ from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, is_under, leaf
 from athenad.domain.wording import count
 from athenad.engine import state
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.store.store import Store
 from athenad.workflows.batches import filing, offers
 from athenad.workflows.sorting import discover, file_rest, preview, propose, reorganize, second_step

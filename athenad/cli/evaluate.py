@@ -17,7 +17,7 @@ from athenad.engine import state
 from athenad.evaluate import corpus, maintenance, measures, report
 from athenad.evaluate.replay import cross_validate_each, replay_each
 from athenad.evaluate.tidy import tidy_experiment
-from athenad.model.classifier import MODELS, NaiveBayes
+from athenad.model.classifier.ranking import MODELS, NaiveBayes
 
 _PERCENT = ".1%"
 _FORMAT_BY_COLUMN = {"diversity": ".2f", "messages": ",", "moved_per_shown": ".1f"}

@@ -14,7 +14,7 @@ from athenad.domain.folders import UNSORTED
 from athenad.domain.mail import NOT_STORED, START_BYTES, Heading
 from athenad.domain.plan import Progress
 from athenad.domain.wording import day
-from athenad.model import explain as explanations
+from athenad.model.classifier import explain as explanations
 from athenad.text.features import Features, extract
 from athenad.text.parse import parse
 from athenad.workflows import status

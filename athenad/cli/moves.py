@@ -14,7 +14,7 @@ from athenad.domain.mail import Heading
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.domain.wording import count
 from athenad.engine import state
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.workflows.undo import taking_back
 from athenad.workflows.undo.taking_back import UNDOS, Undo
 from athenad.workflows.view import View

@@ -23,7 +23,7 @@ from athenad.engine.learn import Learner
 from athenad.execute.executor import ServerExecutor
 from athenad.execute.printer import Printer
 from athenad.imap.server import Server
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.store.store import Store
 from athenad.workflows.view import View
 

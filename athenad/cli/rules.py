@@ -13,8 +13,8 @@ from athenad.domain.rules.origins import Kind, Origin
 from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.domain.wording import day
 from athenad.engine import state
-from athenad.model.classifier import Blend
-from athenad.model.senders import origin_of
+from athenad.model.classifier.ranking import Blend
+from athenad.model.topics.senders import origin_of
 from athenad.store.store import Store
 from athenad.workflows import listen
 from athenad.workflows.view import View

@@ -18,7 +18,7 @@ from athenad.engine import state
 from athenad.engine.learn import Learner
 from athenad.evaluate import corpus
 from athenad.evaluate.files import WHAT_TO_GIVE
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store

@@ -12,7 +12,7 @@ from athenad.cli.output import print_json
 from athenad.cli.tag_colours import GREY, TEAL, colour_of
 from athenad.cli.tag_definitions import Tag
 from athenad.domain.tags import OVERFLOW, UNCATEGORIZED, tag_for
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.text.parse import one_line
 from athenad.workflows.view import View
 

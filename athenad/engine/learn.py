@@ -9,9 +9,9 @@ from athenad.domain.folders import Folders, Role
 from athenad.domain.shared_notes import DISAPPEARED, LESSONS_CHANGED, LOSS_ACCEPTED, TUNING, Rehearsal, Tuning
 from athenad.domain.training import Copy, Filing, Standing, is_mass_disappearance, standing
 from athenad.engine import snapshot
-from athenad.model import blend
-from athenad.model.classifier import TUNING_MESSAGES, Blend, first_choices, is_tuning_due
-from athenad.model.track_record import Tried, needed_certainty
+from athenad.model.certainty.track_record import Tried, needed_certainty
+from athenad.model.classifier import blend
+from athenad.model.classifier.ranking import TUNING_MESSAGES, Blend, first_choices, is_tuning_due
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.text.features import Lesson

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from athenad.domain.training import Filing
-from athenad.model.tables import Tables
+from athenad.model.classifier.tables import Tables
 from athenad.store.lessons import Fingerprint
 from athenad.store.store import Store
 

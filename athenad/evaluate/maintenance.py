@@ -9,8 +9,8 @@ from athenad.evaluate.measures import Table as Table
 from athenad.evaluate.measures import headline, share
 from athenad.evaluate.replay import replay
 from athenad.model import drift, misfiles
-from athenad.model.classifier import TUNING_MESSAGES, Blend
-from athenad.model.tables import Tables
+from athenad.model.classifier.ranking import TUNING_MESSAGES, Blend
+from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features, Lesson
 
 PLANTED_SHARE = 0.02

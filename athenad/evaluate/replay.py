@@ -18,9 +18,9 @@ from athenad.domain.rules.rulebook import Word, written
 from athenad.domain.settings import Pace, Settings
 from athenad.domain.training import Suggested
 from athenad.evaluate.corpus import Corpus, Message
-from athenad.model.classifier import TUNING_MESSAGES, Choice, Classifier, NaiveBayes, Ranking, is_tuning_due
-from athenad.model.judge import Judgement, judge
-from athenad.model.policy import Policy
+from athenad.model.certainty.judge import Judgement, judge
+from athenad.model.certainty.policy import Policy
+from athenad.model.classifier.ranking import TUNING_MESSAGES, Choice, Classifier, NaiveBayes, Ranking, is_tuning_due
 from athenad.model.situations import is_in_stay_in_inbox
 from athenad.text.features import Lesson
 

@@ -13,8 +13,8 @@ from athenad.evaluate.corpus import Corpus, Message
 from athenad.evaluate.measures import Table
 from athenad.evaluate.replay import Replay, too_little
 from athenad.model.attention import Attention
-from athenad.model.classifier import Blend
-from athenad.model.judge import Judgement
+from athenad.model.certainty.judge import Judgement
+from athenad.model.classifier.ranking import Blend
 from athenad.model.situations import Flagged, Situations
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.tables import Tables
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features
 
 MIN_MESSAGES = 30

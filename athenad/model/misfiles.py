@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from athenad.model import blend
-from athenad.model.batch import Batch
-from athenad.model.classifier import Blend
-from athenad.model.counts import Array
+from athenad.model.classifier import blend
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.ranking import Blend
 from athenad.text.features import Lesson
 
 T = TypeVar("T")

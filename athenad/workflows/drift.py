@@ -10,7 +10,7 @@ from athenad.domain.folders import Folder, Role
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
 from athenad.model import drift
-from athenad.model.vectors import telling_words
+from athenad.model.topics.vectors import telling_words
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import DELETE_TO_DECLINE, action_card, action_key, star_to
 from athenad.workflows.common.reports import RECHECK_SECONDS, can_report

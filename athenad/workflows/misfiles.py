@@ -12,8 +12,8 @@ from athenad.domain.notes import Note, Notes, Owner
 from athenad.domain.plan import Plan, Reason
 from athenad.domain.training import Filing
 from athenad.model import misfiles
-from athenad.model.counts import Array
-from athenad.model.explain import Explanation, explain
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.explain import Explanation, explain
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import evidence, filing
 from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG_TO_FILE, message_key, star_to

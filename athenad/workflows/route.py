@@ -9,8 +9,8 @@ from athenad.domain.moves.deliveries import SECONDS
 from athenad.domain.moves.timing import FOR_GOOD, Departure, in_the_past
 from athenad.domain.plan import Move, Plan, Reason, Verdict
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
-from athenad.model.judge import Judgement
-from athenad.model.policy import MEMORY_SECONDS
+from athenad.model.certainty.judge import Judgement
+from athenad.model.certainty.policy import MEMORY_SECONDS
 from athenad.model.situations import is_in_stay_in_inbox
 from athenad.text.features import Features
 from athenad.workflows import pause

@@ -15,7 +15,7 @@ from athenad.domain.plan import Reason
 from athenad.domain.settings import Mode
 from athenad.domain.shared_notes import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
 from athenad.domain.wording import count
-from athenad.model.classifier import MIN_FOLDERS, MIN_MESSAGES
+from athenad.model.classifier.ranking import MIN_FOLDERS, MIN_MESSAGES
 from athenad.workflows.base import Workflow
 from athenad.workflows.pause import BY_THE_OWNER, why_paused
 from athenad.workflows.view import View

@@ -12,7 +12,7 @@ from athenad.domain.rules.named_folders import LAST_MEANT, ConfiguredPaces
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Word, written
 from athenad.domain.settings import Settings
 from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
-from athenad.model.classifier import Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.store.read_only import ReadOnlyStore
 
 

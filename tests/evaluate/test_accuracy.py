@@ -7,8 +7,8 @@ import pytest
 
 from athenad.evaluate import corpus, maintenance, measures, topics
 from athenad.evaluate.replay import cross_validate, replay
-from athenad.model.classifier import MODELS, TUNING_MESSAGES, Blend
-from athenad.model.policy import Policy
+from athenad.model.certainty.policy import Policy
+from athenad.model.classifier.ranking import MODELS, TUNING_MESSAGES, Blend
 from scripts import benchmark_bursts, fit_default_weights
 
 THREE = ("beck-s", "farmer-d", "kitchen-l")

@@ -12,7 +12,7 @@ from athenad.cli.app import app
 from athenad.demo.mailbox import STRANGER, THEMES, write
 from athenad.evaluate import measures
 from athenad.evaluate.replay import cross_validate, replay
-from athenad.model.classifier import MODELS, Blend
+from athenad.model.classifier.ranking import MODELS, Blend
 from athenad.text.features import Lesson
 from tests.support.lessons import DAY, START, generated
 

@@ -16,7 +16,7 @@ from athenad.config.schema import default_settings
 from athenad.demo.mailbox import THEMES, write
 from athenad.evaluate import corpus, measures, report
 from athenad.evaluate.replay import cross_validate, cross_validate_each, replay, replay_each
-from athenad.model.classifier import MODELS
+from athenad.model.classifier.ranking import MODELS
 from tests.support.lessons import DAY, START
 from tests.support.webmail import FLAGS
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from athenad.domain.training import Suggested
-from athenad.model import evolve
-from athenad.model.classifier import Blend, Choice
-from athenad.model.policy import Policy
-from athenad.model.tables import Tables
-from athenad.model.vectors import Space
+from athenad.model.certainty.policy import Policy
+from athenad.model.classifier.ranking import Blend, Choice
+from athenad.model.classifier.tables import Tables
+from athenad.model.topics import evolve
+from athenad.model.topics.vectors import Space
 from athenad.text.features import Lesson
 from tests.support.lessons import DAY, features, generated
 

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from athenad.model import counts
+from athenad.model.classifier import counts
 
 
 @given(st.lists(st.dictionaries(st.integers(0, 40), st.integers(-1, 2), min_size=1), max_size=8))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from athenad.model import newton
+from athenad.model.classifier import newton
 
 
 class Logistic:

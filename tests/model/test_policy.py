@@ -10,10 +10,10 @@ from athenad.domain.mail import HOUR
 from athenad.domain.shared_notes import Tally
 from athenad.domain.training import Suggested
 from athenad.engine.learn import Learner
-from athenad.model import policy
-from athenad.model.classifier import Blend, Choice
-from athenad.model.policy import Opinion, Policy
-from athenad.model.track_record import Tried, needed_certainty, tally
+from athenad.model.certainty import policy
+from athenad.model.certainty.policy import Opinion, Policy
+from athenad.model.certainty.track_record import Tried, needed_certainty, tally
+from athenad.model.classifier.ranking import Blend, Choice
 from athenad.text.features import Lesson, extract
 from athenad.text.parse import parse
 from tests.support.lessons import DAY, START, features, generated

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from athenad.domain.mail import Heading, Trait
-from athenad.model import senders
-from athenad.model.gathering import gather
-from athenad.model.naming import Namer, folder_name, name_from_words, topic_name
+from athenad.model.topics import senders
+from athenad.model.topics.naming import Namer, folder_name, name_from_words, topic_name
+from athenad.model.topics.sender_folders import gather
 from tests.support.tables import cases
 
 BULK, POST, REPLY = Trait.BULK, Trait.BULK | Trait.DISCUSSION, Trait.REPLY

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from athenad.model import affinity, partition, remainder
+from athenad.model.topics import affinity, partition, remainder
 from tests.support.lessons import features
 
 THEMES = ("Garden", "Choir", "Cycling", "Family")

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.both_layouts
 @pytest.fixture
 def timid(monkeypatch):
     """Generated mail is so clear that the first step would leave none."""
-    monkeypatch.setattr("athenad.model.partition.cut", lambda checked: math.inf)
+    monkeypatch.setattr("athenad.model.topics.partition.cut", lambda checked: math.inf)
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from athenad.evaluate.corpus import Corpus
 from athenad.evaluate.measures import Table, means, share
 from athenad.evaluate.topics.methods import CLUSTERINGS, VARIANTS
 from athenad.evaluate.topics.mix import Mix
-from athenad.model.counts import Array
-from athenad.model.evolve import DIGEST_SIZE
-from athenad.model.vectors import mean
+from athenad.model.classifier.counts import Array
+from athenad.model.topics.evolve import DIGEST_SIZE
+from athenad.model.topics.vectors import mean
 
 FOLDERS = 6
 DIGESTS = 3

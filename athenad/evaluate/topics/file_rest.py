@@ -16,8 +16,8 @@ from athenad.evaluate.corpus import Corpus
 from athenad.evaluate.measures import Table
 from athenad.evaluate.topics import digests
 from athenad.evaluate.topics.mix import Mix, Seeds, Shown, seed_rows
-from athenad.model import evolve, partition, remainder
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
+from athenad.model.topics import evolve, partition, remainder
 
 FIRST_EXAMPLES = 3
 FROM_DIGESTS = "three digests of six folders"

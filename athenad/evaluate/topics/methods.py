@@ -7,9 +7,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 
 from athenad.evaluate.topics.mix import Mix
-from athenad.model import evolve
-from athenad.model.batch import TINY
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import TINY
+from athenad.model.topics import evolve
 
 K_MEANS_ROUNDS = 20
 

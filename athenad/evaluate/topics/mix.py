@@ -9,10 +9,10 @@ import numpy as np
 
 from athenad.domain.errors import AthenaError
 from athenad.evaluate.corpus import Corpus
-from athenad.model import evolve, partition, remainder
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.vectors import Space
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.topics import evolve, partition, remainder
+from athenad.model.topics.vectors import Space
 from athenad.text.features import Features, Lesson
 
 MIN_FOLDER = 20

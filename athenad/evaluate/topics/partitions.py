@@ -9,9 +9,9 @@ from athenad.evaluate.corpus import Corpus
 from athenad.evaluate.measures import Table, means
 from athenad.evaluate.topics.methods import CLUSTERINGS, OURS, PUBLISHED
 from athenad.evaluate.topics.mix import Mix, Seeds, seed_rows
-from athenad.model import evolve
-from athenad.model.classifier import Paper
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.ranking import Paper
+from athenad.model.topics import evolve
 from athenad.text.features import Lesson
 
 FOLDERS = 5

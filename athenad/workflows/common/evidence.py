@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from athenad.domain.cards import Card, Section
 from athenad.domain.folders import Role
-from athenad.model.explain import Explanation, explain
+from athenad.model.classifier.explain import Explanation, explain
 from athenad.text.features import Features
 from athenad.workflows.view import View
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from athenad.domain.folders import UNSORTED
 from athenad.domain.mail import Heading
-from athenad.model.judge import Judgement, judge
-from athenad.model.policy import MAX_UNCONFIRMED, MEMORY_SECONDS, UNCONFIRMED_SECONDS, Opinion, Policy
+from athenad.model.certainty.judge import Judgement, judge
+from athenad.model.certainty.policy import MAX_UNCONFIRMED, MEMORY_SECONDS, UNCONFIRMED_SECONDS, Opinion, Policy
 from athenad.text.features import Features
 from athenad.workflows.view import View
 

@@ -7,7 +7,7 @@ from athenad.domain.folders import UNSORTED
 from athenad.domain.mail import Heading
 from athenad.domain.moves.timing import Timing
 from athenad.domain.wording import sentence
-from athenad.model.judge import Judgement
+from athenad.model.certainty.judge import Judgement
 from athenad.text.features import Features
 from athenad.workflows.common import judging
 from athenad.workflows.common.timer import UnaskedGate

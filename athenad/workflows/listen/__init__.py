@@ -13,7 +13,7 @@ from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Deed, hold
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS
 from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
-from athenad.model.senders import origin_of
+from athenad.model.topics.senders import origin_of
 from athenad.workflows.base import Workflow
 from athenad.workflows.batches.filing import withdraw_adoptions
 from athenad.workflows.listen import corrections

@@ -6,8 +6,8 @@ from athenad.domain.cards import Gesture, Verb
 from athenad.domain.folders import Folder, Role, is_inside, leaf
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Reason
-from athenad.model.evolve import DIGEST_SIZE
-from athenad.model.senders import keys_of
+from athenad.model.topics.evolve import DIGEST_SIZE
+from athenad.model.topics.senders import keys_of
 from athenad.workflows.common import filing
 from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
 from athenad.workflows.sorting.discover import default_path

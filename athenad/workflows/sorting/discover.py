@@ -12,9 +12,9 @@ from athenad.domain.folders.special_names import roles_by_name
 from athenad.domain.mail import Heading
 from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import INBOX_IS_ROOT
-from athenad.model import evolve
-from athenad.model.naming import Namer, name_from_words, topic_name
-from athenad.model.vectors import Space, surroundings, telling_words
+from athenad.model.topics import evolve
+from athenad.model.topics.naming import Namer, name_from_words, topic_name
+from athenad.model.topics.vectors import Space, surroundings, telling_words
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, unused_name
 from athenad.workflows.view import View

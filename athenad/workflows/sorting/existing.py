@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from athenad.domain.folders import Folder, Role, folded, leaf
-from athenad.model.evolve import DIGEST_SIZE
-from athenad.model.senders import NEARLY_ALL, Kind, Stream, list_key, sender_key
+from athenad.model.topics.evolve import DIGEST_SIZE
+from athenad.model.topics.senders import NEARLY_ALL, Kind, Stream, list_key, sender_key
 from athenad.workflows.common import judging
 from athenad.workflows.view import View
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Heading, Place
-from athenad.model import partition
-from athenad.model.evolve import DIGEST_SIZE
-from athenad.model.senders import keys_of
+from athenad.model.topics import partition
+from athenad.model.topics.evolve import DIGEST_SIZE
+from athenad.model.topics.senders import keys_of
 from athenad.text.features import Features
 from athenad.workflows.batches import gate
 from athenad.workflows.sorting.project import Project, Target

@@ -8,7 +8,7 @@ from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folder, leaf
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
-from athenad.model import partition
+from athenad.model.topics import partition
 from athenad.workflows import results
 from athenad.workflows.view import View
 

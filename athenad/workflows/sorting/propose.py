@@ -13,11 +13,11 @@ from athenad.domain.folders import Folder, folded, leaf
 from athenad.domain.mail import ANSWERED, Heading
 from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import OWN_ADDRESSES
-from athenad.model import senders
-from athenad.model.evolve import DIGEST_SIZE
-from athenad.model.gathering import enough_for_a_folder, gather
-from athenad.model.naming import Namer
-from athenad.model.senders import Stream
+from athenad.model.topics import senders
+from athenad.model.topics.evolve import DIGEST_SIZE
+from athenad.model.topics.naming import Namer
+from athenad.model.topics.sender_folders import enough_for_a_folder, gather
+from athenad.model.topics.senders import Stream
 from athenad.text.words import thread_subject
 from athenad.workflows.sorting import discover, file_rest
 from athenad.workflows.sorting.existing import Existing

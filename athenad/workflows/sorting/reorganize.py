@@ -7,7 +7,7 @@ from typing import NamedTuple
 from athenad.domain.folders import SORTABLE, Folder, Role, leaf
 from athenad.domain.mail import DAY
 from athenad.domain.plan import Plan
-from athenad.model import partition
+from athenad.model.topics import partition
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Example, Project, Target, projects, unused_name
 from athenad.workflows.view import View

@@ -11,7 +11,7 @@ from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
 from athenad.domain.wording import count
-from athenad.model import remainder
+from athenad.model.topics import remainder
 from athenad.workflows.base import Urgency
 from athenad.workflows.batches.filing import Selection, filings
 from athenad.workflows.batches.offers import Offering

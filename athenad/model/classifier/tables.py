@@ -14,9 +14,9 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from athenad.domain.errors import NeedsOwner
-from athenad.model.batch import Batch
-from athenad.model.counts import Array, Counts, spans
-from athenad.model.keys import LAST_SLOT, MAX_FOLDERS, ActivityKey, TermKey, TrailKey, hours
+from athenad.model.classifier.counts import Array, Counts, spans
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.keys import LAST_SLOT, MAX_FOLDERS, ActivityKey, TermKey, TrailKey, hours
 from athenad.text.features import Lesson
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
 from athenad.text.features import Features
 from athenad.text.terms import Field, field_of
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from athenad.domain.mail import HOUR
-from athenad.model.classifier import Classifier
+from athenad.model.classifier.ranking import Classifier
 from athenad.text.features import Features, Fingerprint, Lesson
 
 BURST_SECONDS = HOUR

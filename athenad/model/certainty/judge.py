@@ -6,9 +6,9 @@ from typing import NamedTuple
 from athenad.domain.mail import Heading
 from athenad.domain.moves.batches import Adoption
 from athenad.domain.rules.rulebook import Word
-from athenad.model.classifier import Choice, Ranking
-from athenad.model.policy import OFTEN_CORRECTED, Opinion
-from athenad.model.senders import keys_of
+from athenad.model.certainty.policy import OFTEN_CORRECTED, Opinion
+from athenad.model.classifier.ranking import Choice, Ranking
+from athenad.model.topics.senders import keys_of
 
 LIKELIEST = 0.5  # the certainty that is enough for an adopted sender
 AS_PROPOSED = "you had all the mail of this list or sender filed there"

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
 
 MAX_STEPS = 50
 MAX_HALVINGS = 20  # of a step that goes too far

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model import newton
-from athenad.model.bayes import IMPOSSIBLE
-from athenad.model.counts import Array
-from athenad.model.default_weights import DEFAULTS
-from athenad.model.signals import Signals
+from athenad.model.classifier import newton
+from athenad.model.classifier.bayes import IMPOSSIBLE
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.default_weights import DEFAULTS
+from athenad.model.classifier.signals import Signals
 
 NAMES = tuple(DEFAULTS)
 DEFAULT_WEIGHTS = np.array([weight for weight, _ in DEFAULTS.values()])

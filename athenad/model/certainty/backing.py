@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model.batch import Batch
-from athenad.model.classifier import Classifier
-from athenad.model.counts import Array
-from athenad.model.signals import activity, trails
-from athenad.model.tables import Tables
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.ranking import Classifier
+from athenad.model.classifier.signals import activity, trails
+from athenad.model.classifier.tables import Tables
 from athenad.text.features import Lesson
 from athenad.text.terms import Field, Trail
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from athenad.model.batch import TINY
-from athenad.model.blend import softmax
-from athenad.model.counts import Array
-from athenad.model.vectors import Space
+from athenad.model.classifier.blend import softmax
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import TINY
+from athenad.model.topics.vectors import Space
 from athenad.text.features import Features
 
 # Only this many are compared in pairs, so the cost of the rest is linear.

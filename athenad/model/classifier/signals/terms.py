@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from athenad.model import bayes
-from athenad.model.batch import TINY, Batch
-from athenad.model.counts import Array
-from athenad.model.tables import WEIGHT_UNIT, Cells, Tables
+from athenad.model.classifier import bayes
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import TINY, Batch
+from athenad.model.classifier.tables import WEIGHT_UNIT, Cells, Tables
 from athenad.text.terms import Field
 
 MAX_BAYES_DEFICIT = 1e3  # reached by empty folders

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array, spans
-from athenad.model.keys import HOURS_A_DAY, LAST_HOUR, LAST_SLOT, TrailKey
-from athenad.model.tables import Tables
+from athenad.model.classifier.counts import Array, spans
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.keys import HOURS_A_DAY, LAST_HOUR, LAST_SLOT, TrailKey
+from athenad.model.classifier.tables import Tables
 from athenad.text.terms import Trail, kind_of
 
 REACH = 50  # steps followed either way in time

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import folded
-from athenad.model.naming import Namer, senders_name
-from athenad.model.senders import Kind, Senders, Stream
+from athenad.model.topics.naming import Namer, senders_name
+from athenad.model.topics.senders import Kind, Senders, Stream
 
 MIN_FOLDER = 10  # messages
 MIN_SHARE = 0.005  # of the mail that is to be divided

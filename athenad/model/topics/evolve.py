@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from athenad.model.counts import Array
-from athenad.model.vectors import mean
+from athenad.model.classifier.counts import Array
+from athenad.model.topics.vectors import mean
 
 CLUSTERS = 6
 DIGEST_SIZE = 11

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from athenad.model.affinity import Affinity, affinity
-from athenad.model.partition import Sorting
+from athenad.model.topics.affinity import Affinity, affinity
+from athenad.model.topics.partition import Sorting
 from athenad.text.features import Features
 
 CUT = 0.0  # a message is offered from this margin on

@@ -6,10 +6,10 @@ scripts/fit_default_weights.py.
 
 from collections.abc import Sequence
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.signals import activity, names, terms, trails
-from athenad.model.tables import Tables
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.signals import activity, names, terms, trails
+from athenad.model.classifier.tables import Tables
 
 Signals = dict[str, Array]  # by the names in default_weights.py
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.tables import WEIGHT_UNIT, Cells, Tables
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.tables import WEIGHT_UNIT, Cells, Tables
 from athenad.text.features import Lesson
 from athenad.text.terms import Field
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model.batch import Batch
-from athenad.model.bayes import PAPER
-from athenad.model.classifier import Blend, Ranking
-from athenad.model.signals import activity, trails
-from athenad.model.tables import Tables
+from athenad.model.classifier.bayes import PAPER
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.ranking import Blend, Ranking
+from athenad.model.classifier.signals import activity, trails
+from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features
 from athenad.text.terms import Trail
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, pairwise
 
 from athenad.domain.mail import Heading
-from athenad.model.senders import MANY_NAMES, NEARLY_ALL, Kind, Stream, registered_domain
+from athenad.model.topics.senders import MANY_NAMES, NEARLY_ALL, Kind, Stream, registered_domain
 from athenad.text.words import STOP_WORDS, subject_tag, thread_subject, words
 
 MOST, HALF = 0.7, 0.5  # of the mail

@@ -15,7 +15,7 @@ A *slot* is a folder's number in the tables. An *hour* is counted from 1970.
 import numpy as np
 
 from athenad.domain.mail import HOUR
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
 
 _SLOT_BITS = 12
 _HOUR_BITS = 20

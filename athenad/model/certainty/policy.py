@@ -7,10 +7,10 @@ from typing import NamedTuple
 from athenad.domain.clock import has_passed
 from athenad.domain.mail import DAY
 from athenad.domain.training import Suggested
-from athenad.model.backing import backings
-from athenad.model.bursts import count_look_alikes
-from athenad.model.classifier import Classifier, Ranking
-from athenad.model.track_record import needed_certainty
+from athenad.model.certainty.backing import backings
+from athenad.model.certainty.bursts import count_look_alikes
+from athenad.model.certainty.track_record import needed_certainty
+from athenad.model.classifier.ranking import Classifier, Ranking
 from athenad.text.features import Features, Lesson
 
 MEMORY_SECONDS = 60 * DAY

@@ -8,12 +8,12 @@ import numpy as np
 
 from athenad.domain.mail import DAY
 from athenad.domain.shared_notes import Tally
-from athenad.model import bayes, blend
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.signals import Signals, signals
-from athenad.model.tables import Tables
-from athenad.model.track_record import Tried, tally
+from athenad.model.certainty.track_record import Tried, tally
+from athenad.model.classifier import bayes, blend
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.signals import Signals, signals
+from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features, Fingerprint, Lesson
 
 MIN_MESSAGES = 20

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from athenad.model.affinity import affinity
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
+from athenad.model.topics.affinity import affinity
 from athenad.text.features import Features
 
 IMPATIENCE = 2.0  # among many examples, even a walk from unrelated mail soon meets one

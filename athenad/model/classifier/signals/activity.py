@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.keys import HOURS_A_DAY, LAST_HOUR, ActivityKey, hours
-from athenad.model.tables import Tables
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.keys import HOURS_A_DAY, LAST_HOUR, ActivityKey, hours
+from athenad.model.classifier.tables import Tables
 
 LONGEST_LULL_HOURS = 72  # a longer gap since the last filing says nothing more
 MOMENT_HOURS = 6  # messages this close in time share their signals, which saves work

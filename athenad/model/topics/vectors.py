@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
-from athenad.model.explain import is_readable
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.explain import is_readable
+from athenad.model.classifier.feature_matrix import Batch
 from athenad.text.features import Features
 from athenad.text.terms import Field, term
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from athenad.model.batch import Batch
-from athenad.model.counts import Array
+from athenad.model.classifier.counts import Array
+from athenad.model.classifier.feature_matrix import Batch
 from athenad.text.hashing import hashes
 from athenad.text.terms import Field, hash_of
 from athenad.text.words import STOP_WORDS, words

@@ -1,0 +1,1 @@
+"""Whether the classifier's first choice is sure enough to act on."""

@@ -1,0 +1,1 @@
+"""Ranks the folders for a message, from counts that are learned."""
