@@ -13,9 +13,9 @@ from athenad.domain.errors import Disconnected, SessionOver
 from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
 from athenad.engine import state
 from athenad.engine.daemon import Daemon
-from athenad.engine.watch import COMMANDS_WHEN_ACTIVE
 from athenad.execute.printer import Printer
 from athenad.store.store import Store
+from athenad.watch import COMMANDS_WHEN_ACTIVE
 from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
 from athenad.workflows.view import View

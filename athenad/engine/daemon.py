@@ -20,15 +20,15 @@ from athenad.domain.warnings import Cause, Topic
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
-from athenad.engine.listener import Listener
 from athenad.engine.reconnecting import Reconnecting
-from athenad.engine.watch import Watch
 from athenad.execute.executor import ServerExecutor
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync.account import ANYWHERE
-from athenad.sync.polling import Poller
 from athenad.sync.reading import ShowProgress
+from athenad.watch import Watch
+from athenad.watch.notify import Listener
+from athenad.watch.polling import Poller
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from athenad.config.schema import Config
-from athenad.domain.folders import INBOX, UNSORTED, Folder, Role, Status, ownership
-from athenad.domain.polling import SMALL_FOLDER
+from athenad.domain.folders import INBOX, SMALL_FOLDER, UNSORTED, Folder, Role, Status, ownership
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, SYNC_PROGRESS, SyncProgress
 from athenad.domain.warnings import Topic
 from athenad.imap.server import Footprint, Listing, Server

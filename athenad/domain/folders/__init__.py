@@ -13,6 +13,7 @@ from typing import NamedTuple
 ANY_UID, NO_UID = 0, 2**32  # as lower bounds
 
 INBOX = "INBOX"
+SMALL_FOLDER = 2000  # messages: few enough flags to read at every look
 UNSELECTABLE = frozenset({"\\noselect", "\\nonexistent"})  # attributes of a folder that cannot be opened
 
 

@@ -5,9 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from athenad.domain.cards.layout import Layout
-from athenad.domain.folders import INBOX, UNSORTED, Folder, Folders, Role
-
-SMALL_FOLDER = 2000  # few enough flags to read at every look
+from athenad.domain.folders import INBOX, SMALL_FOLDER, UNSORTED, Folder, Folders, Role
 
 # How often a look comes round, beside the others.
 LIKELY, POSSIBLE, UNLIKELY = 6.0, 2.0, 0.5

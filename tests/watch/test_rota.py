@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
-from athenad.domain import polling
 from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folder, Folders, Role, Status
+from athenad.watch import rota
 
 
 def test_cards_come_first_and_every_folder_gets_a_turn_within_the_commands():
@@ -15,10 +15,10 @@ def test_cards_come_first_and_every_folder_gets_a_turn_within_the_commands():
         replace(Folder.unread(number, path, role), status=Status(1, 9000, 3000))
         for number, (path, role) in enumerate(roles.items())
     )
-    weights = polling.weights(folders, Layout(), stirred=(), can_idle=True)
+    weights = rota.weights(folders, Layout(), stirred=(), can_idle=True)
     waited, turns = dict.fromkeys(weights, 1), Counter()
     for _ in range(200):
-        chosen = polling.choose(weights, waited, commands=8)
+        chosen = rota.choose(weights, waited, commands=8)
         assert sum(look.commands for look in chosen) == 8
         waited = {look: 1 if look in chosen else waited[look] + 1 for look in weights}
         turns.update(look.path for look in chosen)

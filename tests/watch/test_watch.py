@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from athenad.engine.listener import Listener
-from athenad.engine.watch import Watch
 from athenad.sync.account import News
-from athenad.sync.polling import Poller
+from athenad.watch import Watch
+from athenad.watch.notify import Listener
+from athenad.watch.polling import Poller
 from tests.support.athena import settle, wait_for
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
 from tests.support.proxy import Fault
@@ -58,7 +58,7 @@ def test_mail_that_is_written_straight_into_a_maildir_is_heard(owner, account, t
 
 @pytest.mark.on("dovecot")
 def test_a_listener_that_misses_our_own_change_is_replaced(owner, proxy, moving, monkeypatch):
-    monkeypatch.setattr("athenad.engine.listener.NOTICE_SECONDS", 1)
+    monkeypatch.setattr("athenad.watch.notify.NOTICE_SECONDS", 1)
     with moving.cycle() as cycle, closing(Listener(cycle.server, moving.config.account, lambda: None)) as listener:
         settle(cycle)
         assert listener.start_if_due()

@@ -3,14 +3,14 @@
 import time
 from collections.abc import Mapping
 
-from athenad.domain import polling
 from athenad.domain.cards.layout import Layout
 from athenad.domain.errors import Refused
 from athenad.domain.folders import INBOX, Role, Status, is_under
-from athenad.domain.polling import Kind, Look
 from athenad.imap.server import ScanRequest, Server
 from athenad.store.store import Store
 from athenad.sync.account import ANYWHERE, News, Sync
+from athenad.watch import rota
+from athenad.watch.rota import Kind, Look
 
 COMMANDS_A_ROUND = 8
 SURVEY_SECONDS = 20  # where that is one command
@@ -46,11 +46,11 @@ class Poller:
 
     def _take_turns(self) -> News:
         now = time.monotonic()
-        weights = polling.weights(
+        weights = rota.weights(
             self._store.folders.all(), self._layout, stirred=self._stirred(now), can_idle=self._server.can("IDLE")
         )
         waited = {look: now - max(self._looked_at.get(look, 0), self._sync.surveyed_at) for look in weights}
-        chosen = polling.choose(weights, waited, commands=COMMANDS_A_ROUND)
+        chosen = rota.choose(weights, waited, commands=COMMANDS_A_ROUND)
         self._looked_at = {look: now if look in chosen else now - waited[look] for look in weights}
         paths = {kind: [look.path for look in chosen if look.kind is kind] for kind in Kind}
         if paths[Kind.NAMES] and (news := self._under_root()):

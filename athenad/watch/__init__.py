@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 
 from athenad.domain.folders import INBOX, Status
-from athenad.engine.listener import Listener
 from athenad.imap import news as hearing
 from athenad.imap.server import Server
 from athenad.sync.account import ANYWHERE, News, Sync
-from athenad.sync.polling import Poller
+from athenad.watch.notify import Listener
+from athenad.watch.polling import Poller
 
 ACTIVE_SECONDS = 600  # after any news, the owner is probably still there
 COMMANDS_WHEN_ACTIVE, COMMANDS_AT_REST = 54, 9  # a minute
