@@ -21,7 +21,7 @@ from athenad.store.store import FILE_NAME
 from athenad.sync.roles import Roles, spellings
 from athenad.text.parse import parse
 from athenad.workflows import status as status_card
-from athenad.workflows.common import timer
+from athenad.workflows.common import unasked_gate
 from athenad.workflows.view import View
 
 SAMPLE = 10  # messages
@@ -106,7 +106,7 @@ def _as_listed(roles: dict[str, Role], known: Folders) -> Folders:
 
 def _timings(view: View, folders: Folders, configured: ConfiguredPaces) -> dict[str, str]:
     """By path."""
-    habits = timer.situations(view)
+    habits = unasked_gate.situations(view)
 
     def timing(folder: Folder) -> str:
         if pace := configured.of(folder.path):

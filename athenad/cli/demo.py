@@ -32,8 +32,9 @@ from athenad.evaluate.files import WHAT_TO_GIVE, Export, open_export, roles_on_d
 from athenad.model.classifier.explain import explain
 from athenad.model.classifier.ranking import Blend
 from athenad.text.parse import parse
-from athenad.workflows import misfiles, status
-from athenad.workflows.common.outlook import outlooks
+from athenad.workflows import status
+from athenad.workflows.common.prospects import outlooks
+from athenad.workflows.reports import misfiles
 from athenad.workflows.results import RESULT
 from athenad.workflows.sorting.cards import FILE_REST, NEXT_TOPIC, TOPIC
 from athenad.workflows.sorting.offers import DISCOVER, PROPOSE

@@ -19,7 +19,7 @@ from athenad.text.features import Features, extract
 from athenad.text.parse import parse
 from athenad.workflows import status
 from athenad.workflows.common import evidence
-from athenad.workflows.common.outlook import outlooks_of
+from athenad.workflows.common.prospects import outlooks_of
 from athenad.workflows.view import View
 
 MAX_FILE_NAME = 250  # a longer text is a subject, and asking whether it is a file would fail

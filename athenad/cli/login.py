@@ -90,7 +90,7 @@ def _with_a_code(client: Client) -> str:
 
 def _in_a_browser(client: Client, port: int | None) -> str:
     from athenad.oauth.browser import SignIn
-    from athenad.oauth.listener import Listener
+    from athenad.oauth.redirect import Listener
 
     with Listener(port) as listener:
         attempt = SignIn(client, listener.url)

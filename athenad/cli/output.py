@@ -15,7 +15,7 @@ from rich.table import Table
 
 from athenad.domain.cards import Section
 from athenad.domain.shared_notes import SyncProgress
-from athenad.sync.reading import ShowProgress
+from athenad.sync.changed_folders import ShowProgress
 
 log = logging.getLogger(__name__)
 

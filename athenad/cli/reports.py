@@ -9,8 +9,8 @@ from athenad.cli.options import AsJson, ConfigFile, configured, learned, named_f
 from athenad.cli.output import print_json, print_table
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, Role
-from athenad.workflows import drift as drifting
-from athenad.workflows import misfiles
+from athenad.workflows.reports import drift as drifting
+from athenad.workflows.reports import misfiles
 from athenad.workflows.view import View
 
 OneFolder = Annotated[str | None, typer.Argument(help="Only this folder.")]

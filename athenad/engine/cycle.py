@@ -22,8 +22,8 @@ from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync import first_release
 from athenad.sync.account import ANYWHERE, News, Sync, Synced
+from athenad.sync.changed_folders import ShowProgress
 from athenad.sync.fetching import withheld_places
-from athenad.sync.reading import ShowProgress
 from athenad.sync.reread import Rereader
 from athenad.workflows import dispatch, other_store, status
 from athenad.workflows.base import Urgency

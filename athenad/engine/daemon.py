@@ -25,7 +25,7 @@ from athenad.execute.executor import ServerExecutor
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync.account import ANYWHERE
-from athenad.sync.reading import ShowProgress
+from athenad.sync.changed_folders import ShowProgress
 from athenad.watch import Watch
 from athenad.watch.notify import Listener
 from athenad.watch.polling import Poller

@@ -7,8 +7,8 @@ from pathlib import Path
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import INBOX, SPECIAL, Role
 from athenad.domain.folders.special_names import roles_by_name
-from athenad.evaluate.boxes import THUNDERBIRD_INDEX, Box, Format
-from athenad.evaluate.layout import CLIENT_SUFFIX, paths_in
+from athenad.evaluate.folder_paths import CLIENT_SUFFIX, paths_in
+from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Format
 
 _THUNDERBIRD_STORES = ("ImapMail", "Mail")
 _MAILDIR_PLUS_PLUS_MARK = "maildirfolder"

@@ -15,8 +15,8 @@ from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
 from athenad.domain.folders.roles import Observed
 from athenad.domain.mail import START_BYTES, Heading, Mail
 from athenad.domain.shared_notes import OWN_ADDRESSES
-from athenad.evaluate.boxes import Raw
 from athenad.evaluate.files import open_export, roles_on_disk
+from athenad.evaluate.mailbox_files import Raw
 from athenad.store.read_only import ReadOnlyStore
 from athenad.text import authorship
 from athenad.text.authorship import Author, Identities, Letter

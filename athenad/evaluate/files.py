@@ -8,8 +8,8 @@ from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Role
 from athenad.domain.folders.roles import NOTHING_OBSERVED, Observed, RoleRules, assign_roles
 from athenad.evaluate.accounts import account_directory
-from athenad.evaluate.boxes import Box, Raw, find_boxes
-from athenad.evaluate.layout import paths_in
+from athenad.evaluate.folder_paths import paths_in
+from athenad.evaluate.mailbox_files import Box, Raw, find_boxes
 from athenad.evaluate.takeout import Takeout, takeout_files
 
 WHAT_TO_GIVE = "Give a Maildir, a Google Takeout mbox, or a folder of mbox or .eml files."

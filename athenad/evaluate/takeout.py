@@ -8,8 +8,8 @@ from email import policy
 from email.parser import BytesHeaderParser
 
 from athenad.domain.mail import FLAGGED, START_BYTES
-from athenad.evaluate.boxes import THUNDERBIRD_INDEX, Box, Format, Raw
 from athenad.evaluate.gmail_labels import Labels, read_labels
+from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Format, Raw
 from athenad.evaluate.marks import header_of
 from athenad.text.identity import identity
 

@@ -9,7 +9,7 @@ from athenad.store.lessons import LessonReader, SizeCache
 from athenad.store.messages import MessageReader
 from athenad.store.notes import NoteReader
 from athenad.store.places import PlaceReader
-from athenad.store.travels import TravelReader
+from athenad.store.provenance import TravelReader
 from athenad.store.verdicts import VerdictReader
 from athenad.store.warnings import WarningReader
 

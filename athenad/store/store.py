@@ -21,8 +21,8 @@ from athenad.store.lessons import LessonTable
 from athenad.store.messages import MessageTable
 from athenad.store.notes import NoteTable
 from athenad.store.places import PlaceTable
+from athenad.store.provenance import TravelTable
 from athenad.store.read_only import ReadOnlyStore
-from athenad.store.travels import TravelTable
 from athenad.store.verdicts import VerdictTable
 from athenad.store.warnings import WarningTable
 

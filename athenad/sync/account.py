@@ -13,9 +13,9 @@ from athenad.domain.warnings import Topic
 from athenad.imap.server import Footprint, Listing, Server
 from athenad.store.store import Store
 from athenad.sync.arrivals import CLIENTS_MOVE_SECONDS
+from athenad.sync.changed_folders import UNAVAILABLE_SINCE, ChangedFolders, Run, ShowProgress
 from athenad.sync.folders import follow
 from athenad.sync.pacing import SILENCES, Slice, growing_patience
-from athenad.sync.reading import UNAVAILABLE_SINCE, ChangedFolders, Run, ShowProgress
 from athenad.sync.roles import Roles
 from athenad.sync.second_core import Parser
 

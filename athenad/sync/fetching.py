@@ -16,7 +16,7 @@ from athenad.imap.stream import Answer, Request
 from athenad.store.places import Problem
 from athenad.store.store import Store
 from athenad.sync.quarantine import Quarantine
-from athenad.text.reading import Raw
+from athenad.text.worker import Raw
 
 # Downloads start small, so that the first mail is in the store soon, and double from there.
 FIRST_BATCH, LARGEST_BATCH = 64, 512

@@ -18,7 +18,7 @@ from athenad.sync.allowance import Allowance
 from athenad.sync.fetching import Batch, Fetcher, Wanted
 from athenad.sync.reread import MESSAGES_PER_SLICE, QUARANTINES, Renew, readings_of
 from athenad.text.first_release import old_card_identity, old_identities, resembles
-from athenad.text.reading import Read
+from athenad.text.worker import Read
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from athenad.sync.allowance import Allowance
 from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Wanted
 from athenad.sync.folders import by_urgency
 from athenad.sync.quarantine import Quarantine
-from athenad.text.reading import Read, read_all
+from athenad.text.worker import Read, read_all
 
 MESSAGES_PER_SLICE = 400
 ALLOWANCE_SHARE = 0.5  # the rest of the day's is kept for new mail and for following the owner's moves

@@ -12,13 +12,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 from athenad.domain.errors import Unreadable
-from athenad.text.reading import Raw, Read, read_all
+from athenad.text.worker import Raw, Read, read_all
 
 WORTH_A_PROCESS = 1000  # messages
 MAX_WAITING = 2  # batches; then this process reads the next itself
 PIPE_BYTES = 1024 * 1024  # each time that a pipe is full, our thread waits for the interpreter's lock
 
-_SERVE = "from athenad.text.reading import serve; serve()"
+_SERVE = "from athenad.text.worker import serve; serve()"
 
 Reads = list[Read | Unreadable]
 

@@ -3,7 +3,7 @@
 from email.errors import CloseBoundaryNotFoundDefect
 
 from athenad.domain.mail import START_BYTES
-from athenad.text import body, html_lines, leftovers, mime, quoting, visible
+from athenad.text import body, boilerplate, html_lines, mime, quoting, visible
 from athenad.text.mime import Part
 from athenad.text.parse import one_line
 
@@ -14,7 +14,7 @@ MAX_WORD = 40  # a longer one is cut through, as in a script without spaces
 def excerpt(raw: bytes) -> str:
     """One safe line, which is empty if the sender wrote nothing. Takes a message that `parse` has accepted."""
     lines = [line.strip() for line in _shown(mime.read(raw[:START_BYTES])).splitlines()]
-    text = leftovers.prose(quoting.own_lines(lines))
+    text = boilerplate.prose(quoting.own_lines(lines))
     return _shortened(one_line(text, limit=len(text)))
 
 
@@ -30,7 +30,7 @@ def _shown(part: Part) -> str:
     text = part.text
     if part.content_type == "text/html" or html_lines.is_a_page(text):
         return html_lines.as_plain_text(text)
-    return visible.without_padding(leftovers.without_markup(text))
+    return visible.without_padding(boilerplate.without_markup(text))
 
 
 def _best_alternative(parts: list[Part], *, is_cut_off: bool) -> str:

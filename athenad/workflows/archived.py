@@ -9,7 +9,7 @@ from athenad.domain.shared_notes import ARCHIVED
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import judging
-from athenad.workflows.common.timer import UnaskedGate, timing_basis
+from athenad.workflows.common.unasked_gate import UnaskedGate, timing_basis
 from athenad.workflows.view import View
 
 JUDGED_PER_PASS = 2000

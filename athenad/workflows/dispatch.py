@@ -13,7 +13,7 @@ from athenad.domain.standing import compacted
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.batches import gate
-from athenad.workflows.common import timer
+from athenad.workflows.common import unasked_gate
 from athenad.workflows.common.evidence import with_whereabouts
 from athenad.workflows.view import View
 
@@ -102,7 +102,7 @@ def still_allowed(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:
     of_batches = {entry: place for entry, place in planned.items() if entry.reason is Reason.BATCH}
     allowed = planned.keys() - unasked.keys() - of_batches.keys()
     if unasked and not view.is_paused:
-        allowed |= timer.lets_go(view, unasked)
+        allowed |= unasked_gate.lets_go(view, unasked)
     if of_batches:
         allowed |= gate.lets_go(view, of_batches)
     return allowed

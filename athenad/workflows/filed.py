@@ -10,7 +10,7 @@ from athenad.domain.mail import DAY
 from athenad.domain.plan import Entry, Plan, Progress, Reason
 from athenad.domain.wording import sentence
 from athenad.workflows.base import Workflow
-from athenad.workflows.common import evidence, filing
+from athenad.workflows.common import destinations, evidence
 from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG, star_to
 from athenad.workflows.undo.taking_back import ways_back
 from athenad.workflows.view import View
@@ -40,11 +40,11 @@ class FiledView(Workflow):
                 yield _card(view, entry, folder)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
-        proposed = filing.named_on_card(view, gesture.card)
-        return filing.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
+        proposed = destinations.named_on_card(view, gesture.card)
+        return destinations.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        folder = filing.named_on_card(view, card)
+        folder = destinations.named_on_card(view, card)
         return bool(folder and card.message is not None and view.places_in(card.message, folder.id))
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
@@ -80,7 +80,7 @@ def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
         if to.path == INBOX:
             plan.moves += ways_back(view, [entry], to_inbox=True)
         elif to.id != entry.target:
-            plan += filing.moves(still_there, to, Reason.CORRECTED)
+            plan += destinations.moves(still_there, to, Reason.CORRECTED)
         elif still_there:
             plan.confirmed.append(gesture.message)
     return plan

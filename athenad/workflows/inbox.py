@@ -9,9 +9,9 @@ from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Progress, Reason
 from athenad.workflows.base import Workflow
-from athenad.workflows.common import evidence, filing, followers
+from athenad.workflows.common import destinations, evidence, second_deliveries
 from athenad.workflows.common.cards import INBOX_KIND, message_key, proposal_card
-from athenad.workflows.common.outlook import outlooks
+from athenad.workflows.common.prospects import outlooks
 from athenad.workflows.view import View
 
 KIND = INBOX_KIND
@@ -29,7 +29,7 @@ class InboxView(Workflow):
     def cards(self, view: View) -> Iterator[Card]:
         places = view.store.places.mail_in(view.folders.having(*UNSORTED), limit=view.settings.cards_per_view)
         verdicts = view.store.verdicts.of(place.message for place in places)
-        seconds = followers.by_message(view)
+        seconds = second_deliveries.by_message(view)
         for place in places:
             verdict = verdicts.get(place.message)
             if place.message in seconds:
@@ -39,10 +39,10 @@ class InboxView(Workflow):
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         proposed = view.proposable(gesture.card.ref)  # an id outlasts a rename
-        return filing.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
+        return destinations.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        return filing.named_on_card(view, card) is not None and bool(_undecided_copies(view, card))
+        return destinations.named_on_card(view, card) is not None and bool(_undecided_copies(view, card))
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
         outlook = outlooks(view, [card.message for card in cards if card.message is not None])
@@ -70,7 +70,7 @@ def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
     places = _undecided_copies(view, gesture.card)
     if not places:
         return Plan()
-    plan = filing.moves(places, to, Reason.APPROVED if to.role is Role.CLASS else Reason.CORRECTED)
+    plan = destinations.moves(places, to, Reason.APPROVED if to.role is Role.CLASS else Reason.CORRECTED)
     plan += Plan(held=[gesture.message])
     if to.role is Role.CLASS and not plan.moves:  # we have just put it there ourselves
         plan += Plan(confirmed=[gesture.message])

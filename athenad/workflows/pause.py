@@ -14,7 +14,7 @@ from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import action_card, is_worth_a_new_card, star_to
-from athenad.workflows.common.timer import timing_basis
+from athenad.workflows.common.unasked_gate import timing_basis
 from athenad.workflows.view import View
 
 PAUSE, RESUME = "pause", "resume"

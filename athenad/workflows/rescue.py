@@ -5,7 +5,7 @@ from athenad.domain.folders import INBOX, NEVER_A_TARGET
 from athenad.domain.mail import Place
 from athenad.domain.plan import Move, Plan, Reason
 from athenad.workflows.base import Workflow
-from athenad.workflows.common.filing import stands_for
+from athenad.workflows.common.destinations import stands_for
 from athenad.workflows.view import View
 
 

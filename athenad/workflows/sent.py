@@ -12,7 +12,7 @@ from athenad.domain.shared_notes import TUNING
 from athenad.text.features import as_if_received
 from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow
-from athenad.workflows.common import evidence, filing
+from athenad.workflows.common import destinations, evidence
 from athenad.workflows.common.cards import DELETE_TO_DISMISS, SENT_KIND, proposal_card
 from athenad.workflows.view import View
 
@@ -45,11 +45,11 @@ class SentView(Workflow):
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         proposed = view.learned_folder(gesture.card.ref)  # an id outlasts a rename
-        return filing.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
+        return destinations.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
 
     def is_answerable(self, view: View, card: Card) -> bool:
         is_unfiled = card.message is not None and bool(view.places(card.message, Role.SENT))
-        return is_unfiled and filing.named_on_card(view, card) is not None
+        return is_unfiled and destinations.named_on_card(view, card) is not None
 
     def due(self, view: View, urgency: Urgency) -> Plan:
         return _judge(view) if urgency is Urgency.ROUTINE else Plan()
@@ -96,7 +96,7 @@ def _newest_unfiled(view: View) -> set[int]:
 def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
     key = gesture.card.key
     if sent := view.places(gesture.message, Role.SENT):
-        plan = filing.moves(sent, to, Reason.APPROVED)
+        plan = destinations.moves(sent, to, Reason.APPROVED)
         return plan if plan.moves else Plan.dismissing(key, message=gesture.message)  # it is to stay in Sent
     if view.places(gesture.message, Role.DRAFTS):
         line = "Drafts are never moved. File it once it is sent."

@@ -6,8 +6,8 @@ from athenad.domain.cards import Verb
 from athenad.domain.folders import Role
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Note
-from athenad.workflows import drift, misfiles
 from athenad.workflows.base import Urgency
+from athenad.workflows.reports import drift, misfiles
 from athenad.workflows.sorting.project import PROJECTS, projects
 from tests.support.owner import BILLS, TRAVEL, WORK
 from tests.support.tables import cases

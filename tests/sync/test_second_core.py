@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from athenad.sync import second_core
-from athenad.text.reading import Raw, read_all
+from athenad.text.worker import Raw, read_all
 from tests.support.owner import BILLS, FOLDERS, letter
 
 MESSAGES = [Raw(letter(BILLS, random.Random(seed)), None) for seed in range(5)]

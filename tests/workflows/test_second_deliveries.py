@@ -127,7 +127,7 @@ def test_the_card_still_works_after_the_owner_has_deleted_one_of_the_two(owner, 
 @pytest.mark.parametrize("mode", ["tag", "move", "tidy"])
 @pytest.mark.parametrize("first_is_filed", [False, True])
 def test_more_twins_than_a_pass_judges_do_not_keep_it_busy(owner, moving, monkeypatch, mode, first_is_filed):
-    monkeypatch.setattr("athenad.workflows.route.VERDICTS_PER_PASS", 4)
+    monkeypatch.setattr("athenad.workflows.new_mail.VERDICTS_PER_PASS", 4)
     raws = [letter(BILLS, owner.rng) for _ in range(6)]
     owner.put(BILLS if first_is_filed else "INBOX", raws, [SEEN])
     moving.configure(mode=mode, move_after="1h")

@@ -35,7 +35,7 @@ def test_resuming_accepts_a_disappearance(owner, moving):
 @pytest.mark.slow
 @pytest.mark.parametrize("judged_at_once", [4, 2000])
 def test_an_unusual_number_of_moves_pauses_filing_and_all_are_counted(owner, moving, monkeypatch, judged_at_once):
-    monkeypatch.setattr("athenad.workflows.route.VERDICTS_PER_PASS", judged_at_once)
+    monkeypatch.setattr("athenad.workflows.new_mail.VERDICTS_PER_PASS", judged_at_once)
     moving.configure(max_moves_per_hour=3)
     owner.fill("INBOX", BILLS, 10, flags=())
     assert "Dry run: 10 moves" in moving.cli("run", "--dry-run")

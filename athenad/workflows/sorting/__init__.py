@@ -13,8 +13,8 @@ from athenad.domain.plan import Plan
 from athenad.workflows import rescue
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import chosen_folder
-from athenad.workflows.drift import DRIFT
-from athenad.workflows.sorting import cards, corrections, discover, file_rest, offers, propose, reorganize, second_step
+from athenad.workflows.reports.drift import DRIFT
+from athenad.workflows.sorting import cards, discover, edits, file_rest, offers, propose, reorganize, second_step
 from athenad.workflows.sorting.cards import CANCEL, EXAMPLE, FILE_REST, NEXT_ROUND, NEXT_TOPIC, TOPIC
 from athenad.workflows.sorting.offers import DISCOVER, PROPOSE, START_REORGANIZING
 from athenad.workflows.sorting.pile import Pile
@@ -96,7 +96,7 @@ def _as_a_star_there(view: View, gesture: Gesture) -> Gesture:
 def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: dict[int, Project]) -> Plan:
     """Corrections first, then actions. They change the project, which is saved if it goes on."""
     before = deepcopy(project)
-    plan = corrections.apply(pile, project, gestures, rescue.strays(pile.view))
+    plan = edits.apply(pile, project, gestures, rescue.strays(pile.view))
     starred = {gesture.card.action for gesture in gestures if gesture.verb is Verb.STAR}
     if CANCEL in starred:
         return plan + file_rest.finish(pile.view, project)

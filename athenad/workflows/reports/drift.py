@@ -13,7 +13,7 @@ from athenad.model import drift
 from athenad.model.topics.vectors import telling_words
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import DELETE_TO_DECLINE, action_card, action_key, star_to
-from athenad.workflows.common.reports import RECHECK_SECONDS, can_report
+from athenad.workflows.reports import RECHECK_SECONDS, can_report
 from athenad.workflows.view import View
 
 DRIFT = "drift"

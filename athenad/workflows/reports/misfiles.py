@@ -15,9 +15,9 @@ from athenad.model import misfiles
 from athenad.model.classifier.counts import Array
 from athenad.model.classifier.explain import Explanation, explain
 from athenad.workflows.base import Urgency, Workflow
-from athenad.workflows.common import evidence, filing
+from athenad.workflows.common import destinations, evidence
 from athenad.workflows.common.cards import DELETE_TO_DISMISS, DRAG_TO_FILE, message_key, star_to
-from athenad.workflows.common.reports import RECHECK_SECONDS, can_report
+from athenad.workflows.reports import RECHECK_SECONDS, can_report
 from athenad.workflows.view import View
 
 KIND = "misfiled"
@@ -104,14 +104,14 @@ class Misfiles(Workflow):
         )
         if gesture.verb is Verb.DISMISS:
             return settled
-        to = filing.destination(view, gesture, proposed=filing.named_on_card(view, gesture.card))
+        to = destinations.destination(view, gesture, proposed=destinations.named_on_card(view, gesture.card))
         if to is None:
-            return filing.no_destination(view, gesture)
-        return settled + filing.moves(view.places_in(gesture.message, gesture.ref), to, Reason.APPROVED)
+            return destinations.no_destination(view, gesture)
+        return settled + destinations.moves(view.places_in(gesture.message, gesture.ref), to, Reason.APPROVED)
 
     def is_answerable(self, view: View, card: Card) -> bool:
         assert card.message is not None
-        return filing.named_on_card(view, card) is not None and bool(view.places_in(card.message, card.ref))
+        return destinations.named_on_card(view, card) is not None and bool(view.places_in(card.message, card.ref))
 
     def due(self, view: View, urgency: Urgency) -> Plan:
         if urgency is not Urgency.IDLE:

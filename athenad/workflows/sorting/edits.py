@@ -8,7 +8,7 @@ from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Reason
 from athenad.model.topics.evolve import DIGEST_SIZE
 from athenad.model.topics.senders import keys_of
-from athenad.workflows.common import filing
+from athenad.workflows.common import destinations
 from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
 from athenad.workflows.sorting.discover import default_path
 from athenad.workflows.sorting.pile import Pile
@@ -110,9 +110,11 @@ def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
         project.assign(message, target, in_digest=is_topic)
     elif is_topic and is_inside(to.path, pile.view.layout.topics):
         project.assign(message, _split_off(pile, project, to, project.holder(message)), in_digest=True)
-    elif real := filing.destination(pile.view, gesture, proposed=None):
+    elif real := destinations.destination(pile.view, gesture, proposed=None):
         project.assign(message, next((target for target in project.targets if target.path == real.path), None))
-        return filing.moves([place for place in pile.all_places if place.message == message], real, Reason.APPROVED)
+        return destinations.moves(
+            [place for place in pile.all_places if place.message == message], real, Reason.APPROVED
+        )
     return Plan()
 
 
@@ -157,8 +159,8 @@ def _dissolve(pile: Pile, project: Project, topic: Target, gestures: list[Gestur
 
 
 def _were_dragged_together(gestures: list[Gesture]) -> bool:
-    destinations = {gesture.to for gesture in gestures}
-    return len(gestures) > DIGEST_SIZE / 2 and len(destinations) == 1 and None not in destinations
+    dragged_to = {gesture.to for gesture in gestures}
+    return len(gestures) > DIGEST_SIZE / 2 and len(dragged_to) == 1 and None not in dragged_to
 
 
 def _topic_name(view: View, home: Folder) -> str:

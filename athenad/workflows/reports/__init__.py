@@ -1,4 +1,4 @@
-"""What the reports on misfiled mail and on drifting folders share."""
+"""The reports on misfiled mail and on drifting folders, and what they share."""
 
 from athenad.domain.mail import DAY
 from athenad.domain.shared_notes import DISAPPEARED, FIRST_SYNC_DONE

@@ -12,10 +12,10 @@ from athenad.domain.plan import Plan
 from athenad.domain.training import Filing
 from athenad.domain.wording import count
 from athenad.model.misfiles import MIN_FOLDER
-from athenad.workflows import misfiles, results
+from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import DRAG, action_card, chosen_folder, star_to
-from athenad.workflows.common.reports import can_report
+from athenad.workflows.reports import can_report, misfiles
 from athenad.workflows.view import View
 
 CHECK_FOLDER = "check-folder"

@@ -10,7 +10,7 @@ from athenad.domain.wording import sentence
 from athenad.model.certainty.judge import Judgement
 from athenad.text.features import Features
 from athenad.workflows.common import judging
-from athenad.workflows.common.timer import UnaskedGate
+from athenad.workflows.common.unasked_gate import UnaskedGate
 from athenad.workflows.view import View
 
 

@@ -15,8 +15,8 @@ from athenad.model.situations import is_in_stay_in_inbox
 from athenad.text.features import Features
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
-from athenad.workflows.common import followers, judging
-from athenad.workflows.common.timer import UnaskedGate, checksum, timing_basis, uncategorized_path
+from athenad.workflows.common import judging, second_deliveries
+from athenad.workflows.common.unasked_gate import UnaskedGate, checksum, timing_basis, uncategorized_path
 from athenad.workflows.view import View
 
 VERDICTS_PER_PASS = 2000
@@ -38,7 +38,7 @@ class Routing(Workflow):
 class _Router:
     def __init__(self, view: View) -> None:
         self._view, self._store = view, view.store
-        self._followers = followers.by_message(view)
+        self._followers = second_deliveries.by_message(view)
         self._basis, self._timing_basis = self._verdicts_depend_on(), timing_basis(view)
 
     def plan(self, folder: Folder, urgency: Urgency) -> Plan:
@@ -149,7 +149,9 @@ class _Router:
 def _forget_followers_that_left(view: View) -> Plan:
     seconds = view.store.notes.all(SECONDS)
     copies = view.store.places.of(seconds)
-    return Plan.clearing(*(SECONDS.of(m) for m in seconds if not followers.still_waiting(seconds[m], copies[m])))
+    return Plan.clearing(
+        *(SECONDS.of(m) for m in seconds if not second_deliveries.still_waiting(seconds[m], copies[m]))
+    )
 
 
 WORKFLOW = Routing()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from athenad.domain.folders import INBOX
 from athenad.domain.folders.special_names import inbox_among, roles_by_name
-from athenad.evaluate.boxes import Box, Format
+from athenad.evaluate.mailbox_files import Box, Format
 from athenad.imap.names import Naming
 
 CLIENT_SUFFIX = re.compile(r"\.(sbd|mbox|mbx)$")  # what mail clients add to a folder's name on disk
