@@ -16,7 +16,7 @@ from athenad.engine import state
 from athenad.model.classifier.ranking import Blend
 from athenad.store.store import Store
 from athenad.workflows.batches import filing, offers
-from athenad.workflows.sorting import discover, file_rest, preview, propose, reorganize, second_step
+from athenad.workflows.sorting import cards, discover, file_rest, propose, reorganize, second_step
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, projects
 from athenad.workflows.view import View
@@ -39,8 +39,8 @@ def print_digest(view: View, target: Target) -> None:
 
 
 def print_proposal(view: View, source: Folder, project: Project) -> None:
-    print(f"{count(len(project.targets), 'folder')} for {preview.total(project)} in {source.path}:")
-    print_sections([*preview.folders(view, project), Section("What stays", preview.what_stays(source, project))])
+    print(f"{count(len(project.targets), 'folder')} for {cards.total_to_move(project)} in {source.path}:")
+    print_sections([*cards.folder_sections(view, project), Section("What stays", cards.what_stays(source, project))])
 
 
 class Dialogue:

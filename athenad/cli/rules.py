@@ -16,7 +16,7 @@ from athenad.engine import state
 from athenad.model.classifier.ranking import Blend
 from athenad.model.topics.senders import origin_of
 from athenad.store.store import Store
-from athenad.workflows import listen
+from athenad.workflows import corrections
 from athenad.workflows.view import View
 
 NONE_YET = (
@@ -67,7 +67,7 @@ def rules(
 
 
 def _withdraw(store: Store, view: View, name: str) -> None:
-    if plan := listen.withdraw(view, name):
+    if plan := corrections.withdraw(view, name):
         store.commit(plan, view.now)
     elif any(origin.name == name for origin in view.word.written):
         raise AthenaError(f"The rule for {name} is in the configuration. Remove it there, and restart athenad.")

@@ -9,8 +9,7 @@ import typer
 from athenad.cli import tag_definitions
 from athenad.cli.options import AsJson, ConfigFile, configured, synced, view_of
 from athenad.cli.output import print_json
-from athenad.cli.tag_colours import GREY, TEAL, colour_of
-from athenad.cli.tag_definitions import Tag
+from athenad.cli.tag_definitions import GREY, TEAL, Tag, colour_of
 from athenad.domain.tags import OVERFLOW, UNCATEGORIZED, tag_for
 from athenad.model.classifier.ranking import Blend
 from athenad.text.parse import one_line

@@ -15,7 +15,7 @@ from athenad.domain.moves.recovery import Fate
 from athenad.domain.plan import Plan, Progress, Retag
 from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
 from athenad.domain.warnings import Topic
-from athenad.engine import housekeeping, showing
+from athenad.engine import showing
 from athenad.engine.learn import Learner
 from athenad.execute.executor import Executor
 from athenad.imap.server import Server
@@ -281,7 +281,7 @@ class Cycle:
         """One slice of what can wait. Returns whether it did one, since more may then be due."""
         if self.learner.tune_if_due(self._settings.threshold) or self._do_due_work(Urgency.IDLE).more:
             return True
-        housekeeping.do_if_due(self.store, self._clock())
+        self.store.do_daily_chores(self._clock())
         self.store.notes.set(LAST_RUN, self._clock())
         if self._rereader and self._rereader.run_slice(self._clock()):
             return True

@@ -4,14 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from athenad.domain.cards import Card, CardState, Issued, quota
+from athenad.domain.cards import Card, CardState, Issued, arrives_unread, quota
 from athenad.domain.cards.reconcile import CardPlan, reconcile
+from athenad.domain.cards.replacing import LINGER_SECONDS, Lately
 from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX, Role, ownership
 from athenad.domain.plan import UNASKED
-from athenad.domain.replacing import LINGER_SECONDS, Lately
 from athenad.domain.shared_notes import LAST_GESTURE
-from athenad.domain.unread import arrives_unread
 from athenad.domain.warnings import Topic
 from athenad.imap.server import Server
 from athenad.store.store import Store

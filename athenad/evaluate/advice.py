@@ -11,7 +11,7 @@ MIN_MOVED = 60  # with fewer, even no mistake does not show that 19 in 20 are ri
 MIN_PRECISION = 0.95
 
 
-class Finding(StrEnum):
+class Conclusion(StrEnum):
     GOOD = "good"  # the threshold in use
     ANOTHER = "another"  # is better
     NONE_GOOD = "none good"
@@ -19,17 +19,17 @@ class Finding(StrEnum):
 
 
 class Advice(NamedTuple):
-    finding: Finding
+    conclusion: Conclusion
     choice: AtThreshold
 
 
 def advise(rows: Sequence[AtThreshold], in_use: AtThreshold, messages: int) -> Advice:
     """A threshold that works is kept: a lower one may have been lucky."""
     if messages < MIN_MESSAGES:
-        return Advice(Finding.TOO_LITTLE, in_use)
+        return Advice(Conclusion.TOO_LITTLE, in_use)
     good = [row for row in rows if row["moved"] >= MIN_MOVED and row["filed_precision"] >= MIN_PRECISION]
     if not good:
-        return Advice(Finding.NONE_GOOD, in_use)
+        return Advice(Conclusion.NONE_GOOD, in_use)
     if in_use in good:
-        return Advice(Finding.GOOD, in_use)
-    return Advice(Finding.ANOTHER, min(good, key=lambda row: abs(row["threshold"] - in_use["threshold"])))
+        return Advice(Conclusion.GOOD, in_use)
+    return Advice(Conclusion.ANOTHER, min(good, key=lambda row: abs(row["threshold"] - in_use["threshold"])))

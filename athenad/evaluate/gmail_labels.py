@@ -5,8 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from athenad.domain.folders import INBOX
-from athenad.domain.folders.special_names.spelling import plain
-from athenad.domain.folders.special_names.table import ENGLISH, Kind, kinds_of, meanings, plain_names
+from athenad.domain.folders.special_names.table import ENGLISH, Kind, kinds_of, meanings, plain, plain_names
 
 Labels = tuple[str, ...]  # of one message, in Takeout's order
 

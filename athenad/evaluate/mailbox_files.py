@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from athenad.domain.errors import AthenaError
-from athenad.evaluate import marks
+from athenad.domain.mail import ANSWERED, FLAGGED, START_BYTES
 
 THUNDERBIRD_INDEX = ".msf"
 _MBOX_START = b"From "
@@ -20,6 +20,13 @@ _THUNDERBIRD_DELETED = re.compile(rb"^X-Mozilla-Status: *[0-9a-f]{3}[89a-f]\s*$"
 _THUNDERBIRD_STATUS_BYTES = 500
 _MAILDIR_FLAGS_FOLLOW = ":2,"
 _MAILDIR_TRASHED = "T"
+
+_MAILDIR_LETTERS = {"F": FLAGGED, "R": ANSWERED}
+_MBOX_LETTERS = {"F": FLAGGED, "A": ANSWERED}
+_THUNDERBIRD_BITS = {0x0004: FLAGGED, 0x0002: ANSWERED}
+_MBOX_STATUS = re.compile(rb"^X-Status: *([A-Z]+)", re.M)
+_THUNDERBIRD_STATUS = re.compile(rb"^X-Mozilla-Status: *([0-9a-f]{4})", re.I | re.M)
+_END_OF_HEADER = re.compile(rb"\r?\n\r?\n")
 
 
 class Format(Enum):
@@ -45,11 +52,11 @@ class Box:
         for file in self.files:
             with _reading(file):
                 if self.format is Format.MBOX:
-                    yield from (Raw(content, marks.of_header(content)) for content in _mbox_messages(file))
+                    yield from (Raw(content, flags_in_header(content)) for content in _mbox_messages(file))
                 else:
                     content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
                     _, is_maildirs, letters = file.name.partition(_MAILDIR_FLAGS_FOLLOW)
-                    yield Raw(content, marks.of_maildir(letters) if is_maildirs else marks.of_header(content))
+                    yield Raw(content, flags_in_name(letters) if is_maildirs else flags_in_header(content))
 
     def start(self, size: int) -> bytes:
         with _reading(self.files[0]), self.files[0].open("rb") as content:
@@ -106,3 +113,19 @@ def _reading(file: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise AthenaError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def header_of(raw: bytes) -> bytes:
+    return _END_OF_HEADER.split(raw[:START_BYTES], maxsplit=1)[0]
+
+
+def flags_in_name(letters: str) -> int:
+    return sum(flag for letter, flag in _MAILDIR_LETTERS.items() if letter in letters)
+
+
+def flags_in_header(raw: bytes) -> int:
+    header = header_of(raw)
+    if status := _THUNDERBIRD_STATUS.search(header):
+        return sum(flag for bit, flag in _THUNDERBIRD_BITS.items() if int(status[1], 16) & bit)
+    status = _MBOX_STATUS.search(header)
+    return sum(flag for letter, flag in _MBOX_LETTERS.items() if status and letter in status[1].decode())

@@ -9,8 +9,7 @@ from email.parser import BytesHeaderParser
 
 from athenad.domain.mail import FLAGGED, START_BYTES
 from athenad.evaluate.gmail_labels import Labels, read_labels
-from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Format, Raw
-from athenad.evaluate.marks import header_of
+from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Format, Raw, header_of
 from athenad.text.identity import identity
 
 # Case matters: getmail writes X-GMAIL-LABELS, in another syntax.

@@ -11,7 +11,8 @@ from athenad.domain.cards import Card, CardState, Issued, Sighting
 from athenad.domain.clock import horizon
 from athenad.domain.folders import Folder, Folders
 from athenad.domain.mail import Mail
-from athenad.store.database import IN, Writable
+from athenad.domain.plan import Dismissal
+from athenad.store.database import IN, Table, Writable
 
 # cards.home_uidvalidity is NULL until the card is first read back. Then it is that of its home, or this.
 _READ_BACK_ELSEWHERE = 0
@@ -124,3 +125,22 @@ class CardTable(Writable):
             AND token NOT IN (SELECT card FROM places WHERE card IS NOT NULL)""",
             before,
         )
+
+
+class DismissalReader(Table):
+    """The keys of cards that are never to come back."""
+
+    def all(self) -> frozenset[str]:
+        return frozenset(self._read.column("SELECT key FROM dismissals"))
+
+
+class DismissalTable(DismissalReader, Writable):
+    def update(self, by_key: Mapping[str, Dismissal | None]) -> None:
+        """None takes one back."""
+        added = [(key, one.message, one.folder) for key, one in by_key.items() if one is not None]
+        self._db.each("INSERT OR IGNORE INTO dismissals (key, message, folder) VALUES (?,?,?)", added)
+        self._db.each("DELETE FROM dismissals WHERE key = ?", [(key,) for key, one in by_key.items() if one is None])
+
+    def drop_orphans(self) -> None:
+        self._db.run("DELETE FROM dismissals WHERE message NOT NULL AND message NOT IN (SELECT id FROM messages)")
+        self._db.run("DELETE FROM dismissals WHERE folder NOT NULL AND folder NOT IN (SELECT id FROM folders)")

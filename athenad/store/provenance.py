@@ -1,23 +1,55 @@
-"""Who put each message where it is, which decides whether it may still be moved unasked.
-
-It has no table of its own: these are columns of `messages`.
-"""
+"""How each message was delivered and who put it where it is, which decides whether it may still be moved unasked."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Role
+from athenad.domain.moves.deliveries import Delivery
 from athenad.domain.moves.timing import Stay
 from athenad.domain.plan import Entry, Reason
+from athenad.domain.rules.owner_moves import Deed
 from athenad.store.database import IN, Table, Writable
-from athenad.store.deeds import DeedTable
 from athenad.store.places import PRESENT
 from athenad.text import features
 
 # messages.waiting_in is the folder that it may be moved from unasked: NULL until it is first placed, or this.
 _NOWHERE = 0
 _RECENT_MESSAGES = 2000  # ids rise with time, so a day's mail is among the last
+
+
+class DeedReader(Table):
+    """The owner's moves that nothing has been learned from yet."""
+
+    def all(self) -> list[Deed]:
+        """Oldest first."""
+        return [Deed(*row) for row in self._read.rows("SELECT id, message, source, target, at FROM deeds ORDER BY id")]
+
+
+class DeedTable(DeedReader, Writable):
+    def add(self, messages: Collection[int], source: int, target: int) -> None:
+        rows = ((message, source, target) for message in messages)
+        self._db.each("INSERT INTO deeds (message, source, target) VALUES (?,?,?)", rows)
+
+    def add_moved(self, messages: Sequence[int], target: int) -> None:
+        """Those of them that were last seen elsewhere."""
+        self._db.run(
+            f"""INSERT INTO deeds (message, source, target)
+            SELECT id, last_folder, ? FROM messages WHERE last_folder != ? AND id {IN} ORDER BY date""",
+            target,
+            target,
+            messages,
+        )
+
+    def add_confirmed(self, messages: Sequence[int]) -> None:
+        sql = (
+            f"INSERT INTO deeds (message, source, target) SELECT id, guess, guess FROM messages WHERE guess AND id {IN}"
+        )
+        self._db.run(sql, messages)
+
+    def remove(self, deeds: Sequence[int]) -> None:
+        self._db.run(f"DELETE FROM deeds WHERE id {IN}", deeds)
 
 
 class Taken(NamedTuple):
@@ -29,6 +61,8 @@ class Taken(NamedTuple):
 
 
 class TravelReader(Table):
+    """It has no table of its own: these are columns of `messages`."""
+
     def waiting(self, *, delivered_before: float = math.inf) -> list[int]:
         """Those that could be moved unasked."""
         return self._read.column(
@@ -159,3 +193,20 @@ class TravelTable(TravelReader, Writable):
             folder=folder.id,
             messages=messages,
         )
+
+
+class DeliveryTable(Writable):
+    def add(self, by_message: Iterable[tuple[int, Delivery]]) -> None:
+        rows = ((message, *delivery) for message, delivery in by_message)
+        self._db.each("INSERT OR IGNORE INTO deliveries (message, route, at) VALUES (?,?,?)", rows)
+
+    def of(self, messages: Collection[int]) -> dict[int, list[Delivery]]:
+        found = defaultdict(list)
+        for message, *rest in self._read.rows(
+            f"SELECT message, route, at FROM deliveries WHERE message {IN}", messages
+        ):
+            found[message].append(Delivery(*rest))
+        return found
+
+    def drop_orphans(self) -> None:
+        self._db.run("DELETE FROM deliveries WHERE message NOT IN (SELECT message FROM features)")

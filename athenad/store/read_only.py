@@ -1,15 +1,14 @@
 """The store as workflows have it: the only part of this package that they may import."""
 
+from athenad.store.cards import DismissalReader
 from athenad.store.database import Reader
-from athenad.store.deeds import DeedReader
-from athenad.store.dismissals import DismissalReader
 from athenad.store.folders import FolderCache, FolderReader
 from athenad.store.journal import JournalReader
 from athenad.store.lessons import LessonReader, SizeCache
 from athenad.store.messages import MessageReader
 from athenad.store.notes import NoteReader
 from athenad.store.places import PlaceReader
-from athenad.store.provenance import TravelReader
+from athenad.store.provenance import DeedReader, TravelReader
 from athenad.store.verdicts import VerdictReader
 from athenad.store.warnings import WarningReader
 

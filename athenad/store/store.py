@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from athenad.domain.clock import has_passed
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Status
+from athenad.domain.mail import DAY
 from athenad.domain.moves.deliveries import SECONDS
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
-from athenad.store.cards import CardTable
+from athenad.store.cards import CardTable, DismissalTable
 from athenad.store.database import Database
-from athenad.store.deeds import DeedTable
-from athenad.store.deliveries import DeliveryTable
-from athenad.store.dismissals import DismissalTable
 from athenad.store.first_release import FirstReleaseTable
 from athenad.store.folders import FolderTable
 from athenad.store.journal import Journal
@@ -21,12 +20,16 @@ from athenad.store.lessons import LessonTable
 from athenad.store.messages import MessageTable
 from athenad.store.notes import NoteTable
 from athenad.store.places import PlaceTable
-from athenad.store.provenance import TravelTable
+from athenad.store.provenance import DeedTable, DeliveryTable, TravelTable
 from athenad.store.read_only import ReadOnlyStore
 from athenad.store.verdicts import VerdictTable
 from athenad.store.warnings import WarningTable
 
 FILE_NAME = "athenad.sqlite3"
+
+FORGET_SECONDS = 30 * DAY
+
+CHORES_DONE = Note("housekeeping", float)
 
 
 @dataclass(frozen=True)
@@ -126,3 +129,12 @@ class Store:
             for problem in self.places.problems():
                 self.places.remove(problem.folder, [problem.uid])
                 self.folders.set_status(problem.folder, Status())
+
+    def do_daily_chores(self, now: float) -> None:
+        last_done = self.notes.get(CHORES_DONE)
+        if last_done is not None and not has_passed(DAY, since=last_done, now=now):
+            return
+        self.forget(gone_before=now - FORGET_SECONDS)
+        if last_done is not None:  # at the first run they have only just been tried
+            self.retry_unreadable()
+        self.notes.set(CHORES_DONE, now)

@@ -12,9 +12,8 @@ from athenad.imap.server import Server
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.sync.arrivals import Arrivals
-from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Wanted
+from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.placing import Placer, Saved
-from athenad.sync.quarantine import Quarantine
 from athenad.sync.second_core import Parser, Reads
 
 QUARANTINES = Notes[int, Quarantine]("quarantine", Quarantine, Owner.FOLDER)

@@ -1,6 +1,6 @@
 """Fetches the start of messages, and tells a message that the server cannot give from a server that gives none."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -15,7 +15,6 @@ from athenad.imap.server import Server
 from athenad.imap.stream import Answer, Request
 from athenad.store.places import Problem
 from athenad.store.store import Store
-from athenad.sync.quarantine import Quarantine
 from athenad.text.worker import Raw
 
 # Downloads start small, so that the first mail is in the store soon, and double from there.
@@ -26,6 +25,34 @@ NOT_GIVEN = "the server would not give it"
 HUNG_UP = "the server hangs up when it is asked for"
 
 MayGoOn = Callable[[Folder], bool]  # is asked before each batch
+
+STRIKES_TO_GIVE_UP = 3
+
+
+@dataclass(frozen=True)
+class Quarantine:
+    """Some servers hang up on a damaged message. After a hang-up, its batch is fetched one message at a time."""
+
+    suspects: tuple[int, ...] = ()  # UIDs, in the order that they are tried
+    strikes: int = 0  # how often the server hung up on the first of them alone
+
+    def among(self, wanted: Collection[int]) -> "Quarantine":
+        """Without the suspects that have been fetched or deleted since."""
+        left = tuple(uid for uid in self.suspects if uid in wanted)
+        return Quarantine(left, self.strikes if left[:1] == self.suspects[:1] else 0)
+
+    @property
+    def gives_up_on_first(self) -> bool:
+        return self.strikes >= STRIKES_TO_GIVE_UP
+
+    def past_first(self) -> "Quarantine":
+        return Quarantine(self.suspects[1:])
+
+    def hung_up_on(self, batch: Sequence[int]) -> "Quarantine":
+        """That was the first suspect if there is one, and otherwise any of the batch."""
+        if self.suspects:
+            return Quarantine(self.suspects, self.strikes + 1)
+        return Quarantine(tuple(batch))
 
 
 @dataclass

@@ -16,7 +16,7 @@ from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
 from athenad.sync.fetching import Batch
 from athenad.sync.second_core import Reads
-from athenad.text.route import route
+from athenad.text.identity import trace_hash
 
 log = logging.getLogger(__name__)
 
@@ -84,4 +84,4 @@ class Placer:
         if fetched is None or fetched.body is None or fetched.arrived is None:
             return None
         is_wanted = self._folder.role is Role.WATCHED or fetched.uid >= self._folder.first_arrival
-        return Delivery(route(fetched.body), fetched.arrived) if is_wanted else None
+        return Delivery(trace_hash(fetched.body), fetched.arrived) if is_wanted else None

@@ -14,9 +14,8 @@ from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
-from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Wanted
+from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.folders import by_urgency
-from athenad.sync.quarantine import Quarantine
 from athenad.text.worker import Read, read_all
 
 MESSAGES_PER_SLICE = 400

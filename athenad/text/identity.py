@@ -7,6 +7,7 @@ can be missing, or shared by different messages.
 
 import re
 from hashlib import blake2b
+from zlib import crc32
 
 from athenad.domain.mail import START_BYTES
 
@@ -16,6 +17,9 @@ FIELD_BYTES = 1024
 
 _FIELD = re.compile(rb"\n(message-id|date|from|to|cc|subject|list-id)[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 _WHITE_SPACE = b" \t\n"
+
+_END_OF_HEADER = re.compile(rb"\n\r?\n")
+_TRACE = re.compile(rb"^(?:received|delivered-to|x-original-to|envelope-to):(.*(?:\n[ \t].*)*)", re.I | re.M)
 
 
 def identity(raw: bytes) -> int:
@@ -29,3 +33,9 @@ def identity(raw: bytes) -> int:
 
 def _squeezed(text: bytes) -> bytes:
     return text.translate(None, _WHITE_SPACE)
+
+
+def trace_hash(raw: bytes) -> int:
+    """Of the headers that servers add, so it tells two deliveries of one message apart. Stores hold this too."""
+    header, *_ = _END_OF_HEADER.split(raw, maxsplit=1)
+    return crc32(b"".join(_TRACE.findall(header)).translate(None, b" \t\r\n"))

@@ -8,7 +8,7 @@ LISTED = (
     "pause",
     "undo",
     "summary",
-    "listen",
+    "corrections",
     "holds",
     "older_mail",
     "new_mail",

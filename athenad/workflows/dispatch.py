@@ -5,11 +5,11 @@ from functools import cache
 from importlib import import_module
 
 from athenad.domain.cards import Card, CardState, Gesture, Verb
+from athenad.domain.cards.layout import compacted
 from athenad.domain.folders import Role
 from athenad.domain.mail import Place
 from athenad.domain.plan import UNASKED, Entry, Plan, Reason
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_GESTURE
-from athenad.domain.standing import compacted
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.batches import gate

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
-from athenad.domain import daily
+from athenad.domain import clock
 from athenad.domain.cards import Card, Gesture, Hint, Section
 from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX
@@ -80,14 +80,14 @@ class Summarising(Workflow):
             return Plan()
         if at is None:
             return Plan.clearing(LATEST) if latest else Plan()
-        day = daily.latest_day(at, view.now)
+        day = clock.latest_day(at, view.now)
         if latest and latest.day >= day and latest.at <= horizon(view.now):
             return Plan()
         last_at = latest.at if latest else 0
         unread = _unread(view, last_at)
         if latest is None:  # the first waits until there is something to tell, and its time has come
             is_today = day == date.fromtimestamp(view.now)
-            if not any(is_today or one.moved_at <= daily.moment(day, at) for one in unread):
+            if not any(is_today or one.moved_at <= clock._moment_on(day, at) for one in unread):
                 return Plan()
         new = sum(one.moved_at > last_at for one in unread)
         summary = Summary(day=day, at=view.now, last_at=last_at, unread=len(unread), new=new)
@@ -95,7 +95,7 @@ class Summarising(Workflow):
 
     def next_due(self, view: View) -> float | None:
         at = view.settings.summary_at
-        return None if at is None else daily.next_moment(at, view.now)
+        return None if at is None else clock.next_daily(at, view.now)
 
 
 def _unread(view: View, last_at: float) -> list[_Unread]:

@@ -8,8 +8,7 @@ import shutil
 import pexpect
 import pytest
 
-from athenad.cli.tag_colours import FOR_FOLDERS, GREY, TEAL
-from athenad.cli.tag_definitions import NEOMUTT_INDEX
+from athenad.cli.tag_definitions import FOR_FOLDERS, GREY, NEOMUTT_INDEX, TEAL
 from tests.support.owner import BILLS, TRAVEL
 from tests.support.servers import PASSWORD
 

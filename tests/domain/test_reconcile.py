@@ -6,9 +6,9 @@ import pytest
 
 from athenad.domain.cards import Card, CardState, Issued, Sighting, Verb
 from athenad.domain.cards.reconcile import gestures, reconcile
+from athenad.domain.cards.replacing import Lately
 from athenad.domain.folders import Folders, Role
 from athenad.domain.mail import DAY, DELETED, FLAGGED, HOUR
-from athenad.domain.replacing import Lately
 from tests.support.tables import cases, folder
 
 PENDING, LIVE, REPLACED, RETIRED, DISMISSED, ANSWERED = CardState

@@ -8,7 +8,7 @@ from datetime import time as time_of_day
 import pytest
 
 from athenad.config.schema import default_settings
-from athenad.domain import daily
+from athenad.domain import clock
 from athenad.domain.folders import Role
 from athenad.domain.mail import ANSWERED, DAY, FLAGGED, HOUR, SEEN
 from athenad.domain.moves.timing import Kept, Sampled, Situation, Timing, decide, habit
@@ -153,8 +153,8 @@ def in_berlin(monkeypatch):
     ids=["spring", "autumn", "a time that is skipped", "a time that comes twice"],
 )
 def test_a_time_of_day_comes_once_a_day_through_daylight_saving(eve, at, hours):
-    first = daily.moment(eve, at)
-    second = daily.next_moment(at, first)
-    assert [(second - first) / HOUR, (daily.next_moment(at, second) - second) / HOUR] == hours
-    assert daily.latest_day(at, second - 1) == eve
-    assert {daily.latest_day(at, second + minutes * 60).day for minutes in range(180)} == {eve.day + 1}
+    first = clock._moment_on(eve, at)
+    second = clock.next_daily(at, first)
+    assert [(second - first) / HOUR, (clock.next_daily(at, second) - second) / HOUR] == hours
+    assert clock.latest_day(at, second - 1) == eve
+    assert {clock.latest_day(at, second + minutes * 60).day for minutes in range(180)} == {eve.day + 1}

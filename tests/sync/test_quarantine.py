@@ -1,6 +1,6 @@
 """Which messages are fetched alone after a hang-up."""
 
-from athenad.sync.quarantine import Quarantine
+from athenad.sync.fetching import Quarantine
 
 
 def test_a_batch_becomes_suspect_and_its_first_is_given_up_at_the_third_strike():

@@ -1,6 +1,6 @@
 """Cards, and the gestures that answer them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple, Self
@@ -52,7 +52,7 @@ class Card:
     ref: int | None = None  # what its workflow needs to answer it, which that workflow's docstring names
     # Anything else whose change is worth a new card. An answer can tell by it that its card is out of date.
     revision: str = ""
-    news: tuple[str, ...] = ()  # names for what it tells that the owner must not miss: see domain/unread.py
+    news: tuple[str, ...] = ()  # names for what it tells that the owner must not miss: see domain/cards/
 
     # The wording of its body, which may go out of date without that.
     title: str | None = field(default=None, compare=False)  # by default, the subject
@@ -142,3 +142,18 @@ class Gesture(NamedTuple):
         """Likewise."""
         assert self.card.ref is not None
         return self.card.ref
+
+
+def arrives_unread(card: Card, last: Card | None, issued: Iterable[Issued]) -> bool:
+    """A card with news does, once. If it is rewritten before it was read, it stays unread.
+
+    `last` is the latest card with the same key that the server has shown, whatever became of it.
+    """
+    unread = (
+        one.card
+        for one in issued
+        if one.card.key == card.key
+        and any(seen.is_unread and seen.folder.path == one.card.home for seen in one.sightings)
+    )
+    heard = set(last.news if last else ()).difference(*(earlier.news for earlier in unread))
+    return not heard.issuperset(card.news)

@@ -1,11 +1,14 @@
 """Where the cards are: athenad's own folders, all under one root."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from athenad.domain.cards import Card, Rank
 from athenad.domain.folders import is_inside, is_under
 
 DEFAULT_ROOT = "Athena"
+
+MAX_STANDING = 12
 
 
 class Style(StrEnum):
@@ -85,3 +88,16 @@ class Layout:
         parents = (self.actions, self.inbox, self.topics, self.reorganize)
         is_fixed = any(path in Layout(self.root, style).fixed for style in Style)
         return is_fixed or path.startswith(self.aside) or any(is_inside(path, view) for view in parents)
+
+
+def compacted(cards: list[Card]) -> list[Card]:
+    """Takes all the cards that are wanted, and returns them in the order of writing.
+
+    A client lists the latest arrival or the latest date first, so those on top are written last and offers backdated.
+    """
+    ranked = sorted((card for card in cards if card.rank), key=lambda card: card.rank or 0)[:MAX_STANDING]
+    below = [
+        replace(card, is_backdated=card.rank is not Rank.RECENT) for card in reversed(ranked) if not card.belongs_on_top
+    ]
+    on_top = [card for card in ranked if card.belongs_on_top]
+    return [*below, *on_top, *(card for card in cards if not card.rank)]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from athenad.domain.cards import Card, CardState, Gesture, Issued, Sighting, Verb
+from athenad.domain.cards.replacing import Lately, Leaving, leaving
 from athenad.domain.folders import TIDYING, Folder, Folders, Role
-from athenad.domain.replacing import Lately, Leaving, leaving
 
 _SHOWN = (CardState.LIVE, CardState.REPLACED)
 

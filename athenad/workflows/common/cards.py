@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
 from athenad.domain.cards.layout import Style
+from athenad.domain.cards.replacing import LINGER_SECONDS
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder, Role
-from athenad.domain.replacing import LINGER_SECONDS
 from athenad.workflows.view import View
 
 ACTION_KIND, INBOX_KIND, SENT_KIND = "action", "inbox", "sent"

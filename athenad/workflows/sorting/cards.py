@@ -6,8 +6,9 @@ from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.folders import Folder, leaf
 from athenad.domain.wording import count
 from athenad.workflows.batches import gate
+from athenad.workflows.batches.offers import samples
 from athenad.workflows.common.cards import DELETE, action_card, star_to
-from athenad.workflows.sorting import preview, reorganize
+from athenad.workflows.sorting import reorganize
 from athenad.workflows.sorting.project import Example, Project, Target
 from athenad.workflows.sorting.reorganize import Accuracy
 from athenad.workflows.view import View
@@ -137,11 +138,11 @@ def _next_round_card(view: View, source: Folder, project: Project, accuracy: Acc
 
 def _file_rest_card(view: View, source: Folder, project: Project, accuracy: Accuracy) -> Card:
     counts = [f"{target.path}: {count(target.expected)}" for target in project.targets]
-    counts += preview.what_stays(source, project)
+    counts += what_stays(source, project)
     return action_card(
         view,
         FILE_REST,
-        f"File the rest of {source.path}: {preview.total(project)}",
+        f"File the rest of {source.path}: {total_to_move(project)}",
         sections=[Section("What would move", counts), Section("How it is doing", accuracy.lines)],
         hints=[_FILING],
         folder=source,
@@ -150,17 +151,17 @@ def _file_rest_card(view: View, source: Folder, project: Project, accuracy: Accu
 
 
 def _proposal_card(view: View, source: Folder, project: Project) -> Card:
-    folders, staying = preview.folders(view, project), preview.what_stays(source, project)
+    folders, staying = folder_sections(view, project), what_stays(source, project)
     unread = project.previewed.unread if project.previewed else 0
     opening = Section.untitled(
-        f"Nothing has moved yet. Star this card to file {preview.total(project)} as below"
+        f"Nothing has moved yet. Star this card to file {total_to_move(project)} as below"
         + (f", {unread:,} of them unread." if unread else "."),
         f"To change something first, look under {view.layout.topics}: each has a folder of sample cards there.",
     )
     return action_card(
         view,
         FILE_REST,
-        f"Proposal for {source.path}: {count(len(folders), 'folder')}, {preview.total(project)}. Star to file",
+        f"Proposal for {source.path}: {count(len(folders), 'folder')}, {total_to_move(project)}. Star to file",
         sections=[opening, *folders, Section("What stays", staying), _shaping(view, project)],
         hints=[_FILING],
         folder=source,
@@ -187,3 +188,32 @@ def _checking(view: View, project: Project) -> Section:
         f"Then star “Check more examples” or “{_name_of_file_rest(project)}” in {view.layout.actions}.",
     ]
     return Section("Checking examples", lines)
+
+
+def total_to_move(project: Project) -> str:
+    moving = count(sum(target.expected for target in project.targets))
+    return f"about {moving}" if project.previewed and project.previewed.is_estimate else moving
+
+
+def folder_sections(view: View, project: Project) -> list[Section]:
+    """Each with its count and some of its mail."""
+    sections = []
+    for target in project.targets:
+        remark = " (your folder)" if target.folder else ""
+        lines = samples(view, target.digest) or ["All the mail of the senders whose cards you moved there."]
+        sections.append(Section(f"{target.path}: {count(target.expected)}{remark}", lines))
+    return sections
+
+
+def what_stays(source: Folder, project: Project) -> list[str]:
+    lines = []
+    if project.staying:
+        lines.append(f"Left in {source.path}, as they resemble none of these: {count(project.staying)}")
+    if project.previewed and project.previewed.kept:
+        why = "as they are dismissed, starred, held or in stay_in_inbox"
+        lines.append(f"Kept in {source.path}, {why}: {count(project.previewed.kept)}")
+    if project.lists_waiting:
+        lines.append(
+            f"No room for {count(project.lists_waiting, 'smaller folder')}. Propose again once these are filed."
+        )
+    return lines

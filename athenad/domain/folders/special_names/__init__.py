@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from athenad.domain.folders import Role, leaf, parent
-from athenad.domain.folders.special_names.spelling import plain
-from athenad.domain.folders.special_names.table import ENGLISH, Kind, Meaning, languages_of, meanings
+from athenad.domain.folders.special_names.table import ENGLISH, Kind, Meaning, languages_of, meanings, plain
 
 GMAIL_PARENTS = frozenset({"[gmail]", "[googlemail]"})
 # Under any other parent a special name is one of the owner's subjects, as in Work/Archive.

@@ -1,6 +1,7 @@
 """Looks names up in names.toml."""
 
 import tomllib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import StrEnum, auto
@@ -8,9 +9,22 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from athenad.domain.folders.special_names.spelling import plain
-
 ENGLISH = "en"
+
+_ALIKE = str.maketrans(
+    {
+        **dict.fromkeys("’‘`ʻʼ׳", "'"),
+        "ı": "i",  # Turkish has two of them, and their capitals do not fold back
+        "\N{COMBINING DOT ABOVE}": "",
+        "ş": "ș",  # Romanian is typed with either
+        "ţ": "ț",
+        "ё": "е",
+        "ي": "ی",  # Persian on an Arabic keyboard
+        "ك": "ک",
+        **{"ൺ": "ണ്", "ൻ": "ന്", "ർ": "ര്", "ൽ": "ല്", "ൾ": "ള്"},  # Malayalam since Unicode 5.1, and before
+    }
+)
+_IGNORED = frozenset({"Zs", "Pd", "Cf"})  # Unicode's categories of spaces, hyphens, and invisible marks
 
 
 class Kind(StrEnum):
@@ -79,3 +93,9 @@ def _meanings_by_name() -> Mapping[str, list[Meaning]]:
             for name in map(plain, names):
                 found[name].append(Meaning(language, Kind(kind), is_ordinary=name in ordinary))
     return found
+
+
+def plain(name: str) -> str:
+    """Makes the different spellings of one name equal. Accents stay, as they tell words apart."""
+    folded = unicodedata.normalize("NFKC", name).casefold().translate(_ALIKE)
+    return "".join(letter for letter in folded if unicodedata.category(letter) not in _IGNORED)
