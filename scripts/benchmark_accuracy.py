@@ -20,7 +20,7 @@ from athenad.cli.evaluate import Experiment, run_experiment
 from athenad.config.schema import default_settings
 from athenad.evaluate import corpus, measures
 from athenad.evaluate.replay import WARM_UP, cross_validate, replay
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.ranking import MODELS
 from athenad.text.features import extract_all
 from athenad.text.parse import parse
@@ -43,7 +43,7 @@ def figures(letters, rankings):
 
 def svm(letters, splits):
     """On athenad's own terms and field weights, which serve it better than plain words."""
-    batch = Batch(extract_all([(mail, mail.date) for mail, _, _ in letters]))
+    batch = FeatureMatrix(extract_all([(mail, mail.date) for mail, _, _ in letters]))
     counts = csr_matrix(batch.matrix(batch.weights))
     folders, rankings = np.array([one[1] for one in letters]), {}
     for known, new in splits:

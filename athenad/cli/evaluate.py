@@ -79,7 +79,7 @@ def evaluate(
     show_summary(summary)
 
 
-def _measure_filing(mail: corpus.Corpus, model: Model, settings: Settings, folds: int | None) -> report.Summary:
+def _measure_filing(mail: corpus.Corpus, model: Model, settings: Settings, folds: int | None) -> report.Evaluation:
     classifier, threshold = MODELS[model](), settings.threshold
     if folds:
         tried = cross_validate_each(mail, classifier, {threshold, *measures.THRESHOLDS}, folds)
@@ -128,7 +128,7 @@ def _print_experiment(table: maintenance.Table) -> None:
     print_table(["", *(column.replace("_", " ") for column in columns)], rows)
 
 
-def _print_summary(summary: report.Summary) -> None:
+def _print_summary(summary: report.Evaluation) -> None:
     for title, columns, rows in report.tables(summary):
         print_table(columns, rows, title)
     print("", *report.sentences(summary), sep="\n")

@@ -10,7 +10,7 @@ from athenad.config.schema import SECRET_KEYS
 from athenad.oauth.client import Issuer
 
 if TYPE_CHECKING:
-    from athenad.config.discovery import Found
+    from athenad.config.discovery import DnsAnswer
 
 
 def usual_server(domain: str) -> Provider:
@@ -73,7 +73,7 @@ def _offer_tokens(provider: Provider) -> dict[str, str]:
     return {} if provider.takes_passwords else {"oauth2_command": typer.prompt("Token command")}
 
 
-def _look_up(domain: str) -> "Found | None":
+def _look_up(domain: str) -> "DnsAnswer | None":
     from athenad.config import discovery  # the daemon has no use for its library
 
     return None if providers.for_domain(domain) else discovery.find(domain)

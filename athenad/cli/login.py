@@ -90,9 +90,9 @@ def _with_a_code(client: Client) -> str:
 
 def _in_a_browser(client: Client, port: int | None) -> str:
     from athenad.oauth.browser import SignIn
-    from athenad.oauth.redirect import Listener
+    from athenad.oauth.redirect import RedirectPage
 
-    with Listener(port) as listener:
+    with RedirectPage(port) as listener:
         attempt = SignIn(client, listener.url)
         with listener.waiting_for(attempt.is_answered_by):
             print(OPEN_THIS.format(user=client.user, url=attempt.url, port=listener.port), flush=True)

@@ -93,7 +93,7 @@ def _last_undoable(view: View) -> _Chosen:
 
 def _print_outcome(view: View, about: str, asked_for: Undo) -> None:
     undo = view.store.notes.get(UNDOS.of(about)) or replace(asked_for, tried=asked_for.entries)
-    ended = taking_back.outcome(view, undo)
+    ended = taking_back.returns(view, undo)
     moved, remarks = f"Moved {count(ended.moved_back)} back", taking_back.what_has_not_returned(view, undo, ended)
     if ended.waiting:
         raise not_all_moved(moved, ended.waiting)

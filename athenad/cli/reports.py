@@ -54,7 +54,7 @@ def misfiled(folder: OneFolder = None, config_file: ConfigFile = None, as_json: 
         print("Nothing looks misfiled.")
 
 
-def _all_misfiled(view: View, folders: list[Folder]) -> list[misfiles.Report]:
+def _all_misfiled(view: View, folders: list[Folder]) -> list[misfiles.MisfileReport]:
     filings = [filing for folder in folders for filing in view.store.lessons.in_folder(folder.id)]
     weights, reports = misfiles.weights(view), []
     for start in range(0, len(filings), CHECKED_AT_ONCE):

@@ -9,7 +9,7 @@ import typer
 from athenad.cli.options import AsJson, ConfigFile, configured, view_of
 from athenad.cli.output import print_json, print_table
 from athenad.domain.errors import AthenaError
-from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.domain.wording import day
 from athenad.engine import state
@@ -25,7 +25,7 @@ NONE_YET = (
 )
 
 
-class Verb(StrEnum):
+class Subcommand(StrEnum):
     LIST = "list"
     WITHDRAW = "withdraw"
 
@@ -40,13 +40,13 @@ class _Row(NamedTuple):
 
 
 def rules(
-    verb: Annotated[Verb, typer.Argument(help="list, or withdraw what was learned of NAME.")] = Verb.LIST,
+    verb: Annotated[Subcommand, typer.Argument(help="list, or withdraw what was learned of NAME.")] = Subcommand.LIST,
     name: Annotated[str | None, typer.Argument(help="A sender or a List-Id, as listed.")] = None,
     config_file: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """List the rules and holds that you have written, taught or approved, or withdraw one."""
-    if (verb is Verb.WITHDRAW) != (name is not None):
+    if (verb is Subcommand.WITHDRAW) != (name is not None):
         raise AthenaError("Write `athenad rules`, or `athenad rules withdraw` and a sender or a list.")
     config = configured(config_file)
     with state.shared(config) as store:
@@ -69,7 +69,7 @@ def rules(
 def _withdraw(store: Store, view: View, name: str) -> None:
     if plan := corrections.withdraw(view, name):
         store.commit(plan, view.now)
-    elif any(origin.name == name for origin in view.word.written):
+    elif any(origin.name == name for origin in view.rulebook.written):
         raise AthenaError(f"The rule for {name} is in the configuration. Remove it there, and restart athenad.")
     else:
         raise AthenaError(f"Nothing has been learned of {name!r}. `athenad rules` lists what has.")
@@ -77,16 +77,16 @@ def _withdraw(store: Store, view: View, name: str) -> None:
 
 def _rows(view: View) -> Iterator[_Row]:
     knows_the_folders = view.store.notes.get(FIRST_SYNC_DONE)
-    for rule in view.word.rules():
+    for rule in view.rulebook.rules():
         problem = rule.problem if knows_the_folders else None
         effect = f"would go to {rule.path}" if problem else f"goes to {rule.path}"
         yield _Row("rule", rule.origin, rule.path, effect, rule.learned_at, problem)
-    for stop in view.word.stops():
+    for stop in view.rulebook.stops():
         for path in sorted(filter(None, map(view.path, stop.folders))):
             yield _Row("stop", stop.origin, path, f"is not filed in {path} unasked", stop.at)
-    for sender, hold in view.word.holds.items():
+    for sender, hold in view.rulebook.holds.items():
         effect = f"is not moved unread, nor is the list {hold.list_id}" if hold.list_id else "is not moved unread"
-        yield _Row("hold", Origin(Kind.SENDER, sender), None, effect, hold.at)
+        yield _Row("hold", Origin(OriginKind.SENDER, sender), None, effect, hold.at)
     for key, folder, at in view.adoptions.values():
         yield _Row("proposal", origin_of(key), folder.path, f"goes to {folder.path} if that is the likeliest", at)
 
@@ -98,7 +98,7 @@ def _since(row: _Row) -> str:
 def _as_json(row: _Row) -> dict[str, object]:
     return {
         "kind": row.kind,
-        **{kind.value: row.origin.name if kind is row.origin.kind else None for kind in Kind},
+        **{kind.value: row.origin.name if kind is row.origin.kind else None for kind in OriginKind},
         "folder": row.folder,
         "source": "configuration" if row.learned_at is None else "learned",
         "learned_at": row.learned_at,

@@ -18,17 +18,17 @@ from athenad.workflows.view import View
 _NOT_FOR_A_FOLDER = {UNCATEGORIZED: ("Uncategorized", GREY), OVERFLOW: ("Suggested", TEAL)}
 
 
-class Client(StrEnum):
+class MailClient(StrEnum):
     THUNDERBIRD = "thunderbird"
     NEOMUTT = "neomutt"
 
 
-_DEFINITIONS = {Client.THUNDERBIRD: tag_definitions.thunderbird, Client.NEOMUTT: tag_definitions.neomutt}
+_DEFINITIONS = {MailClient.THUNDERBIRD: tag_definitions.thunderbird, MailClient.NEOMUTT: tag_definitions.neomutt}
 
 
 def tags(
     client: Annotated[
-        Client | None, typer.Argument(case_sensitive=False, help="Print only this program's. By default, both.")
+        MailClient | None, typer.Argument(case_sensitive=False, help="Print only this program's. By default, both.")
     ] = None,
     config_file: ConfigFile = None,
     as_json: AsJson = False,
@@ -40,7 +40,7 @@ def tags(
     if as_json:
         print_json([_as_json(tag) for tag in found])
     else:
-        print("\n\n".join("\n".join(_DEFINITIONS[one](found)) for one in ([client] if client else Client)))
+        print("\n\n".join("\n".join(_DEFINITIONS[one](found)) for one in ([client] if client else MailClient)))
 
 
 def _tags(view: View) -> list[Tag]:

@@ -16,7 +16,7 @@ _SERVICES = {"_imaps": "tls", "_imap": "starttls"}  # in the order of RFC 8314, 
 _HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
 
 
-class Found(NamedTuple):
+class DnsAnswer(NamedTuple):
     provider: Provider
     record: str  # SRV or MX
 
@@ -27,18 +27,18 @@ class Found(NamedTuple):
         return f"{scheme}://{self.provider.host}:{self.provider.port}"
 
 
-def find(domain: str) -> Found | None:
+def find(domain: str) -> DnsAnswer | None:
     refusals = 0
     for service, security in _SERVICES.items():
         records = _records(f"{service}._tcp.{domain}", "SRV")
         if provider := _preferred_server(records, security):
-            return Found(provider, "SRV")
+            return DnsAnswer(provider, "SRV")
         refusals += any(record.target == dns.name.root for record in records)
     if refusals == len(_SERVICES):  # the target "." says that there is no such service (RFC 6186, 3.4)
         return None
     for record in sorted(_records(domain, "MX"), key=lambda record: record.preference):
         if (host := _host(record.exchange)) and (provider := providers.for_exchanger(host)):
-            return Found(provider, "MX")
+            return DnsAnswer(provider, "MX")
     return None
 
 

@@ -24,7 +24,7 @@ from athenad.domain.cards.layout import DEFAULT_ROOT, Layout, Style
 from athenad.domain.folders import INBOX, SPECIAL, Role, is_under, lineage
 from athenad.domain.folders.roles import DEFAULT_UNCATEGORIZED
 from athenad.domain.folders.special_names import roles_by_name
-from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.settings import Mode, Pace, Settings, WrittenRule
 from athenad.oauth.client import Client, Issuer
 
@@ -295,7 +295,7 @@ class StayInInbox(Keys):
 
     @property
     def origins(self) -> tuple[Origin, ...]:
-        return *(Origin(Kind.SENDER, name) for name in self.senders), *map(_list, self.lists)
+        return *(Origin(OriginKind.SENDER, name) for name in self.senders), *map(_list, self.lists)
 
 
 class RuleKeys(Keys):
@@ -311,13 +311,13 @@ class RuleKeys(Keys):
 
     @property
     def rule(self) -> WrittenRule:
-        origin = Origin(Kind.SENDER, self.sender) if self.sender else _list(self.list or "")
+        origin = Origin(OriginKind.SENDER, self.sender) if self.sender else _list(self.list or "")
         return WrittenRule(origin, self.folder)
 
 
 def _list(typed: str) -> Origin:
     """People also write the address that they post to."""
-    return Origin(Kind.LIST, typed.replace("@", "."))
+    return Origin(OriginKind.LIST, typed.replace("@", "."))
 
 
 def _without_contradictions(rules: list[RuleKeys]) -> list[RuleKeys]:

@@ -21,7 +21,7 @@ class Backoff:
         self._waits: dict[str, _Wait] = {}
 
     def start(self, name: str, now: float) -> None:
-        if self.holds(name, now):
+        if self.delays(name, now):
             return
         earlier = self._waits.get(name)
         seconds = min(2 * earlier.seconds, self._longest) if earlier else FIRST_SECONDS
@@ -30,17 +30,17 @@ class Backoff:
     def end(self, name: str) -> None:
         self._waits.pop(name, None)
 
-    def holds(self, name: str, now: float) -> bool:
+    def delays(self, name: str, now: float) -> bool:
         wait = self._waits.get(name)
         return wait is not None and not has_passed(wait.seconds, since=wait.since, now=now)
 
-    def held(self, now: float) -> list[str]:
-        return [name for name in self._waits if self.holds(name, now)]
+    def delayed(self, now: float) -> list[str]:
+        return [name for name in self._waits if self.delays(name, now)]
 
     def refusals(self, name: str) -> int:
         """In a row."""
         return self._waits[name].refusals if name in self._waits else 0
 
     def ends(self, now: float) -> list[float]:
-        """When those that hold now may be tried again."""
-        return [wait.since + wait.seconds for name, wait in self._waits.items() if self.holds(name, now)]
+        """When those that are delayed now may be tried again."""
+        return [wait.since + wait.seconds for name, wait in self._waits.items() if self.delays(name, now)]

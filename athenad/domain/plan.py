@@ -67,7 +67,7 @@ class Entry(NamedTuple):
     why: str = ""
 
     @property
-    def is_the_owners_word(self) -> bool:
+    def is_the_owners_choice(self) -> bool:
         """They chose where this one message goes."""
         return self.reason in (Reason.APPROVED, Reason.CORRECTED, Reason.UNDO) and self.batch is None
 
@@ -109,10 +109,10 @@ class Plan:
     cancelled: list[int] = field(default_factory=list)  # journal entries that were not sent yet
     verdicts: list[Verdict] = field(default_factory=list)
     departures: list[Departure] = field(default_factory=list)
-    heard: list[int] = field(default_factory=list)  # deeds
+    settled_owner_moves: list[int] = field(default_factory=list)  # by id
     tags: dict[int, str] = field(default_factory=dict)  # by message, where no verdict decides it
     confirmed: list[int] = field(default_factory=list)  # messages that are right where they are
-    held: list[int] = field(default_factory=list)  # messages never to be moved unasked
+    pinned: list[int] = field(default_factory=list)  # messages never to be moved unasked
     checked: list[int] = field(default_factory=list)  # messages just checked for being misfiled
     dismissals: dict[str, Dismissal | None] = field(default_factory=dict)  # by card key; None takes one back
     card_states: dict[str, CardState] = field(default_factory=dict)  # by token
@@ -150,10 +150,10 @@ class Plan:
             cancelled=self.cancelled + later.cancelled,
             verdicts=self.verdicts + later.verdicts,
             departures=self.departures + later.departures,
-            heard=self.heard + later.heard,
+            settled_owner_moves=self.settled_owner_moves + later.settled_owner_moves,
             tags=self.tags | later.tags,
             confirmed=self.confirmed + later.confirmed,
-            held=self.held + later.held,
+            pinned=self.pinned + later.pinned,
             checked=self.checked + later.checked,
             dismissals=self.dismissals | later.dismissals,
             card_states=self.card_states | later.card_states,

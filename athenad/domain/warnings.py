@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Topic(StrEnum):
+class WarningKind(StrEnum):
     """The values are stored, and order the warnings."""
 
     ALLOWANCE_SPENT = "budget"
@@ -25,6 +25,6 @@ class Topic(StrEnum):
 
 
 class Cause(NamedTuple):
-    topic: Topic
+    kind: WarningKind
     folder: int | None = None  # the warning goes with this folder
     path: str = ""  # of a folder that may not exist yet

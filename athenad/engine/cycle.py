@@ -14,7 +14,7 @@ from athenad.domain.moves import recovery
 from athenad.domain.moves.recovery import Fate
 from athenad.domain.plan import Plan, Progress, Retag
 from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
-from athenad.domain.warnings import Topic
+from athenad.domain.warnings import WarningKind
 from athenad.engine import showing
 from athenad.engine.learn import Learner
 from athenad.execute.executor import Executor
@@ -94,8 +94,8 @@ class Cycle:
         # The configuration may have changed since these were planned, so they are decided again.
         store.journal.cancel(store.journal.planned_unasked())
         store.notes.set(INBOX_IS_ROOT, server.naming.prefix.upper().startswith(INBOX))
-        store.warnings.clear(Topic.NOT_CONNECTED)
-        store.warnings.update(Topic.NO_UIDPLUS, NO_UIDPLUS, applies=not server.can("UIDPLUS"))
+        store.warnings.clear(WarningKind.NOT_CONNECTED)
+        store.warnings.update(WarningKind.NO_UIDPLUS, NO_UIDPLUS, applies=not server.can("UIDPLUS"))
 
     def view(self) -> View:
         return View(self.store.read_only, self.learner.model, self._settings, self._clock(), self._connected_at)
@@ -172,7 +172,9 @@ class Cycle:
         if synced.complete:
             if not self.learner.is_tuned:  # later tunings can wait for a quiet moment
                 self.learner.tune_if_due(self._settings.threshold)
-            self.store.warnings.update(Topic.TOO_LITTLE, status.TOO_LITTLE, applies=not self.learner.model.knows_enough)
+            self.store.warnings.update(
+                WarningKind.TOO_LITTLE, status.TOO_LITTLE, applies=not self.learner.model.knows_enough
+            )
         return synced._replace(changed=any((synced.changed, settled, learned)))
 
     def _go_on_upgrading(self, synced: Synced) -> Synced:
@@ -202,7 +204,7 @@ class Cycle:
             sent,
             self.store.places.of(entry.message for entry in sent),
             self.store.folders.all(),
-            last_seen_in=self.store.travels.last_folder,
+            last_seen_in=self.store.provenance.last_folder,
             can_move=self.server.can("MOVE"),
         )
         for fate, progress in ((Fate.NOT_MADE, Progress.PLANNED), (Fate.OVERTAKEN, Progress.DROPPED)):
@@ -264,7 +266,7 @@ class Cycle:
 
     def _remove_unused_folders(self, homes: Collection[str]) -> int:
         store, now = self.store, self._clock()
-        unused, plan = unused_folders.tidy(
+        unused, plan = unused_folders.find_unused(
             store.folders.all(),
             self._settings.layout,
             homes=homes,

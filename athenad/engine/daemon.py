@@ -16,7 +16,7 @@ from athenad.config.schema import Config
 from athenad.domain.clock import SLACK_SECONDS
 from athenad.domain.errors import AthenaError, Disconnected, NeedsOwner, Refused
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
@@ -27,7 +27,7 @@ from athenad.store.store import Store
 from athenad.sync.account import ANYWHERE
 from athenad.sync.changed_folders import ShowProgress
 from athenad.watch import Watch
-from athenad.watch.notify import Listener
+from athenad.watch.notify import NotifyConnection
 from athenad.watch.polling import Poller
 
 log = logging.getLogger(__name__)
@@ -85,14 +85,14 @@ class Daemon:
         try:
             with (
                 closing(Server(config.account, self._feed_watchdog)) as server,
-                closing(Listener(server, config.account, self._feed_watchdog)) as listener,
+                closing(NotifyConnection(server, config.account, self._feed_watchdog)) as notify,
             ):
                 self._reconnecting.logged_in()
                 executor = ServerExecutor(server, store, config.settings.layout)
                 cycle = Cycle(server, store, learner, executor, config, show_progress=self._progress)
                 poller = Poller(server, store, cycle.sync, config.settings.layout)
                 watch = Watch(
-                    server, cycle.sync, poller, listener, wake=self._wake, commands_a_minute=self._commands_a_minute
+                    server, cycle.sync, poller, notify, wake=self._wake, commands_a_minute=self._commands_a_minute
                 )
                 self._serve(cycle, watch)
         except (Disconnected, Refused, NeedsOwner) as error:
@@ -101,7 +101,7 @@ class Daemon:
     def _back_off(self, error: AthenaError) -> None:
         seconds = self._reconnecting.seconds_after(error)
         with suppress(AthenaError):  # the store itself may be what has failed
-            self._store.warnings.show(Cause(Topic.NOT_CONNECTED), f"Not connected. {error}", logged=False)
+            self._store.warnings.show(Cause(WarningKind.NOT_CONNECTED), f"Not connected. {error}", logged=False)
         if seconds is None:
             raise error
         log.warning("%s Trying again in %.0f s.", error, seconds)

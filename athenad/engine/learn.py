@@ -50,8 +50,8 @@ class Learner:
         self.model.names = _names(folders)
         due = self._store.lessons.due(now)
         trust_absence = complete and not self._is_surprised(folders)
-        batches = self.model.tables.in_batches(due)
-        return sum(self._update(batch, folders, now, trust_absence=trust_absence) for batch in batches)
+        chunks = self.model.tables.in_chunks(due)
+        return sum(self._update(chunk, folders, now, trust_absence=trust_absence) for chunk in chunks)
 
     def renew(self, readings: Mapping[int, Reading]) -> None:
         """Swaps messages' features for newer ones. What they are learned as stays, so nothing is judged anew."""
@@ -130,17 +130,17 @@ class Learner:
         return len(add) + len(remove)
 
     def _change_model(self, *, add: Sequence[Filing], remove: Sequence[Filing] = ()) -> None:
-        for lessons in self._in_batches(remove):
+        for lessons in self._in_chunks(remove):
             self.model.tables.remove(lessons)
-        for lessons in self._in_batches(add):
+        for lessons in self._in_chunks(add):
             self.model.tables.add(lessons)
         self._unsaved += len(add) + len(remove)
 
-    def _in_batches(self, filings: Sequence[Filing]) -> Iterator[list[Lesson]]:
+    def _in_chunks(self, filings: Sequence[Filing]) -> Iterator[list[Lesson]]:
         """So that the features of a whole mailbox are never in memory at once."""
-        for batch in self.model.tables.in_batches(filings):
+        for chunk in self.model.tables.in_chunks(filings):
             self._still_alive()
-            yield self._store.lessons.with_features(batch)
+            yield self._store.lessons.with_features(chunk)
 
 
 def _names(folders: Folders) -> dict[int, str]:

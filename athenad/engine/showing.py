@@ -11,7 +11,7 @@ from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX, Role, ownership
 from athenad.domain.plan import UNASKED
 from athenad.domain.shared_notes import LAST_GESTURE
-from athenad.domain.warnings import Topic
+from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.workflows import dispatch
@@ -42,7 +42,7 @@ def decide(view: View, server: Server, store: Store) -> Showing:
     if is_in_reserve and not can_purge:  # then removing a card frees nothing
         room = 0
     afforded = wanted if room is None else quota.affordable(wanted, held, room)
-    store.warnings.update(Topic.NEARLY_FULL, NEARLY_FULL, applies=is_in_reserve or len(afforded) < len(wanted))
+    store.warnings.update(WarningKind.NEARLY_FULL, NEARLY_FULL, applies=is_in_reserve or len(afforded) < len(wanted))
 
     def may_stay(card: Card) -> bool:
         is_in_the_way = is_in_reserve and can_purge and not card.is_vital

@@ -9,7 +9,7 @@ import numpy as np
 
 from athenad.domain.training import Filing
 from athenad.model.classifier.tables import Tables
-from athenad.store.lessons import Fingerprint
+from athenad.store.lessons import LessonKey
 from athenad.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -60,14 +60,14 @@ def load(store: Store) -> Loaded | None:
     )
 
 
-def _differences(store: Store, saved: np.ndarray) -> tuple[list[Fingerprint], list[Fingerprint]]:
+def _differences(store: Store, saved: np.ndarray) -> tuple[list[LessonKey], list[LessonKey]]:
     """What has been added since, and what removed."""
     now = store.lessons.fingerprints()
-    both = np.concatenate([now, saved.reshape(-1, len(Fingerprint._fields)).astype(np.int64)])
+    both = np.concatenate([now, saved.reshape(-1, len(LessonKey._fields)).astype(np.int64)])
     order = np.lexsort(both.T[::-1])  # which puts a lesson that is in both beside its twin
     rows = both[order]
     has_twin_after = np.all(rows[:-1] == rows[1:], axis=1)
     is_alone = ~(np.append(has_twin_after, [False]) | np.append([False], has_twin_after))[: len(rows)]
     is_of_now = order < len(now)
     added, removed = rows[is_alone & is_of_now].tolist(), rows[is_alone & ~is_of_now].tolist()
-    return [Fingerprint(*row) for row in added], [Fingerprint(*row) for row in removed]
+    return [LessonKey(*row) for row in added], [LessonKey(*row) for row in removed]

@@ -16,10 +16,10 @@ from athenad.domain.folders.roles import Observed
 from athenad.domain.mail import START_BYTES, Heading, Mail
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.evaluate.files import open_export, roles_on_disk
-from athenad.evaluate.mailbox_files import Raw
+from athenad.evaluate.mailbox_files import Exported
 from athenad.store.read_only import ReadOnlyStore
 from athenad.text import authorship
-from athenad.text.authorship import Author, Identities, Letter
+from athenad.text.authorship import Author, Authored, Identities
 from athenad.text.features import Features, Lesson, extract_all
 from athenad.text.parse import parse
 
@@ -98,7 +98,7 @@ def read(root: Path) -> Iterator[tuple[str, Mail | None]]:
     return ((one.path, one.mail) for one in _parsed((path, raw) for path, raw in export.messages() if path in sortable))
 
 
-def _parsed(messages: Iterable[tuple[str, Raw]]) -> Iterator[_Parsed]:
+def _parsed(messages: Iterable[tuple[str, Exported]]) -> Iterator[_Parsed]:
     for path, (content, flags) in messages:
         try:
             yield _Parsed(path, parse(content[:START_BYTES]), flags)
@@ -149,11 +149,11 @@ def _usable(parsed: list[_Parsed]) -> Iterator[_Found]:
 
 def _authorship(found: list[_Found], roles: dict[str, Role]) -> tuple[Identities, frozenset[str]]:
     """Who the owner is, and the folders that hold nearly nothing but what they wrote, judged as on a server."""
-    letters: defaultdict[str, list[Letter]] = defaultdict(list)
+    letters: defaultdict[str, list[Authored]] = defaultdict(list)
     for path, (heading, features, _) in sorted(found, key=lambda one: -one.message.features.date):
-        letters[path].append(Letter(Author(heading.sender, heading.sender_name), features))
+        letters[path].append(Authored(Author(heading.sender, heading.sender_name), features))
 
-    def samples(*wanted: Role) -> list[list[Letter]]:
+    def samples(*wanted: Role) -> list[list[Authored]]:
         return [letters[path][: authorship.LETTERS_A_FOLDER] for path in letters if roles[path] in wanted]
 
     owner = authorship.identify(None, sent=samples(Role.SENT), others=samples(*authorship.RECEIVING))

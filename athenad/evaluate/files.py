@@ -9,7 +9,7 @@ from athenad.domain.folders import Role
 from athenad.domain.folders.roles import NOTHING_OBSERVED, Observed, RoleRules, assign_roles
 from athenad.evaluate.accounts import account_directory
 from athenad.evaluate.folder_paths import paths_in
-from athenad.evaluate.mailbox_files import Box, Raw, find_boxes
+from athenad.evaluate.mailbox_files import Box, Exported, find_boxes
 from athenad.evaluate.takeout import Takeout, takeout_files
 
 WHAT_TO_GIVE = "Give a Maildir, a Google Takeout mbox, or a folder of mbox or .eml files."
@@ -19,7 +19,7 @@ _ARCHIVE_SUFFIXES = (".zip", ".tgz")  # as Takeout is downloaded
 class Export(Protocol):
     folders: set[str]  # the empty ones too
 
-    def messages(self) -> Iterator[tuple[str, Raw]]:
+    def messages(self) -> Iterator[tuple[str, Exported]]:
         """Each with its folder's path."""
 
 
@@ -51,7 +51,7 @@ class _Tree:
         self._paths = paths_in(account, boxes)
         self.folders = set(self._paths.values())
 
-    def messages(self) -> Iterator[tuple[str, Raw]]:
+    def messages(self) -> Iterator[tuple[str, Exported]]:
         return ((self._paths[box.place], raw) for box in self._boxes for raw in box.messages())
 
 

@@ -5,23 +5,23 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from athenad.domain.folders import INBOX
-from athenad.domain.folders.special_names.table import ENGLISH, Kind, kinds_of, meanings, plain, plain_names
+from athenad.domain.folders.special_names.table import ENGLISH, NameKind, kinds_of, meanings, plain, plain_names
 
 Labels = tuple[str, ...]  # of one message, in Takeout's order
 
 _ALL_MAIL = "[Gmail]/All Mail"
 # Mail here shows under no other label.
 _HIDING = {
-    Kind.TRASH: "[Gmail]/Trash",
-    Kind.DELETED_ITEMS: "[Gmail]/Trash",  # in some languages Gmail has the same word
-    Kind.JUNK: "[Gmail]/Spam",
-    Kind.DRAFTS: "[Gmail]/Drafts",
-    Kind.CHATS: "[Gmail]/Chats",
+    NameKind.TRASH: "[Gmail]/Trash",
+    NameKind.DELETED_ITEMS: "[Gmail]/Trash",  # in some languages Gmail has the same word
+    NameKind.JUNK: "[Gmail]/Spam",
+    NameKind.DRAFTS: "[Gmail]/Drafts",
+    NameKind.CHATS: "[Gmail]/Chats",
 }
-_SHOWING = {Kind.INBOX: INBOX, Kind.SENT: "[Gmail]/Sent Mail"}
-_PLACES = frozenset({*_HIDING, *_SHOWING, Kind.ARCHIVED})  # every message has one of these
-_GMAILS = _PLACES | {Kind.STARRED, Kind.IMPORTANT, Kind.OPENED, Kind.UNREAD, Kind.KEYWORDS}
-_TRANSLATED = _GMAILS - {Kind.JUNK, Kind.CHATS}  # many languages have Spam and Chat
+_SHOWING = {NameKind.INBOX: INBOX, NameKind.SENT: "[Gmail]/Sent Mail"}
+_PLACES = frozenset({*_HIDING, *_SHOWING, NameKind.ARCHIVED})  # every message has one of these
+_GMAILS = _PLACES | {NameKind.STARRED, NameKind.IMPORTANT, NameKind.OPENED, NameKind.UNREAD, NameKind.KEYWORDS}
+_TRANSLATED = _GMAILS - {NameKind.JUNK, NameKind.CHATS}  # many languages have Spam and Chat
 _IMAP_KEYWORD = "IMAP_"
 
 
@@ -36,9 +36,9 @@ def read_labels(messages: Counter[Labels]) -> dict[Labels, Labelled]:
     languages = _interface_languages(sizes)
     gmails = {label: kinds for label in sizes if (kinds := _kinds(label, languages))}
     named = {kind for kinds in gmails.values() for kind in kinds}
-    if ENGLISH not in languages and not named >= {Kind.ARCHIVED, Kind.OPENED}:
-        gmails |= {label: {Kind.KEYWORDS} for label in _gmails_by_position(messages, gmails)}
-    starred = {label for label, kinds in gmails.items() if Kind.STARRED in kinds}
+    if ENGLISH not in languages and not named >= {NameKind.ARCHIVED, NameKind.OPENED}:
+        gmails |= {label: {NameKind.KEYWORDS} for label in _gmails_by_position(messages, gmails)}
+    starred = {label for label, kinds in gmails.items() if NameKind.STARRED in kinds}
     return {labels: Labelled(_paths(labels, gmails), not starred.isdisjoint(labels)) for labels in messages}
 
 
@@ -57,20 +57,20 @@ def _interface_languages(sizes: Counter[str]) -> set[str]:
     return {language for language, number in votes.items() if number == max(votes.values())}
 
 
-def _kinds(label: str, languages: Collection[str]) -> set[Kind]:
+def _kinds(label: str, languages: Collection[str]) -> set[NameKind]:
     """Empty for a label of the owner's. Gmail reserves its English names in every language."""
     if label.startswith(_IMAP_KEYWORD) or _is_category(label, languages):
-        return {Kind.KEYWORDS}
+        return {NameKind.KEYWORDS}
     kinds = {kind for language in (*languages, ENGLISH) for kind in kinds_of(label, language)}
     return kinds & _GMAILS
 
 
 def _is_category(label: str, languages: Collection[str]) -> bool:
-    words = [word for language in languages for word in plain_names(Kind.CATEGORY, language)]
+    words = [word for language in languages for word in plain_names(NameKind.CATEGORY, language)]
     return "/" not in label and any(word in plain(label) for word in words)
 
 
-def _gmails_by_position(messages: Counter[Labels], known: dict[str, set[Kind]]) -> set[str]:
+def _gmails_by_position(messages: Counter[Labels], known: dict[str, set[NameKind]]) -> set[str]:
     """For words that the table lacks. Takeout lists the message's place first, then its states, then the owner's."""
     sizes = _sizes(messages)
     not_last: Counter[str] = Counter()
@@ -92,7 +92,7 @@ def _gmails_by_position(messages: Counter[Labels], known: dict[str, set[Kind]]) 
     return set() if guessed == unknown else guessed  # if none is left for the owner, the order is another
 
 
-def _paths(labels: Labels, gmails: dict[str, set[Kind]]) -> list[str]:
+def _paths(labels: Labels, gmails: dict[str, set[NameKind]]) -> list[str]:
     kinds = {kind for label in labels for kind in gmails.get(label, ())}
     if hidden_in := [path for kind, path in _HIDING.items() if kind in kinds]:
         return hidden_in[:1]

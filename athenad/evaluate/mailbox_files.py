@@ -35,7 +35,7 @@ class Format(Enum):
     EML = auto()
 
 
-class Raw(NamedTuple):
+class Exported(NamedTuple):
     content: bytes
     flags: int  # FLAGGED and ANSWERED
 
@@ -48,15 +48,15 @@ class Box:
     format: Format
     files: list[Path]  # none if it is empty
 
-    def messages(self) -> Iterator[Raw]:
+    def messages(self) -> Iterator[Exported]:
         for file in self.files:
             with _reading(file):
                 if self.format is Format.MBOX:
-                    yield from (Raw(content, flags_in_header(content)) for content in _mbox_messages(file))
+                    yield from (Exported(content, flags_in_header(content)) for content in _mbox_messages(file))
                 else:
                     content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
                     _, is_maildirs, letters = file.name.partition(_MAILDIR_FLAGS_FOLLOW)
-                    yield Raw(content, flags_in_name(letters) if is_maildirs else flags_in_header(content))
+                    yield Exported(content, flags_in_name(letters) if is_maildirs else flags_in_header(content))
 
     def start(self, size: int) -> bytes:
         with _reading(self.files[0]), self.files[0].open("rb") as content:

@@ -14,7 +14,7 @@ from athenad.domain.mail import DAY, Heading
 from athenad.domain.rules.named_folders import ConfiguredPaces
 from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.owner_moves import Filed, after_filing
-from athenad.domain.rules.rulebook import Word, written
+from athenad.domain.rules.rulebook import Rulebook, written
 from athenad.domain.settings import Pace, Settings
 from athenad.domain.training import Suggested
 from athenad.evaluate.corpus import Corpus, Message
@@ -66,7 +66,7 @@ class Replay:
         self._corpus, self._model, self._settings, self._corrects = corpus, model, settings, corrects
         model.names = corpus.names
         folders = Folders(Folder.unread(folder, path, Role.CLASS) for folder, path in corpus.names.items())
-        self.word = Word(folders, written(settings.rules, folders, last_meant={}))
+        self.rulebook = Rulebook(folders, written(settings.rules, folders, last_meant={}))
         self.paces = ConfiguredPaces(settings, folders, last_meant={})
         self._rng = random.Random(0)
         self._history: list[Suggested] = []
@@ -105,11 +105,11 @@ class Replay:
         opinions = policy.opinions(self._model, features, features, rankings)
         if not self._model.knows_enough:
             opinions = [opinion._replace(is_sure=False) for opinion in opinions]
-        return [judge(one.heading, opinion, self.word) for one, opinion in zip(messages, opinions, strict=True)]
+        return [judge(one.heading, opinion, self.rulebook) for one, opinion in zip(messages, opinions, strict=True)]
 
     def is_moved(self, heading: Heading, judgement: Judgement) -> bool:
         """On arrival, or once it has been read."""
-        to = self.word.folders.get(judgement.sure_folder)
+        to = self.rulebook.folders.get(judgement.sure_folder)
         return (
             to is not None
             and self.paces.of(to.path) is not Pace.NEVER
@@ -136,13 +136,13 @@ class Replay:
                 self._spread[origin][folder] += 1
         if day.judgements and not isinstance(self._model, NaiveBayes):  # the baselines are shown as published
             for message, folder, judgement in zip(day.filed, ends_in, day.judgements, strict=True):
-                to = self.word.folders.by_id[folder]
+                to = self.rulebook.folders.by_id[folder]
                 self._hear(Filed(message.heading, to, judgement.ranking[0].folder, judgement.is_sure))
         return [Lesson(lesson.features, folder) for lesson, folder in zip(day.lessons, ends_in, strict=True)]
 
     def _hear(self, filed: Filed) -> None:
-        origin, corrections = Origin.of(filed.heading), self.word.corrections
-        if origin and not self.word.is_written_for(filed.heading):
+        origin, corrections = Origin.of(filed.heading), self.rulebook.corrections
+        if origin and not self.rulebook.is_written_for(filed.heading):
             earlier = corrections.pop(origin.key, None)
             if latest := after_filing(earlier, filed, origin, self._spread.__getitem__, self._now):
                 corrections[origin.key] = latest

@@ -11,7 +11,7 @@ from athenad.evaluate.measures import AtThreshold, Figures, FiledShares
 DAEMONS_MODEL = "blend"
 
 
-class Summary(Figures):
+class Evaluation(Figures):
     """The figures, and what the command adds about how they were got."""
 
     model: str
@@ -39,7 +39,7 @@ class _Plot(NamedTuple):
     ticks: Mapping[float, str]  # along the x axis
 
 
-def sentences(run: Summary) -> list[str]:
+def sentences(run: Evaluation) -> list[str]:
     lines = [
         _how_it_was_tried(run),
         f"First choice right: {run['top1']:.1%}. Among the first three: {run['top3']:.1%}.",
@@ -51,11 +51,11 @@ def sentences(run: Summary) -> list[str]:
     return lines + [f"Left out, {why}: {number:,}." for why, number in run["left_out"].items()]
 
 
-def tables(run: Summary) -> list[TitledTable]:
+def tables(run: Evaluation) -> list[TitledTable]:
     return [_by_folder(run), _confusions(run), _by_threshold(run)]
 
 
-def page(run: Summary) -> str:
+def page(run: Evaluation) -> str:
     """The wording is in the template."""
     in_use = next(row for row in run["thresholds"] if row["threshold"] == run["threshold"])
     templates = jinja2.Environment(
@@ -123,12 +123,12 @@ def _by_threshold(figures: Figures) -> TitledTable:
     )
 
 
-def _how_it_was_tried(run: Summary) -> str:
+def _how_it_was_tried(run: Evaluation) -> str:
     how = "each day knowing only the days before" if run["method"] == "replay" else f"in {run['method']}"
     return f"The {run['model']} model was tried on {run['messages']:,} of {run['messages_read']:,} messages, {how}."
 
 
-def _what_it_would_move(run: Summary) -> str:
+def _what_it_would_move(run: Evaluation) -> str:
     moved = f"At threshold {run['threshold']:g} it would move {run['filed_share']:.1%} unasked"
     if not run["filed_share"]:
         return f"{moved}."

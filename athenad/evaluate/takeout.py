@@ -9,7 +9,7 @@ from email.parser import BytesHeaderParser
 
 from athenad.domain.mail import FLAGGED, START_BYTES
 from athenad.evaluate.gmail_labels import Labels, read_labels
-from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Format, Raw, header_of
+from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Exported, Format, header_of
 from athenad.text.identity import identity
 
 # Case matters: getmail writes X-GMAIL-LABELS, in another syntax.
@@ -31,12 +31,12 @@ class Takeout:
         self._meanings = read_labels(Counter(self._labels))
         self.folders = {path for meaning in self._meanings.values() for path in meaning.paths}
 
-    def messages(self) -> Iterator[tuple[str, Raw]]:
+    def messages(self) -> Iterator[tuple[str, Exported]]:
         """As over IMAP, a message with two labels is in both."""
         for labels, raw in zip(self._labels, _each_once(self._boxes), strict=True):
             paths, is_starred = self._meanings[labels]
             for path in paths:
-                yield path, Raw(raw, FLAGGED if is_starred else 0)
+                yield path, Exported(raw, FLAGGED if is_starred else 0)
 
 
 def _is_as_downloaded(box: Box) -> bool:

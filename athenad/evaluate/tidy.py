@@ -18,7 +18,7 @@ from athenad.model.classifier.ranking import Blend
 from athenad.model.situations import Flagged, Situations
 
 
-class Arrival(NamedTuple):
+class TimedArrival(NamedTuple):
     message: Message
     to: int | None  # the folder that athenad is sure of
     timing: Timing
@@ -51,23 +51,23 @@ def tidy_experiment(corpus: Corpus, settings: Settings) -> Table:
     return {row: {"messages": len(own), "share": len(own) / len(found)} for row, own in rows.items()}
 
 
-def arrivals(corpus: Corpus, settings: Settings) -> Iterator[Arrival]:
+def arrivals(corpus: Corpus, settings: Settings) -> Iterator[TimedArrival]:
     """What the owner wrote is known from its date on, and a star or an answered flag from the next day."""
     settings = replace(settings, mode=Mode.TIDY)
     replay, attention = Replay(corpus, Blend(), settings), Attention(corpus.own_addresses)
     written, unfiled = deque(_written(corpus)), deque(corpus.unfiled)
     newest: defaultdict[int, deque[Flagged]] = defaultdict(lambda: deque(maxlen=CONVERSATION_MESSAGES))
 
-    def timed(judged: Sequence[tuple[Message, Judgement]]) -> Iterator[Arrival]:
-        situations = Situations(settings, replay.word, replay.paces, attention, lambda folder: newest[folder.id])
+    def timed(judged: Sequence[tuple[Message, Judgement]]) -> Iterator[TimedArrival]:
+        situations = Situations(settings, replay.rulebook, replay.paces, attention, lambda folder: newest[folder.id])
         for message, judgement in sorted(judged, key=lambda pair: pair[0].heading.date):
             for heading, features, _ in _take(written, before=message.heading.date):
                 attention.note_written(heading, features.trails)
             heading, features, _ = message
             if not attention.is_own(heading):
-                to = replay.word.folders.get(judgement.sure_folder)
+                to = replay.rulebook.folders.get(judgement.sure_folder)
                 situation = situations.on_arrival(heading, features, to, heading.date)
-                yield Arrival(message, judgement.sure_folder, timing.decide(situation, settings, heading.date))
+                yield TimedArrival(message, judgement.sure_folder, timing.decide(situation, settings, heading.date))
 
     has_started = False
     for day in replay.days():

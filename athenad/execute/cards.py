@@ -14,7 +14,7 @@ from athenad.domain.errors import Refused
 from athenad.domain.folders import OUTGOING, Role
 from athenad.domain.mail import HOUR
 from athenad.domain.shared_notes import OWN_ADDRESSES
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.execute.folders import FolderMaker
 from athenad.execute.removal import CardRemover
 from athenad.execute.verify import read_as
@@ -60,7 +60,7 @@ class CardWriter:
             return set()
         cards = self._without_restless(cards, now)
         needed_folders = {*self._layout.fixed, *homes, *(card.home for card in cards)}
-        was_refused_lately = any(self._backoff.holds(path, now) for path in needed_folders)
+        was_refused_lately = any(self._backoff.delays(path, now) for path in needed_folders)
         self._refusals = []
         cards = self._not_held_back(cards, now)[:WRITES_PER_PASS]
         self._provide({*homes, *(card.home for card in cards)}, now)
@@ -76,16 +76,16 @@ class CardWriter:
         restless = {card for card, times in repeats.items() if times.astray >= MAX_ASTRAY or times.written >= MAX_SAME}
         if homes := sorted({card.home for card in cards if card in restless}):
             self._store.warnings.show(
-                Cause(Topic.CARDS_RESTLESS),
+                Cause(WarningKind.CARDS_RESTLESS),
                 f"A card in {homes[0]} had to be written again and again, so it is left out for an hour. Your mail is "
                 "not affected. Check whether a filter or another program moves or deletes what arrives there.",
             )
         else:
-            self._store.warnings.clear(Topic.CARDS_RESTLESS)
+            self._store.warnings.clear(WarningKind.CARDS_RESTLESS)
         return [card for card in cards if card not in restless]
 
     def _not_held_back(self, cards: list[Card], now: float) -> list[Card]:
-        return [card for card in cards if not self._backoff.holds(card.home, now)]
+        return [card for card in cards if not self._backoff.delays(card.home, now)]
 
     def _provide(self, homes: set[str], now: float) -> None:
         """A card that landed in a folder of another name would seem to have been dragged there."""
@@ -93,7 +93,7 @@ class CardWriter:
         usable = {folder.path for folder in folders if folder.role is not Role.VIRTUAL}
         missing = (set(self._layout.fixed) - folders.by_path.keys()) | (homes - usable)
         maker, made = FolderMaker(self._server, folders), []
-        for path in sorted(path for path in missing if not self._backoff.holds(path, now)):
+        for path in sorted(path for path in missing if not self._backoff.delays(path, now)):
             try:
                 maker.make(path)
                 made.append(path)
@@ -134,10 +134,10 @@ class CardWriter:
     def _warn(self, refusal: Refused | None) -> None:
         """None withdraws the warning."""
         if refusal is None:
-            self._store.warnings.clear(Topic.CARDS_REFUSED)
+            self._store.warnings.clear(WarningKind.CARDS_REFUSED)
             return
         self._store.warnings.show(
-            Cause(Topic.CARDS_REFUSED),
+            Cause(WarningKind.CARDS_REFUSED),
             f"The server refused to store cards: {refusal} Your mail is not affected. "
             "If the mailbox is over its quota, free some space.",
         )

@@ -11,7 +11,7 @@ from athenad.domain.folders import NEVER_A_TARGET, OUTGOING, Folder, Folders, Ro
 from athenad.domain.mail import DELETED, Marks, Place
 from athenad.domain.moves.recovery import originals_of
 from athenad.domain.plan import MAY_CREATE_FOLDER, Entry, Progress, Reason
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.execute.folders import FolderMaker
 from athenad.execute.verify import Misnumbered, copies_in, open_and_verify
 from athenad.imap import changes
@@ -74,8 +74,8 @@ class Mover:
         journal = self._store.journal
         first = journal.planned(
             limit=MOVES_PER_PASS,
-            not_to=self._backoff.held(now),
-            not_from=self._source_backoff.held(now),
+            not_to=self._backoff.delayed(now),
+            not_from=self._source_backoff.delayed(now),
             no_batches_from=self._store.folders.all().being_read,
         )
         routes = set(map(_Route.of, first))
@@ -93,7 +93,7 @@ class Mover:
         except _NoWayOut as refusal:
             self._source_backoff.start(first.source_path, now)
             if not self._has_originals_left(first.source):  # whose warning says it
-                self._store.warnings.show(Cause(Topic.CANNOT_DELETE, first.source), str(refusal))
+                self._store.warnings.show(Cause(WarningKind.CANNOT_DELETE, first.source), str(refusal))
         except Refused as refusal:
             self._back_off(first.target_path, refusal, now)
 
@@ -111,14 +111,14 @@ class Mover:
     def _back_off(self, target_path: str, refusal: Refused, now: float) -> None:
         self._backoff.start(target_path, now)
         self._store.warnings.show(
-            Cause(Topic.MOVE_REFUSED, path=target_path),
+            Cause(WarningKind.MOVE_REFUSED, path=target_path),
             f"The server refused a move to {target_path}: {refusal} The mail stays where it is, and the "
             "move will be tried again. If the mailbox is over its quota, free some space.",
         )
 
     def _withdraw_outlived_warnings(self) -> None:
         warnings, journal = self._store.warnings, self._store.journal
-        for cause in warnings.causes(Topic.MOVE_REFUSED) | warnings.causes(Topic.CANNOT_DELETE):
+        for cause in warnings.causes(WarningKind.MOVE_REFUSED) | warnings.causes(WarningKind.CANNOT_DELETE):
             if not journal.has_planned(source=cause.folder, target_path=cause.path or None):
                 warnings.withdraw(cause)
 
@@ -129,8 +129,10 @@ class Mover:
         folders = self._store.folders.all()
         ours = {(entry.message, entry.source, entry.target) for entry in (*made, *half_made)}
         if ours:  # the sync has taken them for the owner's
-            deeds = self._store.deeds
-            deeds.remove([deed.id for deed in deeds.all() if (deed.message, deed.source, deed.target) in ours])
+            owner_moves = self._store.owner_moves
+            owner_moves.remove(
+                [move.id for move in owner_moves.all() if (move.message, move.source, move.target) in ours]
+            )
         self._record_as_done(made, folders)
         refused = set()
         for source in (folders.by_id[number] for number in {entry.source for entry in half_made}):
@@ -140,7 +142,7 @@ class Mover:
             except Misnumbered:
                 continue  # they stay sent
             except Refused as refusal:
-                refused.add(cause := Cause(Topic.ORIGINALS_LEFT, source.id))
+                refused.add(cause := Cause(WarningKind.ORIGINALS_LEFT, source.id))
                 self._store.warnings.show(
                     cause,
                     f"Copied mail is still in {source.path} too: {refusal} Removing it will be tried again, and until "
@@ -148,13 +150,13 @@ class Mover:
                 )
             else:
                 self._record_as_done(entries, folders)
-        self._store.warnings.clear(Topic.ORIGINALS_LEFT, keeping=refused)
+        self._store.warnings.clear(WarningKind.ORIGINALS_LEFT, keeping=refused)
 
     def _is_held_back(self, entry: Entry, now: float) -> bool:
-        return self._backoff.holds(entry.target_path, now) or self._source_backoff.holds(entry.source_path, now)
+        return self._backoff.delays(entry.target_path, now) or self._source_backoff.delays(entry.source_path, now)
 
     def _has_originals_left(self, source: int) -> bool:
-        return Cause(Topic.ORIGINALS_LEFT, source) in self._store.warnings.all()
+        return Cause(WarningKind.ORIGINALS_LEFT, source) in self._store.warnings.all()
 
     def _move(self, command: Planned, gate: Gate) -> None:
         first, folders = next(iter(command)), self._store.folders.all()
@@ -237,7 +239,7 @@ class Mover:
                 del self._unconfirmed[entry.id]
                 target = folders.get(entry.target)
                 assert target, "a move is only sent to, or found in, a folder that exists"
-                self._store.travels.moved_by_us(entry, target)
+                self._store.provenance.moved_by_us(entry, target)
                 if entry.reason is Reason.UNDO and entry.batch is not None:  # which is no word against its tag
                     self._store.verdicts.tag_again(entry.message)
                 if entry.batch is None:

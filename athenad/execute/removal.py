@@ -10,7 +10,7 @@ from athenad.domain.cards.reconcile import Removal
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import DELETED, FLAGGED, Marks
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.imap import changes
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -40,9 +40,9 @@ class CardRemover:
 
     def run(self, removals: Sequence[Removal], now: float) -> int:
         lacks_trash = self._server.quirks.purges_only_in_trash and self._server.real_trash is None
-        self._store.warnings.update(Topic.NO_TRASH, NO_TRASH, applies=lacks_trash)
+        self._store.warnings.update(WarningKind.NO_TRASH, NO_TRASH, applies=lacks_trash)
         self._tried &= set(map(_Attempt.at, removals))
-        due = (removal for removal in removals if not self.backoff.holds(removal.sighting.folder.path, now))
+        due = (removal for removal in removals if not self.backoff.delays(removal.sighting.folder.path, now))
         untried = [removal for removal in due if _Attempt.at(removal) not in self._tried]
         self._warn_of_shared({removal.sighting.folder for removal in removals if _Attempt.at(removal) in self._tried})
         by_folder: defaultdict[Folder, dict[int, Removal]] = defaultdict(dict)
@@ -61,8 +61,8 @@ class CardRemover:
 
     def _warn_of_shared(self, folders: set[Folder]) -> None:
         """Takes those in which a card has outlasted its removal."""
-        causes = {Cause(Topic.CARD_LEFT_SHARED, f.id): f.path for f in folders if f.role is Role.SHARED}
-        self._store.warnings.clear(Topic.CARD_LEFT_SHARED, keeping=causes)
+        causes = {Cause(WarningKind.CARD_LEFT_SHARED, f.id): f.path for f in folders if f.role is Role.SHARED}
+        self._store.warnings.clear(WarningKind.CARD_LEFT_SHARED, keeping=causes)
         for cause, path in causes.items():
             text = f"Others can read a card in {path}, and the server will not let Athena remove it. Ask its owner to."
             self._store.warnings.show(cause, text)

@@ -10,7 +10,7 @@ from athenad.domain.errors import Refused
 from athenad.domain.folders import INBOX, Folder
 from athenad.domain.mail import HOUR, Marks
 from athenad.domain.plan import Retag
-from athenad.domain.warnings import Topic
+from athenad.domain.warnings import WarningKind
 from athenad.imap import changes
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -28,17 +28,17 @@ class Tagger:
         self._refusing: set[int] = set()  # folders that take no keywords
         self._backoff = Backoff(longest=HOUR)  # by folder, after any other refusal
         # Each connection tries again, to see whether the warning is still true.
-        self._doubts_warning = bool(store.warnings.causes(Topic.NO_KEYWORDS))
+        self._doubts_warning = bool(store.warnings.causes(WarningKind.NO_KEYWORDS))
         if self._doubts_warning:
             store.verdicts.mark_untagged()
 
     def run(self, retags: Sequence[Retag], now: float) -> int:
         folders, tried = self._store.folders.all(), 0
         for number, own in by_folder(retags).items():
-            if number not in self._refusing and not self._backoff.holds(folders.by_id[number].path, now):
+            if number not in self._refusing and not self._backoff.delays(folders.by_id[number].path, now):
                 self._tag(folders.by_id[number], own, now)
                 tried += len(own)
-        if not self._backoff.holds(INBOX, now):
+        if not self._backoff.delays(INBOX, now):
             self._store.verdicts.mark_tagged()
             if self._backoff.refusals(INBOX) or self._doubts_warning:
                 self._ask_whether_keywords_last(folders.by_path[INBOX])
@@ -60,7 +60,7 @@ class Tagger:
                 self._backoff.start(folder.path, now)
                 warning = f"The server refused to tag mail: {refusal} It will be tried again."
         if folder.path == INBOX:
-            self._store.warnings.update(Topic.NO_KEYWORDS, warning, applies=bool(warning))
+            self._store.warnings.update(WarningKind.NO_KEYWORDS, warning, applies=bool(warning))
 
     def _ask_whether_keywords_last(self, inbox: Folder) -> None:
         """There may have been nothing to tag, and so nothing to tell by."""
@@ -68,7 +68,7 @@ class Tagger:
         self._backoff.end(INBOX)
         with suppress(Refused):
             if inbox.id not in self._refusing and self._server.open(INBOX, write=True).takes_keywords:
-                self._store.warnings.clear(Topic.NO_KEYWORDS)
+                self._store.warnings.clear(WarningKind.NO_KEYWORDS)
 
 
 def by_folder(retags: Iterable[Retag]) -> dict[int, list[Retag]]:

@@ -43,7 +43,7 @@ class Scan(NamedTuple):
     anchor_header: bytes | None  # the Message-ID header of the UID that was asked about
 
 
-class Selection(NamedTuple):
+class SelectedFolder(NamedTuple):
     path: str
     is_writable: bool
     uidvalidity: int | None = None  # None until the server has answered
@@ -62,7 +62,7 @@ class Server:
     def __init__(self, account: Account, still_alive: StillAlive = lambda: None) -> None:
         self._client = log_in(account)
         self.wire = Wire(self._client.socket(), account.timeout, still_alive)
-        self.selection: Selection | None = None
+        self.selection: SelectedFolder | None = None
         self.footprint = Footprint()
         self.real_trash: str | None = None  # the path that is listed as \Trash, whatever other folders are called
         self._listed_names: dict[str, bytes] = {}
@@ -160,7 +160,7 @@ class Server:
     def opened(self, reply: Reply, path: str, *, write: bool = False) -> Opened:
         self.selection = None  # as after a refusal (RFC 9051, section 6.3.2)
         opened = replies.opened(reply.checked())
-        self.selection = Selection(path, write, opened.status.uidvalidity)
+        self.selection = SelectedFolder(path, write, opened.status.uidvalidity)
         return opened
 
     def may_delete_from(self, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""Downloads batch after batch, so that the server works on the next while the caller reads one."""
+"""Downloads chunk after chunk, so that the server works on the next while the caller reads one."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,28 +6,28 @@ from typing import NamedTuple
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Folder
 from athenad.imap.replies import Fetched, Reply
-from athenad.imap.server import Selection, Server
+from athenad.imap.server import SelectedFolder, Server
 
 
-class Request(NamedTuple):
+class FetchRequest(NamedTuple):
     folder: Folder
     uids: Sequence[int]
 
 
 class Answer(NamedTuple):
-    request: Request
+    request: FetchRequest
     given: dict[int, Fetched]  # the start of each message that the server gave
     refusal: Refused | None  # of some of the messages
     folders_refusal: Refused | None = None  # it could not be opened, or its UIDs are no longer those meant
 
 
 class _Sent(NamedTuple):
-    request: Request
+    request: FetchRequest
     tags: list[bytes]
     opens_folder: bool
 
 
-def answers(server: Server, requests: Iterator[Request]) -> Iterator[Answer]:
+def answers(server: Server, requests: Iterator[FetchRequest]) -> Iterator[Answer]:
     """To stop early, end the `requests`: then nothing that was asked for is thrown away. Send no other command."""
     sent = _send(server, next(requests, None))
     while sent:
@@ -41,11 +41,11 @@ def answers(server: Server, requests: Iterator[Request]) -> Iterator[Answer]:
             yield Answer(request, {uid: found[uid] for uid in request.uids if uid in found}, next(refusals, None))
 
 
-def answer(server: Server, request: Request) -> Answer:
+def answer(server: Server, request: FetchRequest) -> Answer:
     return next(answers(server, iter([request])))
 
 
-def _send(server: Server, request: Request | None) -> _Sent | None:
+def _send(server: Server, request: FetchRequest | None) -> _Sent | None:
     if request is None:
         return None
     path, selection = request.folder.path, server.selection
@@ -53,7 +53,7 @@ def _send(server: Server, request: Request | None) -> _Sent | None:
     opens_folder = selection is None or selection.path != path or selection.uidvalidity is None
     if opens_folder:
         commands.insert(0, server.open_command(path))
-        server.selection = Selection(path, is_writable=False)
+        server.selection = SelectedFolder(path, is_writable=False)
     return _Sent(request, server.wire.send(commands), opens_folder)
 
 

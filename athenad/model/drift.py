@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from athenad.model.classifier.counts import Array
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features
 
@@ -38,16 +38,16 @@ def find(messages: Sequence[Features], mailbox: Tables) -> Drift | None:
     """Takes a `sample` of one folder, oldest first. Rarity is judged by the whole mailbox."""
     if len(messages) < MIN_MESSAGES:
         return None
-    likeness = _likeness(Batch(messages), mailbox)
+    likeness = _likeness(FeatureMatrix(messages), mailbox)
     drift = _best_split(likeness)
     if drift.overlap > MAX_OVERLAP or _could_be_chance(drift, likeness):
         return None
     return drift
 
 
-def _likeness(batch: Batch, mailbox: Tables) -> Array:
+def _likeness(matrix: FeatureMatrix, mailbox: Tables) -> Array:
     """Messages by messages, and 0 for a message with itself."""
-    vectors = batch.matrix(batch.unit(batch.weights * mailbox.rarity(batch)))
+    vectors = matrix.sparse(matrix.unit(matrix.weights * mailbox.rarity(matrix)))
     likeness = np.minimum((vectors @ vectors.T).toarray(), SAME_SUBJECT).astype(float)
     np.fill_diagonal(likeness, 0)
     return likeness

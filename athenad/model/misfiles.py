@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from athenad.model.classifier import blend
 from athenad.model.classifier.counts import Array
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.ranking import Blend
 from athenad.text.features import Lesson
 
@@ -49,8 +49,8 @@ def spread(learned: Sequence[T]) -> Sequence[T]:
 def hindsight(model: Blend, sample: Sequence[Lesson]) -> Array:
     """Weights for judging learned mail. Unlike new mail it has neighbours on both sides in time, and they say more."""
     records = []
-    for indices, batch in _left_out(model, sample):
-        found = model.signals(batch)
+    for indices, matrix in _left_out(model, sample):
+        found = model.signals(matrix)
         true_slots = model.tables.slots([sample[i] for i in indices])
         records.append(blend.record(found, model.scores(found), true_slots))
     if not records:
@@ -65,8 +65,8 @@ def suspects(model: Blend, weights: Array, lessons: Sequence[Lesson]) -> list[Su
     judge = Blend(tables, model.names)
     judge.weights = weights
     found = []
-    for indices, batch in _left_out(model, lessons):
-        for i, chances in zip(indices, judge.chances(batch), strict=True):
+    for indices, matrix in _left_out(model, lessons):
+        for i, chances in zip(indices, judge.chances(matrix), strict=True):
             own, best = tables.slot_of[lessons[i].folder], int(chances.argmax())
             if best != own and tables.sizes[own] >= MIN_FOLDER:
                 odds = chances[best] / (chances[own] + NO_CHANCE) / folders
@@ -74,16 +74,16 @@ def suspects(model: Blend, weights: Array, lessons: Sequence[Lesson]) -> list[Su
     return sorted(found, key=lambda suspect: -suspect.strength)
 
 
-def _left_out(model: Blend, lessons: Sequence[Lesson]) -> Iterator[tuple[list[int], Batch]]:
-    """Indices of lessons and their batch. The model is without them until the next is asked for."""
+def _left_out(model: Blend, lessons: Sequence[Lesson]) -> Iterator[tuple[list[int], FeatureMatrix]]:
+    """Indices of lessons and their matrix. The model is without them until the next is asked for."""
     group_size = max(1, int(model.tables.size * LEFT_OUT_SHARE))
     for group in _groups(lessons, group_size):
         with model.tables.without([lessons[i] for i in group]):
             if not model.knows_enough:
                 continue
             indices = iter(group)
-            for batch in model.batches([lessons[i].features for i in group]):
-                yield list(islice(indices, batch.size)), batch
+            for matrix in model.batches([lessons[i].features for i in group]):
+                yield list(islice(indices, matrix.size)), matrix
 
 
 def _groups(lessons: Sequence[Lesson], size: int) -> list[list[int]]:

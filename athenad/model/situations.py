@@ -9,7 +9,7 @@ from athenad.domain.mail import FLAGGED, Heading, Trait
 from athenad.domain.moves.timing import Habit, Sampled, Situation, habit
 from athenad.domain.rules.named_folders import ConfiguredPaces
 from athenad.domain.rules.origins import origins
-from athenad.domain.rules.rulebook import Word
+from athenad.domain.rules.rulebook import Rulebook
 from athenad.domain.settings import Mode, Settings
 from athenad.model.attention import Attention
 from athenad.text.features import Features
@@ -26,7 +26,7 @@ def is_in_stay_in_inbox(heading: Heading, settings: Settings) -> bool:
 
 
 def by_the_owners_rules(
-    heading: Heading, to: Folder | None, settings: Settings, word: Word, paces: ConfiguredPaces, now: float
+    heading: Heading, to: Folder | None, settings: Settings, rulebook: Rulebook, paces: ConfiguredPaces, now: float
 ) -> Situation:
     """Of a message that arrives now and surely belongs in `to`: all but what the owner's habits say, which is slow."""
     return Situation(
@@ -35,7 +35,7 @@ def by_the_owners_rules(
         to=to.path if to else None,
         pace=paces.of(to.path) if to else None,
         is_bulk=heading.has(Trait.BULK),
-        hold=word.hold_on(heading),
+        hold=rulebook.hold_on(heading),
     )
 
 
@@ -45,12 +45,12 @@ class Situations:
     def __init__(
         self,
         settings: Settings,
-        word: Word,
+        rulebook: Rulebook,
         paces: ConfiguredPaces,
         attention: Attention,
         newest_in: Callable[[Folder], Iterable[Flagged]],
     ) -> None:
-        self._settings, self._word, self._paces = settings, word, paces
+        self._settings, self._rulebook, self._paces = settings, rulebook, paces
         self._attention, self._newest_in = attention, newest_in
         self._habits: dict[int, Habit] = {}  # by folder
 
@@ -63,7 +63,7 @@ class Situations:
 
     def on_arrival(self, heading: Heading, features: Features, to: Folder | None, now: float) -> Situation:
         """`to` is where it surely belongs."""
-        situation = by_the_owners_rules(heading, to, self._settings, self._word, self._paces, now)
+        situation = by_the_owners_rules(heading, to, self._settings, self._rulebook, self._paces, now)
         return self.with_habits(situation, heading, features, to)
 
     def with_habits(self, it: Situation, heading: Heading, features: Features, to: Folder | None) -> Situation:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from athenad.domain.errors import AthenaError, Disconnected
 from athenad.oauth.client import Client
-from athenad.oauth.endpoint import Denied, Token, Tokens, Word, ask, lasting
+from athenad.oauth.endpoint import Denied, Printable, Token, Tokens, ask, lasting
 
 SLOWER_SECONDS = 5  # RFC 8628, 3.5
 MIN_INTERVAL_SECONDS = 1
@@ -18,8 +18,8 @@ MAX_SECONDS = 86400
 
 class Code(BaseModel):
     device_code: Token
-    user_code: Word
-    verification_uri: Word
+    user_code: Printable
+    verification_uri: Printable
     expires_in: float = Field(gt=0, le=MAX_SECONDS)
     interval: float = Field(default=5, ge=0, le=MAX_SECONDS)
 

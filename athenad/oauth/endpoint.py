@@ -24,14 +24,14 @@ _TOO_OFTEN = "AADSTS50196"  # Microsoft throttles a client that repeats itself, 
 
 logging.getLogger("oauthlib").setLevel(logging.ERROR)  # its debug log quotes tokens
 
-Word = Annotated[str, Field(pattern=r"^[!-~]+$")]  # safe in a terminal, and in XOAUTH2's fields
-Token = Annotated[Word, Field(repr=False)]
+Printable = Annotated[str, Field(pattern=r"^[!-~]+$")]  # safe in a terminal, and in XOAUTH2's fields
+Token = Annotated[Printable, Field(repr=False)]
 Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class Tokens(BaseModel):
     access_token: Token
-    refresh_token: Word | None = Field(default=None, repr=False)
+    refresh_token: Printable | None = Field(default=None, repr=False)
 
 
 class _Error(BaseModel):

@@ -13,7 +13,7 @@ from athenad.domain.errors import AthenaError
 HOST = "127.0.0.1"  # not localhost, which may resolve elsewhere (RFC 8252, 8.3)
 
 
-class Listener(ThreadingTCPServer):
+class RedirectPage(ThreadingTCPServer):
     """Threads, because browsers open connections that they never use."""
 
     allow_reuse_address = daemon_threads = True
@@ -43,7 +43,7 @@ class Listener(ThreadingTCPServer):
 
 
 class _Page(BaseHTTPRequestHandler):
-    server: Listener
+    server: RedirectPage
 
     def do_GET(self) -> None:
         if not self.server.is_answer(self.path):

@@ -37,7 +37,7 @@ class FiledFrom(NamedTuple):
     messages: int
 
 
-class Fingerprint(NamedTuple):
+class LessonKey(NamedTuple):
     """What decides a lesson's counts, in any store."""
 
     identity: int
@@ -166,7 +166,7 @@ class LessonTable(LessonReader, Writable):
     def fingerprints(self) -> NDArray[np.int64]:
         """A row for every lesson, as in Fingerprint. There may be a million, which are too many for a list."""
         sql = "SELECT identity, folder, features_version FROM lessons JOIN messages ON id = message"
-        return np.fromiter(self._db.stream(sql), np.dtype((np.int64, len(Fingerprint._fields))))
+        return np.fromiter(self._db.stream(sql), np.dtype((np.int64, len(LessonKey._fields))))
 
     def change(self, *, add: Collection[Filing], remove: Collection[Filing]) -> None:
         """Those to remove must be lessons."""

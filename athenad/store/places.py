@@ -6,7 +6,7 @@ from typing import NamedTuple
 from athenad.domain.folders import Folder, Role
 from athenad.domain.folders.ownership import Holding
 from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, Marks, Place, Trait
-from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.text.authorship import Author
 
@@ -177,6 +177,6 @@ class PlaceTable(PlaceReader, Writable):
 
 def _is_from(origin: Origin) -> str:
     """As `Origin.of` tells it. It takes the origin's name."""
-    if origin.kind is Kind.SENDER:
+    if origin.kind is OriginKind.SENDER:
         return f"sender = ? AND list_id = '' AND NOT traits & {Trait.FORGED.value}"
     return "list_id = ? AND list_id != ''"  # spelled as in the partial index

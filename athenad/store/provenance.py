@@ -9,7 +9,7 @@ from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.moves.deliveries import Delivery
 from athenad.domain.moves.timing import Stay
 from athenad.domain.plan import Entry, Reason
-from athenad.domain.rules.owner_moves import Deed
+from athenad.domain.rules.owner_moves import OwnerMove
 from athenad.store.database import IN, Table, Writable
 from athenad.store.places import PRESENT
 from athenad.text import features
@@ -19,23 +19,26 @@ _NOWHERE = 0
 _RECENT_MESSAGES = 2000  # ids rise with time, so a day's mail is among the last
 
 
-class DeedReader(Table):
+class OwnerMoveReader(Table):
     """The owner's moves that nothing has been learned from yet."""
 
-    def all(self) -> list[Deed]:
+    def all(self) -> list[OwnerMove]:
         """Oldest first."""
-        return [Deed(*row) for row in self._read.rows("SELECT id, message, source, target, at FROM deeds ORDER BY id")]
+        return [
+            OwnerMove(*row)
+            for row in self._read.rows("SELECT id, message, source, target, at FROM owner_moves ORDER BY id")
+        ]
 
 
-class DeedTable(DeedReader, Writable):
+class OwnerMoveTable(OwnerMoveReader, Writable):
     def add(self, messages: Collection[int], source: int, target: int) -> None:
         rows = ((message, source, target) for message in messages)
-        self._db.each("INSERT INTO deeds (message, source, target) VALUES (?,?,?)", rows)
+        self._db.each("INSERT INTO owner_moves (message, source, target) VALUES (?,?,?)", rows)
 
     def add_moved(self, messages: Sequence[int], target: int) -> None:
         """Those of them that were last seen elsewhere."""
         self._db.run(
-            f"""INSERT INTO deeds (message, source, target)
+            f"""INSERT INTO owner_moves (message, source, target)
             SELECT id, last_folder, ? FROM messages WHERE last_folder != ? AND id {IN} ORDER BY date""",
             target,
             target,
@@ -43,13 +46,12 @@ class DeedTable(DeedReader, Writable):
         )
 
     def add_confirmed(self, messages: Sequence[int]) -> None:
-        sql = (
-            f"INSERT INTO deeds (message, source, target) SELECT id, guess, guess FROM messages WHERE guess AND id {IN}"
-        )
+        sql = f"""INSERT INTO owner_moves (message, source, target)
+            SELECT id, guess, guess FROM messages WHERE guess AND id {IN}"""
         self._db.run(sql, messages)
 
-    def remove(self, deeds: Sequence[int]) -> None:
-        self._db.run(f"DELETE FROM deeds WHERE id {IN}", deeds)
+    def remove(self, moves: Sequence[int]) -> None:
+        self._db.run(f"DELETE FROM owner_moves WHERE id {IN}", moves)
 
 
 class Taken(NamedTuple):
@@ -60,7 +62,7 @@ class Taken(NamedTuple):
     messages: int
 
 
-class TravelReader(Table):
+class ProvenanceReader(Table):
     """It has no table of its own: these are columns of `messages`."""
 
     def waiting(self, *, delivered_before: float = math.inf) -> list[int]:
@@ -122,7 +124,7 @@ class TravelReader(Table):
         return [Taken(*row) for row in rows]
 
 
-class TravelTable(TravelReader, Writable):
+class ProvenanceTable(ProvenanceReader, Writable):
     def turned_up(self, folder: Folder, *, arrivals: Sequence[int], older: Sequence[int]) -> None:
         """We did not put them there. `older` were in the folder before athenad was."""
         if folder.role is Role.ALL_MAIL or folder.is_ours:
@@ -136,14 +138,14 @@ class TravelTable(TravelReader, Writable):
             sql = f"UPDATE messages SET waiting_in = ?, last_folder = ? WHERE last_folder IS NULL AND id {IN}"
             self._db.run(sql, _NOWHERE, folder.id, [*arrivals, *older])
             return
-        DeedTable(self._db).add_moved(arrivals, folder.id)
+        OwnerMoveTable(self._db).add_moved(arrivals, folder.id)
         self._place(arrivals, folder, may_wait=folder.role is Role.WATCHED)
         self._place(older, folder, may_wait=False)
 
     def moved_by_us(self, entry: Entry, folder: Folder) -> None:
         message, reason = entry.message, entry.reason
-        if entry.is_the_owners_word:
-            DeedTable(self._db).add([message], entry.source, folder.id)
+        if entry.is_the_owners_choice:
+            OwnerMoveTable(self._db).add([message], entry.source, folder.id)
         waiting_in = folder.id if reason is Reason.UNSURE else _NOWHERE
         sql = "UPDATE messages SET waiting_in = ?, last_folder = ?, came_from = NULL WHERE id = ?"
         self._db.run(sql, waiting_in, folder.id, message)
@@ -172,7 +174,7 @@ class TravelTable(TravelReader, Writable):
     def forget_reading(self, message: int) -> None:
         self._db.run("UPDATE messages SET read_at = NULL WHERE id = ?", message)
 
-    def hold(self, messages: Sequence[int]) -> None:
+    def pin(self, messages: Sequence[int]) -> None:
         """They are never moved unasked again."""
         self._db.run(f"UPDATE messages SET waiting_in = ? WHERE id {IN}", _NOWHERE, messages)
 
@@ -198,12 +200,12 @@ class TravelTable(TravelReader, Writable):
 class DeliveryTable(Writable):
     def add(self, by_message: Iterable[tuple[int, Delivery]]) -> None:
         rows = ((message, *delivery) for message, delivery in by_message)
-        self._db.each("INSERT OR IGNORE INTO deliveries (message, route, at) VALUES (?,?,?)", rows)
+        self._db.each("INSERT OR IGNORE INTO deliveries (message, trace_hash, at) VALUES (?,?,?)", rows)
 
     def of(self, messages: Collection[int]) -> dict[int, list[Delivery]]:
         found = defaultdict(list)
         for message, *rest in self._read.rows(
-            f"SELECT message, route, at FROM deliveries WHERE message {IN}", messages
+            f"SELECT message, trace_hash, at FROM deliveries WHERE message {IN}", messages
         ):
             found[message].append(Delivery(*rest))
         return found

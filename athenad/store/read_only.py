@@ -8,7 +8,7 @@ from athenad.store.lessons import LessonReader, SizeCache
 from athenad.store.messages import MessageReader
 from athenad.store.notes import NoteReader
 from athenad.store.places import PlaceReader
-from athenad.store.provenance import DeedReader, TravelReader
+from athenad.store.provenance import OwnerMoveReader, ProvenanceReader
 from athenad.store.verdicts import VerdictReader
 from athenad.store.warnings import WarningReader
 
@@ -17,7 +17,7 @@ class ReadOnlyStore:
     """It has no method that writes, and its connection takes nothing but SELECT."""
 
     def __init__(self, read: Reader, folder_cache: FolderCache, size_cache: SizeCache) -> None:
-        self.deeds = DeedReader(read)
+        self.owner_moves = OwnerMoveReader(read)
         self.dismissals = DismissalReader(read)
         self.folders = FolderReader(read, folder_cache)
         self.journal = JournalReader(read)
@@ -25,6 +25,6 @@ class ReadOnlyStore:
         self.messages = MessageReader(read)
         self.notes = NoteReader(read)
         self.places = PlaceReader(read)
-        self.travels = TravelReader(read)
+        self.provenance = ProvenanceReader(read)
         self.verdicts = VerdictReader(read)
         self.warnings = WarningReader(read)

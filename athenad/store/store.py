@@ -8,7 +8,7 @@ from athenad.domain.clock import has_passed
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Status
 from athenad.domain.mail import DAY
-from athenad.domain.moves.deliveries import SECONDS
+from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
 from athenad.store.cards import CardTable, DismissalTable
@@ -20,7 +20,7 @@ from athenad.store.lessons import LessonTable
 from athenad.store.messages import MessageTable
 from athenad.store.notes import NoteTable
 from athenad.store.places import PlaceTable
-from athenad.store.provenance import DeedTable, DeliveryTable, TravelTable
+from athenad.store.provenance import DeliveryTable, OwnerMoveTable, ProvenanceTable
 from athenad.store.read_only import ReadOnlyStore
 from athenad.store.verdicts import VerdictTable
 from athenad.store.warnings import WarningTable
@@ -52,7 +52,7 @@ class Store:
             db.close()
             raise
         self.cards = CardTable(db)
-        self.deeds = DeedTable(db)
+        self.owner_moves = OwnerMoveTable(db)
         self.deliveries = DeliveryTable(db)
         self.dismissals = DismissalTable(db)
         self.first_release = FirstReleaseTable(db)
@@ -62,7 +62,7 @@ class Store:
         self.messages = MessageTable(db)
         self.notes = NoteTable(db)
         self.places = PlaceTable(db)
-        self.travels = TravelTable(db)
+        self.provenance = ProvenanceTable(db)
         self.verdicts = VerdictTable(db)
         self.warnings = WarningTable(db)
         self.read_only = ReadOnlyStore(db.read, self.folders.cache, self.lessons.cache)
@@ -95,23 +95,25 @@ class Store:
             self.lessons.mark_checked(plan.checked, now)
             self.verdicts.save(plan.verdicts, now)
             self.verdicts.save_departures(plan.departures)
-            self.deeds.remove(plan.heard)
-            self.deeds.add_confirmed(plan.confirmed)
+            self.owner_moves.remove(plan.settled_owner_moves)
+            self.owner_moves.add_confirmed(plan.confirmed)
             self.lessons.confirm(plan.confirmed)
             self.verdicts.set_tags(plan.tags, now)
-            self.hold(plan.held)
+            self.pin(plan.pinned)
             self.dismissals.update(plan.dismissals)
             self.cards.set_states(plan.card_states, now)
             self.notes.update(plan.notes)
 
-    def hold(self, messages: Sequence[int]) -> None:
+    def pin(self, messages: Sequence[int]) -> None:
         """They are never moved unasked, even if that was planned already."""
         if messages:
-            self.travels.hold(messages)
+            self.provenance.pin(messages)
             self.verdicts.forget_departures(messages)
             self.journal.cancel_unasked(messages)
-            seconds = self.notes.all(SECONDS)
-            self.notes.update({SECONDS.of(m): replace(seconds[m], is_held=True) for m in seconds.keys() & messages})
+            seconds = self.notes.all(SECOND_DELIVERIES)
+            self.notes.update(
+                {SECOND_DELIVERIES.of(m): replace(seconds[m], is_pinned=True) for m in seconds.keys() & messages}
+            )
 
     def forget(self, gone_before: float) -> None:
         """Messages, folders and cards that have been gone that long, with all that belonged to them."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection
 
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.store.database import Table, Writable
 
 log = logging.getLogger(__name__)
@@ -11,35 +11,35 @@ log = logging.getLogger(__name__)
 
 class WarningReader(Table):
     def all(self) -> dict[Cause, str]:
-        rows = self._read.rows("SELECT topic, folder, path, text FROM warnings ORDER BY topic, folder, path")
-        return {Cause(Topic(topic), folder or None, path): text for topic, folder, path, text in rows}
+        rows = self._read.rows("SELECT kind, folder, path, text FROM warnings ORDER BY kind, folder, path")
+        return {Cause(WarningKind(kind), folder or None, path): text for kind, folder, path, text in rows}
 
-    def causes(self, topic: Topic) -> set[Cause]:
-        return {cause for cause in self.all() if cause.topic is topic}
+    def causes(self, kind: WarningKind) -> set[Cause]:
+        return {cause for cause in self.all() if cause.kind is kind}
 
 
 class WarningTable(WarningReader, Writable):
     def show(self, cause: Cause, text: str, *, logged: bool = True) -> None:
         """It is logged only when it is new."""
         if self.all().get(cause) != text:
-            sql = "INSERT OR REPLACE INTO warnings (topic, folder, path, text) VALUES (?, ifnull(?, 0), ?, ?)"
+            sql = "INSERT OR REPLACE INTO warnings (kind, folder, path, text) VALUES (?, ifnull(?, 0), ?, ?)"
             self._db.run(sql, *cause, text)
             if logged:
                 log.warning("%s", text)
 
-    def update(self, topic: Topic, text: str, *, applies: bool) -> None:
+    def update(self, kind: WarningKind, text: str, *, applies: bool) -> None:
         if applies:
-            self.show(Cause(topic), text)
+            self.show(Cause(kind), text)
         else:
-            self.clear(topic)
+            self.clear(kind)
 
     def withdraw(self, cause: Cause) -> None:
         if cause in self.all():
-            self._db.run("DELETE FROM warnings WHERE topic = ? AND folder = ifnull(?, 0) AND path = ?", *cause)
+            self._db.run("DELETE FROM warnings WHERE kind = ? AND folder = ifnull(?, 0) AND path = ?", *cause)
 
-    def clear(self, topic: Topic, *, keeping: Collection[Cause] = ()) -> None:
+    def clear(self, kind: WarningKind, *, keeping: Collection[Cause] = ()) -> None:
         """Whoever warns names the causes that are left, so that no warning waits for one success to remove it."""
-        for cause in self.causes(topic).difference(keeping):
+        for cause in self.causes(kind).difference(keeping):
             self.withdraw(cause)
 
     def drop_of_folder(self, folder: int) -> None:

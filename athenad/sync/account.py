@@ -9,7 +9,7 @@ from typing import NamedTuple
 from athenad.config.schema import Config
 from athenad.domain.folders import INBOX, SMALL_FOLDER, UNSORTED, Folder, Role, Status, ownership
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, SYNC_PROGRESS, SyncProgress
-from athenad.domain.warnings import Topic
+from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Footprint, Listing, Server
 from athenad.store.store import Store
 from athenad.sync.arrivals import CLIENTS_MOVE_SECONDS
@@ -93,7 +93,7 @@ class Sync:
             or footprint.has_changed_folders
             or self._folders.arrivals.has_doubts
             or self._server.quirks.folders_are_labels  # then every change is also one in All Mail
-            or any(refusals.refusals(path) and not refusals.holds(path, now) for path in unread)
+            or any(refusals.refusals(path) and not refusals.delays(path, now) for path in unread)
         )
         return None if needs_all or len(paths) > MAX_GLANCED else paths
 
@@ -140,7 +140,7 @@ class Sync:
             if (refusal := listing[folder.path].refusal) and refusal.is_temporary:
                 self._folders.skip(run, folder, refusal)
         run.total = sum(status.messages for folder, status in shown.items() if folder.role is not Role.ATHENA)
-        refused = {cause.folder for cause in self._store.warnings.causes(Topic.FOLDER_UNREADABLE)}
+        refused = {cause.folder for cause in self._store.warnings.causes(WarningKind.FOLDER_UNREADABLE)}
         refused |= self._store.notes.all(UNAVAILABLE_SINCE).keys()
         return {
             folder: status
@@ -158,7 +158,9 @@ class Sync:
     def _follow(self, run: Run, roles: dict[str, Role]) -> bool:
         changed = follow(self.listing, roles, self._server, self._store, run.now)
         enclosed = [path for path, role in roles.items() if role is Role.ENCLOSED]
-        self._store.warnings.update(Topic.ENCLOSED, ownership.warning(enclosed, self._layout), applies=bool(enclosed))
+        self._store.warnings.update(
+            WarningKind.ENCLOSED, ownership.warning(enclosed, self._layout), applies=bool(enclosed)
+        )
         return changed
 
     def _may_have_changed(self, folder: Folder, status: Status, *, routinely: bool) -> bool:

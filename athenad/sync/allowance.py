@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Note
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
 
@@ -38,13 +38,13 @@ class Allowance:
         if self.share_used(now) <= 1:
             return False
         text = f"{self._server.quirks.provider}'s daily download allowance is used up. The sync goes on tomorrow."
-        self._store.warnings.show(Cause(Topic.ALLOWANCE_SPENT), text)
+        self._store.warnings.show(Cause(WarningKind.ALLOWANCE_SPENT), text)
         return True
 
     def withdraw_warning_if_renewed(self, now: float) -> None:
         daily_bytes = self._server.quirks.daily_bytes
         if daily_bytes is None or self._stored_size(now) <= daily_bytes:
-            self._store.warnings.clear(Topic.ALLOWANCE_SPENT)
+            self._store.warnings.clear(WarningKind.ALLOWANCE_SPENT)
 
     def _stored_size(self, now: float) -> int:
         downloaded = self._store.notes.get(DOWNLOADED)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import DELETED, SEEN
-from athenad.domain.moves.deliveries import SECONDS, Again, Delivery, Seconds, is_again
+from athenad.domain.moves.deliveries import SECOND_DELIVERIES, Again, Delivery, SecondDeliveries, is_again
 from athenad.store.store import Store
 
 CLIENTS_MOVE_SECONDS = 15
@@ -42,9 +42,11 @@ class Arrivals:
         doubts = self._doubts_among(new, folder, now)
         self._doubts += doubts
         doubted = {doubt.arrival for doubt in doubts}
-        self._store.travels.turned_up(folder, arrivals=[one.message for one in new if one not in doubted], older=older)
+        self._store.provenance.turned_up(
+            folder, arrivals=[one.message for one in new if one not in doubted], older=older
+        )
         if folder.role in UNSORTED:
-            self._store.travels.seen_read([one.message for one in present if one.flags & SEEN], now)
+            self._store.provenance.seen_read([one.message for one in present if one.flags & SEEN], now)
         self._store.deliveries.add((one.message, one.delivery) for one in present if one.delivery)
 
     def note_departures(self, folder: Folder, messages: Collection[int]) -> None:
@@ -53,8 +55,8 @@ class Arrivals:
         if messages and folder.role is Role.WATCHED:
             for all_mail in self._store.folders.all().having(Role.ALL_MAIL):
                 with self._store.db.transaction():
-                    self._store.deeds.add(messages, folder.id, all_mail.id)
-                    self._store.hold(list(messages))
+                    self._store.owner_moves.add(messages, folder.id, all_mail.id)
+                    self._store.pin(list(messages))
 
     @property
     def has_doubts(self) -> bool:
@@ -72,7 +74,7 @@ class Arrivals:
                 if again is Again.SURELY or self._is_one_copy_more(arrival.message):
                     self._delivered_again(folder, arrival, now)
                 else:
-                    self._store.travels.turned_up(folder, arrivals=[arrival.message], older=[])
+                    self._store.provenance.turned_up(folder, arrivals=[arrival.message], older=[])
         self._lost_a_copy &= {doubt.arrival.message for doubt in self._doubts}
         self._is_watching = True
         return bool(ripe)
@@ -86,7 +88,7 @@ class Arrivals:
         """A folder that is being read afresh has no news. Where folders are labels, deliveries are merged."""
         if folder.role is not Role.WATCHED or not folder.has_been_read or self._folders_are_labels:
             return []
-        first_seen = self._store.travels.first_seen([one.message for one in new if not one.flags])
+        first_seen = self._store.provenance.first_seen([one.message for one in new if not one.flags])
         earlier = self._store.deliveries.of(list(first_seen))
         judged = (
             _Doubt(folder.id, one, is_again(one.delivery, earlier[one.message], first_seen[one.message]), now)
@@ -104,11 +106,11 @@ class Arrivals:
         others = [place for place in copies if (place.folder, place.uid) != (folder.id, arrival.uid)]
         roles = {store.folders.all().by_id[place.folder].role for place in others}
         if Role.CLASS in roles or store.journal.under_way([message]):
-            earlier = store.notes.get(SECONDS.of(message))
-            uids = earlier.uids if earlier and earlier.folder == folder.id and not earlier.is_held else ()
-            store.notes.set(SECONDS.of(message), Seconds(folder.id, (*uids, arrival.uid), now))
-            store.travels.forget_reading(message)
+            earlier = store.notes.get(SECOND_DELIVERIES.of(message))
+            uids = earlier.uids if earlier and earlier.folder == folder.id and not earlier.is_pinned else ()
+            store.notes.set(SECOND_DELIVERIES.of(message), SecondDeliveries(folder.id, (*uids, arrival.uid), now))
+            store.provenance.forget_reading(message)
         elif Role.WATCHED not in roles:  # else it shares the lot of the one beside it
-            store.travels.start_afresh(message, folder, now)
+            store.provenance.start_afresh(message, folder, now)
             store.verdicts.forget_unless_corrected(message)
         store.verdicts.tag_again(message)

@@ -12,7 +12,7 @@ from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.settings import Mode
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
-from athenad.domain.warnings import Cause, Topic
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
@@ -95,7 +95,7 @@ class ChangedFolders:
 
     def ask_again_for_withheld(self, run: Run) -> None:
         """Soon at first, since a refusal often passes, and then ever less often."""
-        if not self.refusals.holds(_WITHHELD, run.now) and (withheld := self._withheld()):
+        if not self.refusals.delays(_WITHHELD, run.now) and (withheld := self._withheld()):
             self._download(run, withheld)
         if self._withheld():
             self.refusals.start(_WITHHELD, run.now)
@@ -141,7 +141,7 @@ class ChangedFolders:
             self.skip(run, folder, backlog.wanted.refusal)
         elif not backlog.wanted.uids:
             del self._backlogs[folder.id]
-            self._store.warnings.withdraw(Cause(Topic.FOLDER_UNREADABLE, folder.id))
+            self._store.warnings.withdraw(Cause(WarningKind.FOLDER_UNREADABLE, folder.id))
             self._store.notes.set(UNAVAILABLE_SINCE.of(folder.id), None)
             self.refusals.end(folder.path)
             run.unread.discard(folder.path)
@@ -156,7 +156,7 @@ class ChangedFolders:
         self._store.notes.set(note, (self._store.notes.get(note) or run.now) if refusal.is_temporary else None)
         if folder.role is not Role.SHARED:  # it is often shared only to be listed or posted to
             text = f"Cannot read {folder.path}: {refusal} It is skipped for now."
-            self._store.warnings.show(Cause(Topic.FOLDER_UNREADABLE, folder.id), text)
+            self._store.warnings.show(Cause(WarningKind.FOLDER_UNREADABLE, folder.id), text)
 
     def _download(self, run: Run, wanted: Sequence[Wanted]) -> None:
         for saved in self._downloader.run(wanted, lambda folder: self._may_download(run, folder), run.parser, run.now):
@@ -182,7 +182,7 @@ class ChangedFolders:
             self.refusals.end(_WITHHELD)  # it must not inherit the long wait of an older one
             self.refusals.start(_WITHHELD, run.now)
         if backlog and folder.role in UNSORTED:  # what the owner has moved out and back stays
-            self._store.hold(list(backlog.departed.intersection(messages)))
+            self._store.pin(list(backlog.departed.intersection(messages)))
         if saved.had_known_mail and not self._server.can("CONDSTORE"):
             self._distrust_other_copies(run, messages, folder)
 

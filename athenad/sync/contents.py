@@ -100,8 +100,8 @@ def _note_reading(store: Store, folder: Folder, reflagged: dict[int, Marks], mod
         return bool(was & SEEN and not is_now & SEEN) or (looks_untouched and mode is not Mode.TIDY)
 
     read = [uid for uid, marks in reflagged.items() if marks.flags & SEEN]
-    store.travels.seen_read(store.places.messages_at(folder.id, read), now)
-    store.hold(list(store.places.messages_at(folder.id, list(filter(is_unmarked_again, before)))))
+    store.provenance.seen_read(store.places.messages_at(folder.id, read), now)
+    store.pin(list(store.places.messages_at(folder.id, list(filter(is_unmarked_again, before)))))
 
 
 def _was_made_anew(folder: Folder, status: Status, scan: Scan, anchor: Anchor | None) -> bool:

@@ -12,17 +12,17 @@ from athenad.imap.server import Server
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.sync.arrivals import Arrivals
-from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Quarantine, Wanted
+from athenad.sync.fetching import Chunk, Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.placing import Placer, Saved
 from athenad.sync.second_core import Parser, Reads
 
 QUARANTINES = Notes[int, Quarantine]("quarantine", Quarantine, Owner.FOLDER)
-MAX_UNSAVED = 4  # batches
+MAX_UNSAVED = 4  # chunks
 IDS_AT_ONCE = 4096
 
 
 class _Unsaved(NamedTuple):
-    batch: Batch
+    chunk: Chunk
     reads: Future[Reads]
 
 
@@ -32,7 +32,7 @@ class Downloader:
         self._fetcher = Fetcher(server, store, QUARANTINES)
 
     def run(self, wanted: Sequence[Wanted], may_go_on: MayGoOn, parser: Parser, now: float) -> Iterator[Saved]:
-        """Saves a batch at a time, so that an interrupted sync resumes."""
+        """Saves a chunk at a time, so that an interrupted sync resumes."""
         if not self._server.quirks.id_item:
             yield from self._download(wanted, may_go_on, parser, now)
             return
@@ -54,7 +54,7 @@ class Downloader:
         asked = len(unknown.uids)
 
         def may_fetch(folder: Folder) -> bool:
-            """Its first batch goes however long the ids took."""
+            """Its first chunk goes however long the ids took."""
             return len(unknown.uids) == asked or may_go_on(folder)
 
         yield from self._download([unknown], may_fetch, parser, now)
@@ -71,12 +71,12 @@ class Downloader:
         unsaved: deque[_Unsaved] = deque()
 
         def save_oldest() -> Saved:
-            batch, reads = unsaved.popleft()
-            return Placer(self._store, self._arrivals, batch.folder, now).save(batch, reads.result())
+            chunk, reads = unsaved.popleft()
+            return Placer(self._store, self._arrivals, chunk.folder, now).save(chunk, reads.result())
 
         try:
-            for batch in self._fetcher.batches(wanted, may_go_on):
-                unsaved.append(_Unsaved(batch, parser.submit(batch.raw, now)))
+            for chunk in self._fetcher.chunks(wanted, may_go_on):
+                unsaved.append(_Unsaved(chunk, parser.submit(chunk.raw, now)))
                 while unsaved and (unsaved[0].reads.done() or len(unsaved) > MAX_UNSAVED):
                     yield save_oldest()
         except Disconnected:

@@ -12,26 +12,26 @@ from athenad.domain.notes import Notes
 from athenad.imap import stream
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
-from athenad.imap.stream import Answer, Request
+from athenad.imap.stream import Answer, FetchRequest
 from athenad.store.places import Problem
 from athenad.store.store import Store
 from athenad.text.worker import Raw
 
 # Downloads start small, so that the first mail is in the store soon, and double from there.
-FIRST_BATCH, LARGEST_BATCH = 64, 512
+FIRST_CHUNK, LARGEST_CHUNK = 64, 512
 MAX_PROBES = 3
 
 NOT_GIVEN = "the server would not give it"
 HUNG_UP = "the server hangs up when it is asked for"
 
-MayGoOn = Callable[[Folder], bool]  # is asked before each batch
+MayGoOn = Callable[[Folder], bool]  # is asked before each chunk
 
 STRIKES_TO_GIVE_UP = 3
 
 
 @dataclass(frozen=True)
 class Quarantine:
-    """Some servers hang up on a damaged message. After a hang-up, its batch is fetched one message at a time."""
+    """Some servers hang up on a damaged message. After a hang-up, its chunk is fetched one message at a time."""
 
     suspects: tuple[int, ...] = ()  # UIDs, in the order that they are tried
     strikes: int = 0  # how often the server hung up on the first of them alone
@@ -48,11 +48,11 @@ class Quarantine:
     def past_first(self) -> "Quarantine":
         return Quarantine(self.suspects[1:])
 
-    def hung_up_on(self, batch: Sequence[int]) -> "Quarantine":
-        """That was the first suspect if there is one, and otherwise any of the batch."""
+    def hung_up_on(self, chunk: Sequence[int]) -> "Quarantine":
+        """That was the first suspect if there is one, and otherwise any of the chunk."""
         if self.suspects:
             return Quarantine(self.suspects, self.strikes + 1)
-        return Quarantine(tuple(batch))
+        return Quarantine(tuple(chunk))
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Wanted:
     refusal: Refused | None = None  # of the whole folder, which ends its downloads
 
 
-class Batch(NamedTuple):
+class Chunk(NamedTuple):
     folder: Folder
     given: dict[int, Fetched]
     withheld: dict[int, str]  # why, by UID
@@ -82,12 +82,12 @@ class Fetcher:
 
     def __init__(self, server: Server, store: Store, quarantines: Notes[int, Quarantine]) -> None:
         self._server, self._store, self._quarantines = server, store, quarantines
-        self._batch_size = FIRST_BATCH
-        self._under_way: Request | None = None
-        self._last_given: Request | None = None  # one message
+        self._chunk_size = FIRST_CHUNK
+        self._under_way: FetchRequest | None = None
+        self._last_given: FetchRequest | None = None  # one message
 
-    def batches(self, wanted: Sequence[Wanted], may_go_on: MayGoOn) -> Iterator[Batch]:
-        """Whatever it takes from the `wanted` is in a batch, unless its folder is refused. Send no other command."""
+    def chunks(self, wanted: Sequence[Wanted], may_go_on: MayGoOn) -> Iterator[Chunk]:
+        """Whatever it takes from the `wanted` is in a chunk, unless its folder is refused. Send no other command."""
         for one in wanted:
             yield from self._suspects(one, may_go_on)
         while True:
@@ -97,53 +97,57 @@ class Fetcher:
                 return
             yield from self._narrow_down(refused, wanted)
 
-    def _requests(self, wanted: Sequence[Wanted], may_go_on: MayGoOn, *, until_any: list[Answer]) -> Iterator[Request]:
+    def _requests(
+        self, wanted: Sequence[Wanted], may_go_on: MayGoOn, *, until_any: list[Answer]
+    ) -> Iterator[FetchRequest]:
         for one in wanted:
             while one.uids and not one.refusal and not until_any and may_go_on(one.folder):
-                batch = one.uids[-self._batch_size :]
-                del one.uids[-self._batch_size :]
-                if len(batch) == self._batch_size:
-                    self._batch_size = min(2 * self._batch_size, LARGEST_BATCH)
-                yield Request(one.folder, batch[::-1])
+                chunk = one.uids[-self._chunk_size :]
+                del one.uids[-self._chunk_size :]
+                if len(chunk) == self._chunk_size:
+                    self._chunk_size = min(2 * self._chunk_size, LARGEST_CHUNK)
+                yield FetchRequest(one.folder, chunk[::-1])
 
-    def _round(self, requests: Iterator[Request], wanted: Sequence[Wanted], refused: list[Answer]) -> Iterator[Batch]:
+    def _round(
+        self, requests: Iterator[FetchRequest], wanted: Sequence[Wanted], refused: list[Answer]
+    ) -> Iterator[Chunk]:
         """Adds to `refused` the answers that left messages out with a refusal."""
-        with self._blaming_the_batch():
+        with self._blaming_the_chunk():
             for answer in stream.answers(self._server, map(self._noted, requests)):
                 folder, missing = answer.request.folder, _missing(answer)
                 if answer.folders_refusal:
                     _give_up_on(folder, answer.folders_refusal, wanted)
                     continue
                 if answer.given:
-                    self._last_given = Request(folder, [min(answer.given)])
+                    self._last_given = FetchRequest(folder, [min(answer.given)])
                 if missing and answer.refusal:
                     refused.append(answer)
-                yield Batch(folder, answer.given, {} if answer.refusal else dict.fromkeys(missing, NOT_GIVEN))
+                yield Chunk(folder, answer.given, {} if answer.refusal else dict.fromkeys(missing, NOT_GIVEN))
 
-    def _narrow_down(self, refused: list[Answer], wanted: Sequence[Wanted]) -> Iterator[Batch]:
-        """A server may give up on a batch at its first bad message, so what is missing is asked for in halves."""
+    def _narrow_down(self, refused: list[Answer], wanted: Sequence[Wanted]) -> Iterator[Chunk]:
+        """A server may give up on a chunk at its first bad message, so what is missing is asked for in halves."""
         is_second_try = False
         while refused:
             if not (self._gives_other_mail(refused[0].refusal) or self._gives_any_of(refused[0])):
                 for answer in refused:
                     _give_up_on(answer.request.folder, answer.refusal, wanted)
                 return
-            requests: list[Request] = []
+            requests: list[FetchRequest] = []
             for answer in refused:
                 folder, missing = answer.request.folder, _missing(answer)
                 if len(answer.request.uids) > 1 or not is_second_try:
-                    requests += [Request(folder, half) for half in _halves(missing)]
+                    requests += [FetchRequest(folder, half) for half in _halves(missing)]
                 elif folder.role is Role.ATHENA:  # to pass over a card would be to take it for dismissed
                     _give_up_on(folder, answer.refusal, wanted)
                 else:
-                    yield Batch(folder, {}, dict.fromkeys(missing, f"{NOT_GIVEN}: {answer.refusal}".rstrip(".")))
+                    yield Chunk(folder, {}, dict.fromkeys(missing, f"{NOT_GIVEN}: {answer.refusal}".rstrip(".")))
             refused, is_second_try = [], True
             yield from self._round(iter(requests), wanted, refused)
 
     def _gives_other_mail(self, refusal: Refused | None = None) -> bool:
         """False if there is none to try. If it refuses that too, no message is to blame, and it is time to back off."""
         anchors = ((folder, self._store.places.anchor(folder.id)) for folder in self._store.folders.all())
-        given_once = (Request(folder, [anchor.uid]) for folder, anchor in anchors if anchor)
+        given_once = (FetchRequest(folder, [anchor.uid]) for folder, anchor in anchors if anchor)
         refusals: list[Refused] = []
         for probe in islice(chain(filter(None, [self._last_given]), given_once), MAX_PROBES):
             answer = stream.answer(self._server, probe)
@@ -158,12 +162,12 @@ class Fetcher:
         """For when no message is known to be good yet."""
         missing = _missing(refused)
         for uid in dict.fromkeys((missing[0], missing[len(missing) // 2], missing[-1])):
-            if stream.answer(self._server, probe := Request(refused.request.folder, [uid])).given:
+            if stream.answer(self._server, probe := FetchRequest(refused.request.folder, [uid])).given:
                 self._last_given = probe
                 return True
         return False
 
-    def _suspects(self, wanted: Wanted, may_go_on: MayGoOn) -> Iterator[Batch]:
+    def _suspects(self, wanted: Wanted, may_go_on: MayGoOn) -> Iterator[Chunk]:
         """One at a time, until it is clear which of them makes the server hang up."""
         folder, note = wanted.folder, self._quarantines.of(wanted.folder.id)
         if (stored := self._store.notes.get(note)) is None:
@@ -177,20 +181,20 @@ class Fetcher:
                 self._gives_other_mail()
             uid = wanted.uids.pop()
             if quarantine.gives_up_on_first:
-                yield Batch(folder, {}, {uid: HUNG_UP})
+                yield Chunk(folder, {}, {uid: HUNG_UP})
             else:
                 refused: list[Answer] = []
-                yield from self._round(iter([Request(folder, [uid])]), [wanted], refused)
+                yield from self._round(iter([FetchRequest(folder, [uid])]), [wanted], refused)
                 yield from self._narrow_down(refused, [wanted])
             quarantine = quarantine.past_first()
         self._store.notes.set(note, quarantine if quarantine.suspects else None)
 
-    def _noted(self, request: Request) -> Request:
+    def _noted(self, request: FetchRequest) -> FetchRequest:
         self._under_way = request
         return request
 
     @contextmanager
-    def _blaming_the_batch(self) -> Iterator[None]:
+    def _blaming_the_chunk(self) -> Iterator[None]:
         try:
             yield
         except Disconnected as error:

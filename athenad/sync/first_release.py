@@ -15,7 +15,7 @@ from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
-from athenad.sync.fetching import Batch, Fetcher, Wanted
+from athenad.sync.fetching import Chunk, Fetcher, Wanted
 from athenad.sync.reread import MESSAGES_PER_SLICE, QUARANTINES, Renew, readings_of
 from athenad.text.first_release import old_card_identity, old_identities, resembles
 from athenad.text.worker import Read
@@ -23,11 +23,11 @@ from athenad.text.worker import Read
 log = logging.getLogger(__name__)
 
 
-def identify_downloaded(store: Store, batch: Batch, reads: Sequence[Read | Unreadable]) -> None:
+def identify_downloaded(store: Store, chunk: Chunk, reads: Sequence[Read | Unreadable]) -> None:
     """Lets the sync recognise old mail and cards that have moved, or that have new UIDs."""
     old = store.first_release
     has_old_messages = old.has_old_messages()
-    for fetched, read in zip(batch.given.values(), reads, strict=True):
+    for fetched, read in zip(chunk.given.values(), reads, strict=True):
         if isinstance(read, Unreadable):
             continue
         mail = read.mail
@@ -59,7 +59,7 @@ class Upgrade:
 
     def refused(self, now: float) -> list[str]:
         """The folders that it could not read, and does not wait for."""
-        return self._refusals.held(now)
+        return self._refusals.delayed(now)
 
     def go_on(self, unread: Collection[str], now: float, *, complete: bool) -> bool:
         """Takes what a sync has just said. Returns whether it read any mail, which calls for another."""
@@ -85,9 +85,9 @@ class Upgrade:
                 self._hand_to_the_sync(folder, message_at)
                 continue
             wanted = Wanted(folder, sorted(message_at))
-            for batch in self._fetcher.batches([wanted], lambda _: True):
-                asked = {uid: message_at[uid] for uid in [*batch.given, *batch.withheld]}
-                self._check(folder, asked, readings_of(batch, now), now)
+            for chunk in self._fetcher.chunks([wanted], lambda _: True):
+                asked = {uid: message_at[uid] for uid in [*chunk.given, *chunk.withheld]}
+                self._check(folder, asked, readings_of(chunk, now), now)
             if wanted.refusal:
                 self._refusals.start(folder.path, now)
                 return
@@ -107,7 +107,7 @@ class Upgrade:
             exact = {uid for uid, reading in readings.items() if known.get(reading.mail.identity) == message_at[uid]}
             # Whether the owner put one of the others there is no longer known, so they stay.
             others = messages.add([one for one in readings.values() if one.mail.identity not in known], now)
-            self._store.hold(list(others.values()))
+            self._store.pin(list(others.values()))
             self._hand_to_the_sync(folder, {uid: message for uid, message in message_at.items() if uid not in exact})
         self._renew({message_at[uid]: readings[uid] for uid in exact})
 
@@ -126,8 +126,8 @@ class Upgrade:
         for number in {card.folder for card in cards}:
             token_at = {card.uid: card.token for card in cards if card.folder == number}
             wanted = Wanted(self._store.folders.all().by_id[number], sorted(token_at))
-            for batch in self._fetcher.batches([wanted], lambda _: True):
-                for uid, reading in readings_of(batch, now).items():
+            for chunk in self._fetcher.chunks([wanted], lambda _: True):
+                for uid, reading in readings_of(chunk, now).items():
                     if reading.mail.token == token_at[uid]:
                         self._old.identify_card(token_at[uid], reading.mail.identity)
 

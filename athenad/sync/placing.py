@@ -14,7 +14,7 @@ from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
-from athenad.sync.fetching import Batch
+from athenad.sync.fetching import Chunk
 from athenad.sync.second_core import Reads
 from athenad.text.identity import trace_hash
 
@@ -33,12 +33,12 @@ class Placer:
     def __init__(self, store: Store, arrivals: Arrivals, folder: Folder, now: float) -> None:
         self._store, self._arrivals, self._folder, self._now = store, arrivals, folder, now
 
-    def save(self, batch: Batch, reads: Reads) -> Saved:
-        found = [self._skipped(Fetched(uid, Marks()), why) for uid, why in batch.withheld.items()]
+    def save(self, chunk: Chunk, reads: Reads) -> Saved:
+        found = [self._skipped(Fetched(uid, Marks()), why) for uid, why in chunk.withheld.items()]
         mail: dict[int, Reading] = {}  # by UID
         with self._store.db.transaction():
-            first_release.identify_downloaded(self._store, batch, reads)
-            for fetched, read in zip(batch.given.values(), reads, strict=True):
+            first_release.identify_downloaded(self._store, chunk, reads)
+            for fetched, read in zip(chunk.given.values(), reads, strict=True):
                 if isinstance(read, Unreadable):
                     found.append(self._skipped(fetched, str(read)))
                 elif self._store.cards.recognise(read.mail, self._folder):
@@ -47,8 +47,8 @@ class Placer:
                     mail[fetched.uid] = Reading(read.mail, read.features, fetched.server_id)
             known = self._store.messages.by_identity([one.mail.identity for one in mail.values()])
             ids = self._only_kept(known) if self._folder.role is Role.SHARED else self._remember(mail.values(), known)
-            found += [Found(uid, batch.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
-            self.place(found, batch.given)
+            found += [Found(uid, chunk.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
+            self.place(found, chunk.given)
         return Saved(self._folder, found, had_known_mail=bool(known))
 
     def _skipped(self, fetched: Fetched, problem: str) -> Found:

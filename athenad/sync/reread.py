@@ -14,7 +14,7 @@ from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
-from athenad.sync.fetching import Batch, Fetcher, MayGoOn, Quarantine, Wanted
+from athenad.sync.fetching import Chunk, Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.folders import by_urgency
 from athenad.text.worker import Read, read_all
 
@@ -79,21 +79,21 @@ class Rereader:
     def _fetch(
         self, folder: Folder, uids: Collection[int], may_go_on: MayGoOn, now: float
     ) -> Iterator[dict[int, Reading]]:
-        """By UID. In batches, so that a hang-up loses only one."""
+        """By UID. In chunks, so that a hang-up loses only one."""
         note = WITHHELD.of(folder.id)
         withheld = self._store.notes.get(note)
         if withheld is None or has_passed(DAY, since=withheld.since, now=now):
             withheld = Withheld(frozenset(), now)
-        for batch in self._fetcher.batches([Wanted(folder, sorted(set(uids) - withheld.uids))], may_go_on):
-            withheld = Withheld(withheld.uids.union(batch.withheld), withheld.since)
+        for chunk in self._fetcher.chunks([Wanted(folder, sorted(set(uids) - withheld.uids))], may_go_on):
+            withheld = Withheld(withheld.uids.union(chunk.withheld), withheld.since)
             self._store.notes.set(note, withheld if withheld.uids else None)
-            yield readings_of(batch, now)
+            yield readings_of(chunk, now)
 
     def _has_used_its_share(self, now: float) -> bool:
         return self._allowance.share_used(now) >= ALLOWANCE_SHARE
 
 
-def readings_of(batch: Batch, now: float) -> dict[int, Reading]:
+def readings_of(chunk: Chunk, now: float) -> dict[int, Reading]:
     """By UID, of those that can be parsed."""
-    reads = zip(batch.given.values(), read_all(batch.raw, now), strict=True)
+    reads = zip(chunk.given.values(), read_all(chunk.raw, now), strict=True)
     return {one.uid: Reading(*read, one.server_id) for one, read in reads if isinstance(read, Read)}

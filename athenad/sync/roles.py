@@ -12,7 +12,7 @@ from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
 from athenad.text import authorship
-from athenad.text.authorship import AUTHORS_A_FOLDER, LETTERS_A_FOLDER, Identities, Letter
+from athenad.text.authorship import AUTHORS_A_FOLDER, LETTERS_A_FOLDER, Authored, Identities
 
 GROWTH = 1.1  # of the mailbox, after which it asks again who the owner is
 
@@ -117,9 +117,9 @@ class Roles:
             self._store.notes.set(OWN_ADDRESSES, self._identities.addresses)
         return self._identities
 
-    def _sample(self, folder: Folder) -> list[Letter]:
+    def _sample(self, folder: Folder) -> list[Authored]:
         authors = self._store.places.newest_authors(folder.id, LETTERS_A_FOLDER)
-        return [Letter(authors[message], one) for message, one in self._store.messages.features(authors).items()]
+        return [Authored(authors[message], one) for message, one in self._store.messages.features(authors).items()]
 
     def _extent(self) -> _Extent:
         read = [

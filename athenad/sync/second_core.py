@@ -15,7 +15,7 @@ from athenad.domain.errors import Unreadable
 from athenad.text.worker import Raw, Read, read_all
 
 WORTH_A_PROCESS = 1000  # messages
-MAX_WAITING = 2  # batches; then this process reads the next itself
+MAX_WAITING = 2  # chunks; then this process reads the next itself
 PIPE_BYTES = 1024 * 1024  # each time that a pipe is full, our thread waits for the interpreter's lock
 
 _SERVE = "from athenad.text.worker import serve; serve()"

@@ -27,7 +27,7 @@ class Author(NamedTuple):
     name: str
 
 
-class Letter(NamedTuple):
+class Authored(NamedTuple):
     author: Author
     features: Features
 
@@ -43,12 +43,14 @@ class Identities(NamedTuple):
         return len(authors) >= MIN_MESSAGES and own >= NEARLY_ALL * len(authors)
 
 
-def identify(login: str | None, *, sent: Sequence[Sequence[Letter]], others: Sequence[Sequence[Letter]]) -> Identities:
+def identify(
+    login: str | None, *, sent: Sequence[Sequence[Authored]], others: Sequence[Sequence[Authored]]
+) -> Identities:
     """Takes a sample of each folder: of those that are known to hold sent mail, and of the others."""
     authors = {letter.author for sample in (*sent, *others) for letter in sample}
     keys = address_keys([author.address for author in authors])
 
-    def addressees(letter: Letter) -> set[int]:
+    def addressees(letter: Authored) -> set[int]:
         return participants(letter.features) - keys[letter.author.address]
 
     usual = _usual_addressees([letter for sample in others for letter in sample], addressees)
@@ -62,12 +64,12 @@ def identify(login: str | None, *, sent: Sequence[Sequence[Letter]], others: Seq
     return Identities(frozenset(addresses), frozenset(names))
 
 
-def _usual_senders(letters: Sequence[Letter], *, of: Sequence[Letter]) -> list[str]:
+def _usual_senders(letters: Sequence[Authored], *, of: Sequence[Authored]) -> list[str]:
     written = Counter(letter.author.address for letter in letters)
     return [address for address, times in written.items() if address and times >= USUAL_SENDER * len(of)]
 
 
-def _usual_addressees(letters: Sequence[Letter], addressees: Callable[[Letter], set[int]]) -> set[int]:
+def _usual_addressees(letters: Sequence[Authored], addressees: Callable[[Authored], set[int]]) -> set[int]:
     """As `address_keys`. Senders are counted, not letters, so that one busy correspondence decides nothing."""
     writers: defaultdict[int, set[str]] = defaultdict(set)
     for letter in letters:

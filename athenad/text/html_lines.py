@@ -35,7 +35,7 @@ def as_plain_text(html: str) -> str:
     return visible.read_with(_LineReader(), html)
 
 
-class _LineReader(visible.Reader):
+class _LineReader(visible.VisibleText):
     def __init__(self) -> None:
         super().__init__()
         self._voices = [_Voice.SENDER]  # of each open element

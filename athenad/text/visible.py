@@ -32,10 +32,10 @@ def without_padding(text: str) -> str:
 
 
 def of_html(html: str) -> str:
-    return " ".join(read_with(Reader(), html).split())
+    return " ".join(read_with(VisibleText(), html).split())
 
 
-def read_with(reader: "Reader", html: str) -> str:
+def read_with(reader: "VisibleText", html: str) -> str:
     """No tree is built: a browser's rules for one let a few kilobytes of open tags fill gigabytes."""
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(html.encode())
@@ -58,7 +58,7 @@ class _Hiding(NamedTuple):
     tiny: bool = False
 
 
-class Reader:
+class VisibleText:
     """A parser target of lxml."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Reads a batch of messages. `serve` does so for another process: see `sync/second_core.py`."""
+"""Reads a chunk of messages. `serve` does so for another process: see `sync/second_core.py`."""
 
 import gc
 import pickle

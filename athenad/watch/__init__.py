@@ -8,7 +8,7 @@ from athenad.domain.folders import INBOX, Status
 from athenad.imap import news as hearing
 from athenad.imap.server import Server
 from athenad.sync.account import ANYWHERE, News, Sync
-from athenad.watch.notify import Listener
+from athenad.watch.notify import NotifyConnection
 from athenad.watch.polling import Poller
 
 ACTIVE_SECONDS = 600  # after any news, the owner is probably still there
@@ -26,10 +26,10 @@ _IN_THE_INBOX = News(frozenset({INBOX}))
 
 class Watch:
     def __init__(
-        self, server: Server, sync: Sync, poller: Poller, listener: Listener, *, wake: int, commands_a_minute: int
+        self, server: Server, sync: Sync, poller: Poller, notify: NotifyConnection, *, wake: int, commands_a_minute: int
     ) -> None:
         """It stops waiting when `wake` is readable."""
-        self._server, self._sync, self._poller, self._listener = server, sync, poller, listener
+        self._server, self._sync, self._poller, self._notify = server, sync, poller, notify
         self._wake, self._commands_when_active = wake, commands_a_minute
         self._active_at = self._waited_until = self._polled_at = time.monotonic()
         self._last_round_commands, self._last_round_seconds = 3, 0.0
@@ -38,7 +38,7 @@ class Watch:
 
     def meanwhile(self) -> News:
         """For a pass that follows another at once."""
-        if self._listener.sockets:
+        if self._notify.sockets:
             heard = self._heard()
             return News(heard.paths | {INBOX}, heard.is_anywhere or self._is_stale(FRESH_COSTLY_SURVEY_SECONDS))
         return ANYWHERE if self._is_stale(self._fresh_seconds) else _IN_THE_INBOX
@@ -47,15 +47,15 @@ class Watch:
         """Nothing if it was only woken."""
         news = self._heard()
         while not news and not self._is_woken():
-            if self._listener.start_if_due():
+            if self._notify.start_if_due():
                 news = self._poller.survey()
             else:
-                news = self._listen() if self._listener.sockets else self._poll()
+                news = self._listen() if self._notify.sockets else self._poll()
         self._waited_until = time.monotonic()
         if not news:
             return news
         self._active_at = self._waited_until
-        is_all_known = self._listener.sockets or (
+        is_all_known = self._notify.sockets or (
             not self._server.can("LIST-STATUS") and self._poller.seconds_since_survey < self._fresh_seconds
         )
         return news if is_all_known else ANYWHERE  # new mail is judged after the owner's corrections elsewhere
@@ -69,22 +69,22 @@ class Watch:
 
     def _heard(self) -> News:
         if self._server.footprint.paths:
-            self._listener.expect_notice()
-        return self._listener.news(self._sync.listing)
+            self._notify.expect_notice()
+        return self._notify.news(self._sync.listing)
 
     def _listen(self) -> News:
         """IDLE goes on beside it: Dovecot sends no notice of mail that is written straight into a Maildir."""
-        if (news := self._listener.news(self._sync.listing)) or not self._listener.sockets:
+        if (news := self._notify.news(self._sync.listing)) or not self._notify.sockets:
             return news
         seconds = CHECK_SECONDS - self._poller.seconds_since_survey
         if seconds <= 0:
-            self._listener.keep_alive()
+            self._notify.keep_alive()
             if unheard := self._poller.survey():
-                self._listener.expect_notice()
+                self._notify.expect_notice()
             return unheard
-        if (due_at := self._listener.notice_due_at) is not None:
+        if (due_at := self._notify.notice_due_at) is not None:
             seconds = min(seconds, due_at - time.monotonic())
-        return self._pause(seconds, self._listener.sockets)
+        return self._pause(seconds, self._notify.sockets)
 
     def _poll(self) -> News:
         if (seconds := self._polled_at + self._pause_between_rounds() - time.monotonic()) > 0:

@@ -18,7 +18,7 @@ NOTICE_SECONDS = 5  # a notice that takes longer is not coming
 RETRY_SECONDS = (0, 60, 600, 3600)  # after each connection in a row that was of no use
 
 
-class Listener:
+class NotifyConnection:
     """Its failures are never the daemon's, which polls meanwhile. Times are on the monotonic clock."""
 
     def __init__(self, server: Server, account: Account, still_alive: StillAlive) -> None:

@@ -10,7 +10,7 @@ from athenad.imap.server import ScanRequest, Server
 from athenad.store.store import Store
 from athenad.sync.account import ANYWHERE, News, Sync
 from athenad.watch import rota
-from athenad.watch.rota import Kind, Look
+from athenad.watch.rota import Look, LookKind
 
 COMMANDS_A_ROUND = 8
 SURVEY_SECONDS = 20  # where that is one command
@@ -52,12 +52,12 @@ class Poller:
         waited = {look: now - max(self._looked_at.get(look, 0), self._sync.surveyed_at) for look in weights}
         chosen = rota.choose(weights, waited, commands=COMMANDS_A_ROUND)
         self._looked_at = {look: now if look in chosen else now - waited[look] for look in weights}
-        paths = {kind: [look.path for look in chosen if look.kind is kind] for kind in Kind}
-        if paths[Kind.NAMES] and (news := self._under_root()):
+        paths = {kind: [look.path for look in chosen if look.kind is kind] for kind in LookKind}
+        if paths[LookKind.NAMES] and (news := self._under_root()):
             return news
-        status = self._server.glance(paths[Kind.STATUS])
-        news = self._among({path: status.get(path) for path in paths[Kind.STATUS]})
-        return news or News(self._reflagged(paths[Kind.FLAGS]))
+        status = self._server.glance(paths[LookKind.STATUS])
+        news = self._among({path: status.get(path) for path in paths[LookKind.STATUS]})
+        return news or News(self._reflagged(paths[LookKind.FLAGS]))
 
     def _under_root(self) -> News:
         root = self._layout.root

@@ -14,7 +14,7 @@ from athenad.domain.plan import Plan
 from athenad.domain.rules import named_folders
 from athenad.domain.rules.named_folders import LAST_MEANT
 from athenad.domain.rules.origins import Origin
-from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Deed, Filed, after_filing, hold
+from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, hold
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect
 from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
 from athenad.domain.training import CONSENT_SECONDS
@@ -33,61 +33,65 @@ CORRECTABLE_NEWEST = 10
 BUSY_LIST_SECONDS = 7 * DAY  # nobody moves all that a list has sent between two corrections
 
 
-class Listening(Workflow):
+class Correcting(Workflow):
     def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
-        """Its gestures are the deeds. They are heard in this step, so that they count before any mail is moved."""
+        """Its gestures are the owner's moves, taken in this step, so that they count before any mail is moved."""
         notes = view.store.notes
         is_behind = notes.get(SYNC_PROGRESS) is not None
         if is_behind or not notes.get(FIRST_SYNC_DONE):
             return Plan()
-        unheard = view.store.deeds.all()
-        copied = _copies(view, unheard)
-        heard = [deed for deed in unheard if deed not in copied or not _may_become_a_move(deed, view.now)]
-        deeds = [deed for deed in heard if deed not in copied]
-        plan = Plan(heard=[deed.id for deed in heard]) + _follow_renames(view, deeds) + _archived(view, deeds)
-        if said := _holds(view, deeds) + _corrections(view, deeds):
+        pending = view.store.owner_moves.all()
+        copied = _copies(view, pending)
+        settled = [move for move in pending if move not in copied or not _may_become_a_move(move, view.now)]
+        moves = [move for move in settled if move not in copied]
+        plan = (
+            Plan(settled_owner_moves=[move.id for move in settled])
+            + _follow_renames(view, moves)
+            + _archived(view, moves)
+        )
+        if said := _holds(view, moves) + _corrections(view, moves):
             plan += said + Plan(cancelled=view.store.journal.planned_unasked())  # to be decided again
         return plan
 
 
 def withdraw(view: View, name: str) -> Plan:
     """All that was learned of that list or sender."""
-    said = [key for key in view.word.corrections if Origin.from_key(key).name == name]
-    holds = [sender for sender, held in view.word.holds.items() if name in (sender, held.list_id)]
+    said = [key for key in view.rulebook.corrections if Origin.from_key(key).name == name]
+    holds = [sender for sender, held in view.rulebook.holds.items() if name in (sender, held.list_id)]
     adopted = {key for key in view.adoptions if origin_of(key).name == name}
     return Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds)) + withdraw_adoptions(view, adopted)
 
 
-def _archived(view: View, deeds: list[Deed]) -> Plan:
+def _archived(view: View, moves: list[OwnerMove]) -> Plan:
     is_watching = bool(view.store.notes.get(WATCHING_ARCHIVES))
     if is_watching != view.settings.file_archived:
         return Plan.clearing(WATCHING_ARCHIVES) if is_watching else Plan.noting(WATCHING_ARCHIVES, value=True)
-    archived = _between(view, deeds, [Role.WATCHED], ARCHIVES) if is_watching else []
-    return Plan.noting_all(ARCHIVED, {deed.message: view.now for deed in archived})
+    archived = _between(view, moves, [Role.WATCHED], ARCHIVES) if is_watching else []
+    return Plan.noting_all(ARCHIVED, {move.message: view.now for move in archived})
 
 
-def _holds(view: View, deeds: list[Deed]) -> Plan:
-    def was_dragged_back(deed: Deed) -> bool:
+def _holds(view: View, moves: list[OwnerMove]) -> Plan:
+    def was_dragged_back(move: OwnerMove) -> bool:
         """A filter may deliver to both folders. But where folders are labels, a drag may leave ours on."""
-        if any(entry.target == deed.source for entry in view.store.journal.of_message(deed.message)):
+        if any(entry.target == move.source for entry in view.store.journal.of_message(move.message)):
             return True
-        is_filed = view.folders.by_id[deed.source].role in (Role.CLASS, Role.UNCATEGORIZED)
-        return is_filed and not view.places_in(deed.message, deed.source)
+        is_filed = view.folders.by_id[move.source].role in (Role.CLASS, Role.UNCATEGORIZED)
+        return is_filed and not view.places_in(move.message, move.source)
 
-    dragged = filter(was_dragged_back, _between(view, deeds, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED]))
-    headings = view.store.messages.headings(deed.message for deed in dragged).values()
+    dragged = filter(was_dragged_back, _between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED]))
+    headings = view.store.messages.headings(move.message for move in dragged).values()
     by_sender = {heading.sender: heading for heading in headings if heading.sender}
     if len(by_sender) > MAX_ORIGINS_AT_ONCE:
         return Plan()
-    new = by_sender.keys() - view.word.holds.keys()
+    new = by_sender.keys() - view.rulebook.holds.keys()
     return Plan.noting_all(HOLDS, {sender: hold(by_sender[sender], view.now) for sender in new})
 
 
-def _follow_renames(view: View, deeds: list[Deed]) -> Plan:
+def _follow_renames(view: View, moves: list[OwnerMove]) -> Plan:
     """On some servers a folder that is renamed seems to go, and its mail to turn up in a new one."""
     new = {folder.id for folder in view.folders if folder.started_after(view.now - HOUR)}
     successors = {
-        deed.source: deed.target for deed in deeds if deed.target in new and not view.folders.get(deed.source)
+        move.source: move.target for move in moves if move.target in new and not view.folders.get(move.source)
     }
 
     def now_called(folder: int) -> int:
@@ -96,24 +100,24 @@ def _follow_renames(view: View, deeds: list[Deed]) -> Plan:
     stored = view.store.notes.all(LAST_MEANT)
     meant = named_folders.all_meant(view.settings, view.folders, {typed: now_called(stored[typed]) for typed in stored})
     plan = Plan.noting_all(LAST_MEANT, dict.fromkeys(stored) | meant) if meant != stored else Plan()
-    for key, said in view.word.corrections.items() if successors else ():
+    for key, said in view.rulebook.corrections.items() if successors else ():
         followed = replace(said, folder=now_called(said.folder), instead_of=frozenset(map(now_called, said.instead_of)))
         plan += Plan.noting(CORRECTIONS.of(key), followed)
     return plan
 
 
-def _corrections(view: View, deeds: list[Deed]) -> Plan:
+def _corrections(view: View, moves: list[OwnerMove]) -> Plan:
     by_origin: dict[Origin, list[Filed]] = {}
-    for filed in _filings(view, deeds):
+    for filed in _filings(view, moves):
         if origin := Origin.of(filed.heading):
             by_origin.setdefault(origin, []).append(filed)
     corrected = [origin for origin, own in by_origin.items() if any(one.guess != one.folder.id for one in own)]
     if len(corrected) > MAX_ORIGINS_AT_ONCE:
         return Plan()
 
-    plan, taken_back = Plan(), _taken_back(view, deeds)
+    plan, taken_back = Plan(), _taken_back(view, moves)
     for origin in dict.fromkeys([*by_origin, *taken_back]):
-        stored, filings = view.word.corrections.get(origin.key), by_origin.get(origin, [])
+        stored, filings = view.rulebook.corrections.get(origin.key), by_origin.get(origin, [])
         is_void = stored and (origin in taken_back or _has_lapsed(view, origin, stored, filings[0].heading))
         latest = None if is_void else stored
         for filed in filings:
@@ -123,37 +127,37 @@ def _corrections(view: View, deeds: list[Deed]) -> Plan:
     return plan
 
 
-def _filings(view: View, deeds: list[Deed]) -> list[Filed]:
+def _filings(view: View, moves: list[OwnerMove]) -> list[Filed]:
     """Those that say where new mail is to go. By date."""
-    deeds = _between(view, deeds, (*UNSORTED, Role.CLASS), [Role.CLASS])
-    headings = view.store.messages.headings(deed.message for deed in deeds)
+    moves = _between(view, moves, (*UNSORTED, Role.CLASS), [Role.CLASS])
+    headings = view.store.messages.headings(move.message for move in moves)
     judged = view.store.verdicts.judged(headings)
     newest_from = cache(partial(view.store.places.newest_from, limit=CORRECTABLE_NEWEST))
 
-    def filing(deed: Deed, heading: Heading) -> Filed | None:
-        to, verdict, origin = view.folders.by_id[deed.target], judged.get(deed.message), Origin.of(heading)
-        is_confirmed = deed.source == deed.target  # perhaps on a card that is older than the rule
-        if view.word.is_written_for(heading) or (is_confirmed and view.word.rule_for(heading)):
+    def filing(move: OwnerMove, heading: Heading) -> Filed | None:
+        to, verdict, origin = view.folders.by_id[move.target], judged.get(move.message), Origin.of(heading)
+        is_confirmed = move.source == move.target  # perhaps on a card that is older than the rule
+        if view.rulebook.is_written_for(heading) or (is_confirmed and view.rulebook.rule_for(heading)):
             return None
         if verdict and verdict.folder and not has_passed(CORRECTABLE_SECONDS, since=verdict.at, now=view.now):
             return Filed(heading, to, verdict.folder, verdict.was_sure)
-        is_refiled_bulk = heading.has(Trait.BULK) and view.learned_folder(deed.source)
-        if origin and is_refiled_bulk and deed.message in newest_from(origin):
-            return Filed(heading, to, guess=deed.source, was_sure=True)
+        is_refiled_bulk = heading.has(Trait.BULK) and view.learned_folder(move.source)
+        if origin and is_refiled_bulk and move.message in newest_from(origin):
+            return Filed(heading, to, guess=move.source, was_sure=True)
         return None
 
-    filings = filter(None, (filing(deed, headings[deed.message]) for deed in deeds))
+    filings = filter(None, (filing(move, headings[move.message]) for move in moves))
     return sorted(filings, key=lambda filed: filed.heading.date)
 
 
-def _taken_back(view: View, deeds: list[Deed]) -> list[Origin]:
+def _taken_back(view: View, moves: list[OwnerMove]) -> list[Origin]:
     """Where a message whose move was a correction is unsorted again, as after an undo."""
-    deeds = _between(view, deeds, [Role.CLASS], UNSORTED)
+    moves = _between(view, moves, [Role.CLASS], UNSORTED)
     return [
         origin
-        for heading in view.store.messages.headings(deed.message for deed in deeds).values()
+        for heading in view.store.messages.headings(move.message for move in moves).values()
         if (origin := Origin.of(heading))
-        and (said := view.word.corrections.get(origin.key))
+        and (said := view.rulebook.corrections.get(origin.key))
         and heading.identity in said.identities
     ]
 
@@ -165,7 +169,7 @@ def _has_lapsed(view: View, origin: Origin, first: Correction, second: Heading) 
         return False
     mail = view.store.places.mail_from(origin)
     elsewhere = [place for place in mail if place.folder != first.folder and view.learned_folder(place.folder)]
-    stays = view.store.travels.stays([place.message for place in elsewhere])
+    stays = view.store.provenance.stays([place.message for place in elsewhere])
     later = [(place, at) for place in elsewhere if (at := stays[place.message].arrived_at) > first.at]
     return any(place.flags & SEEN or has_passed(CONSENT_SECONDS, since=at, now=view.now) for place, at in later)
 
@@ -174,24 +178,24 @@ def _spread(view: View, origin: Origin) -> Counter[int]:
     return Counter(place.folder for place in view.store.places.mail_from(origin) if view.learned_folder(place.folder))
 
 
-def _between(view: View, deeds: list[Deed], sources: Iterable[Role], targets: Iterable[Role]) -> list[Deed]:
+def _between(view: View, moves: list[OwnerMove], sources: Iterable[Role], targets: Iterable[Role]) -> list[OwnerMove]:
     """Of those whose folders both exist, and whose message is still where it was put."""
     out_of, into = ({folder.id for folder in view.folders.having(*roles)} for roles in (sources, targets))
-    found = [deed for deed in deeds if deed.source in out_of and deed.target in into]
-    places = view.store.places.of(deed.message for deed in found)
-    return [deed for deed in found if any(place.folder == deed.target for place in places[deed.message])]
+    found = [move for move in moves if move.source in out_of and move.target in into]
+    places = view.store.places.of(move.message for move in found)
+    return [move for move in found if any(place.folder == move.target for place in places[move.message])]
 
 
-def _copies(view: View, deeds: list[Deed]) -> set[Deed]:
+def _copies(view: View, moves: list[OwnerMove]) -> set[OwnerMove]:
     """Those that left the message in its old folder too, where it is then right in both."""
-    moved = [deed for deed in _between(view, deeds, [Role.CLASS], [Role.CLASS]) if deed.source != deed.target]
-    places = view.store.places.of(deed.message for deed in moved)
-    return {deed for deed in moved if any(place.folder == deed.source for place in places[deed.message])}
+    moved = [move for move in _between(view, moves, [Role.CLASS], [Role.CLASS]) if move.source != move.target]
+    places = view.store.places.of(move.message for move in moved)
+    return {move for move in moved if any(place.folder == move.source for place in places[move.message])}
 
 
-def _may_become_a_move(copy: Deed, now: float) -> bool:
+def _may_become_a_move(copy: OwnerMove, now: float) -> bool:
     """Many clients move by copying and then deleting."""
     return not has_passed(HOUR, since=copy.at, now=now)
 
 
-WORKFLOW = Listening()
+WORKFLOW = Correcting()

@@ -54,7 +54,7 @@ class FiledView(Workflow):
 
 def _why_it_was_moved(view: View, card: Card) -> list[str]:
     (entry,) = view.store.journal.get([card.ref or 0])
-    rule = view.word.rule_for(view.store.messages.headings([entry.message])[entry.message])
+    rule = view.rulebook.rule_for(view.store.messages.headings([entry.message])[entry.message])
     by_rule = [f"by your rule: {rule.why}"] if rule and rule.path == card.folder else []
     return [sentence(clause) for clause in (*by_rule, entry.why) if clause]
 

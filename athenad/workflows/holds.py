@@ -24,14 +24,14 @@ class Holds(Workflow):
     actions = (WITHDRAW,)
 
     def cards(self, view: View) -> Iterator[Card]:
-        holds = view.word.holds if view.settings.moves_unasked else {}
+        holds = view.rulebook.holds if view.settings.moves_unasked else {}
         for sender in sorted(holds, key=lambda sender: -holds[sender].at)[:MAX_SHOWN]:
             if holds[sender].is_news and not has_passed(SHOWN_SECONDS, since=holds[sender].at, now=view.now):
                 yield _card(view, sender)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         sender = gesture.card.revision
-        hold = view.word.holds.get(sender)
+        hold = view.rulebook.holds.get(sender)
         if hold is None or gesture.verb is Verb.DRAG:
             return Plan()
         if gesture.verb is Verb.DISMISS:
@@ -40,7 +40,7 @@ class Holds(Workflow):
         return Plan.clearing(HOLDS.of(sender)) + results.report(view, WITHDRAW, subject, line)
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        return card.revision in view.word.holds
+        return card.revision in view.rulebook.holds
 
 
 def _card(view: View, sender: str) -> Card:

@@ -71,7 +71,7 @@ def _file(view: View, gesture: Gesture, to: Folder) -> Plan:
     if not places:
         return Plan()
     plan = destinations.moves(places, to, Reason.APPROVED if to.role is Role.CLASS else Reason.CORRECTED)
-    plan += Plan(held=[gesture.message])
+    plan += Plan(pinned=[gesture.message])
     if to.role is Role.CLASS and not plan.moves:  # we have just put it there ourselves
         plan += Plan(confirmed=[gesture.message])
     if to.role in UNSORTED:  # it is to stay unsorted, so it needs no new card
@@ -83,7 +83,7 @@ def _undecided_copies(view: View, card: Card) -> list[Place]:
     """Those that are unsorted, or were filed on a guess since the card was written."""
     assert card.message is not None
     message, was_in = card.message, _where_we_left_it(view, card, card.message)
-    if view.store.travels.taken_from(message) == was_in and not view.places_in(message, was_in):
+    if view.store.provenance.taken_from(message) == was_in and not view.places_in(message, was_in):
         return []  # the owner has moved it since, which outranks the card
     history = view.store.lessons.histories([message]).get(message)
     guessed = view.places_in(message, history.guess.folder) if history and history.guess else []

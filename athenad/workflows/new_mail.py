@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from athenad.domain import tags
 from athenad.domain.folders import UNSORTED, Folder
 from athenad.domain.mail import Heading, Place
-from athenad.domain.moves.deliveries import SECONDS
+from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.moves.timing import FOR_GOOD, Departure, in_the_past
 from athenad.domain.plan import Move, Plan, Reason, Verdict
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
@@ -22,20 +22,20 @@ from athenad.workflows.view import View
 VERDICTS_PER_PASS = 2000
 
 
-class Routing(Workflow):
+class NewMail(Workflow):
     def due(self, view: View, urgency: Urgency) -> Plan:
         if urgency is Urgency.IDLE or not view.store.notes.get(FIRST_SYNC_DONE):
             return Plan()
-        router, plan = _Router(view), _forget_followers_that_left(view)
+        planner, plan = _Planner(view), _forget_followers_that_left(view)
         for folder in view.folders.having(*UNSORTED):
-            plan += router.plan(folder, urgency)
-        return pause.brake(view, plan + router.follow())
+            plan += planner.plan(folder, urgency)
+        return pause.brake(view, plan + planner.follow())
 
     def next_due(self, view: View) -> float | None:
         return view.store.verdicts.next_departure(view.now)
 
 
-class _Router:
+class _Planner:
     def __init__(self, view: View) -> None:
         self._view, self._store = view, view.store
         self._followers = second_deliveries.by_message(view)
@@ -109,7 +109,7 @@ class _Router:
             timing = gate.timing(place, heading, features, to)
             plan.departures.append(Departure(place, timing.leaves_at, self._timing_basis))
             if timing.kept in FOR_GOOD:
-                plan.held.append(place.message)
+                plan.pinned.append(place.message)
             elif timing.has_come(view.now) and (path := to.path if to else uncategorized_path(view)):
                 reason, certainty = (
                     Reason.FILED if to else Reason.UNSURE,
@@ -138,8 +138,8 @@ class _Router:
             view.model.knows_enough,
             view.settings.threshold,
             view.settings.staying,
-            [(rule.origin, rule.path, rule.target is None) for rule in view.word.rules()],
-            [(stop.origin, stop.at) for stop in view.word.stops()],
+            [(rule.origin, rule.path, rule.target is None) for rule in view.rulebook.rules()],
+            [(stop.origin, stop.at) for stop in view.rulebook.stops()],
             [(key, adoption.folder.id) for key, adoption in view.adoptions.items()],
         )
         corrected = sum(suggested.corrected for suggested in self._store.verdicts.acted_on(view.now - MEMORY_SECONDS))
@@ -147,11 +147,11 @@ class _Router:
 
 
 def _forget_followers_that_left(view: View) -> Plan:
-    seconds = view.store.notes.all(SECONDS)
+    seconds = view.store.notes.all(SECOND_DELIVERIES)
     copies = view.store.places.of(seconds)
     return Plan.clearing(
-        *(SECONDS.of(m) for m in seconds if not second_deliveries.still_waiting(seconds[m], copies[m]))
+        *(SECOND_DELIVERIES.of(m) for m in seconds if not second_deliveries.still_waiting(seconds[m], copies[m]))
     )
 
 
-WORKFLOW = Routing()
+WORKFLOW = NewMail()

@@ -74,7 +74,7 @@ def _selection(view: View, origin: Origin, sources: Sequence[Folder], target: Fo
 
 
 def _target(view: View, key: str) -> Folder | None:
-    said = view.word.corrections.get(key)
+    said = view.rulebook.corrections.get(key)
     return view.learned_folder(said.folder) if said and said.effect is Effect.RULE else None
 
 

@@ -7,7 +7,7 @@ from athenad.domain.cards import CardState, Issued
 from athenad.domain.clock import horizon
 from athenad.domain.folders import leaf
 from athenad.domain.mail import CARD_ADDRESS, Heading
-from athenad.domain.moves.deliveries import SECONDS
+from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import LAST_RUN, PAUSED
@@ -40,11 +40,11 @@ def notice(view: View, issued: Callable[[], list[Issued]], *, complete: bool) ->
 def _stop(view: View, issued: list[Issued], *, last_written: int) -> Plan:
     """The other store may have moved waiting mail that the owner then took back, and removed cards of this one."""
     plan = Plan(card_states={one.token: CardState.RETIRED for one in issued if not one.sightings})
-    plan += Plan(held=list(view.store.notes.all(SECONDS)))
+    plan += Plan(pinned=list(view.store.notes.all(SECOND_DELIVERIES)))
     resumed, last_run = view.store.notes.get(RESUMED), view.store.notes.get(LAST_RUN) or 0
     if resumed and max(last_written, last_run) <= resumed.at <= horizon(view.now):  # the owner has just stopped it
-        return plan + Plan(held=view.store.travels.waiting(delivered_before=int(resumed.at)))
-    return plan + Plan(held=view.store.travels.waiting()) + Plan.noting(PAUSED, WHY)
+        return plan + Plan(pinned=view.store.provenance.waiting(delivered_before=int(resumed.at)))
+    return plan + Plan(pinned=view.store.provenance.waiting()) + Plan.noting(PAUSED, WHY)
 
 
 def _unnoticed(view: View) -> list[_OtherCard]:

@@ -52,7 +52,7 @@ def pause() -> Plan:
 
 def resume(store: ReadOnlyStore, now: float) -> Plan:
     """The owner has seen the surprise, so what was waiting may now be moved or forgotten."""
-    waiting = len(store.travels.waiting()) + len(store.notes.all(ARCHIVED))
+    waiting = len(store.provenance.waiting()) + len(store.notes.all(ARCHIVED))
     plan = Plan.clearing(PAUSED, BRAKED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, waiting))
     if store.notes.get(DISAPPEARED):
         plan += Plan.noting(LOSS_ACCEPTED, value=True)

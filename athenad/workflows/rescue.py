@@ -32,7 +32,7 @@ class Rescue(Workflow):
 def _way_out(view: View, place: Place) -> Move:
     if meant := stands_for(view, view.folders.by_id[place.folder]):
         return Move(place, meant.path, Reason.APPROVED)
-    last = view.folders.get(view.store.travels.last_folder(place.message))
+    last = view.folders.get(view.store.provenance.last_folder(place.message))
     return Move(place, last.path if last and last.role not in NEVER_A_TARGET else INBOX, Reason.RESCUED)
 
 

@@ -21,12 +21,12 @@ MAX_CARDS = 50
 
 
 @dataclass(frozen=True)
-class Judged:
+class SentVerdict:
     folder: int
     tuned_at_change: int | None  # it is judged again after each tuning
 
 
-JUDGED = Notes[int, Judged]("sent", Judged, Owner.MESSAGE)
+JUDGED = Notes[int, SentVerdict]("sent", SentVerdict, Owner.MESSAGE)
 
 
 class SentView(Workflow):
@@ -82,7 +82,7 @@ def _judge(view: View) -> Plan:
     features = view.store.messages.features(shown - up_to_date)
     rankings = view.model.rank([as_if_received(one) for one in features.values()])
     for message, ranking in zip(features, rankings, strict=True):
-        plan += Plan.noting(JUDGED.of(message), Judged(ranking[0].folder, tuned_at_change))
+        plan += Plan.noting(JUDGED.of(message), SentVerdict(ranking[0].folder, tuned_at_change))
     return plan
 
 

@@ -181,7 +181,7 @@ def _heartbeat(view: View) -> str:
 
 def _warnings(view: View) -> Iterator[str]:
     yield from view.store.warnings.all().values()
-    yield from (rule.problem for rule in view.word.rules() if rule.problem)
+    yield from (rule.problem for rule in view.rulebook.rules() if rule.problem)
     for folder in view.folders.having(*SPECIAL, Role.OWN_MAIL):
         if filed := view.store.journal.count_unread_filed_in(folder):
             yield (

@@ -9,7 +9,7 @@ from athenad.domain.folders import INBOX, Folder, Folders, Role
 from athenad.domain.mail import Place
 from athenad.domain.moves.batches import BATCHES, Adoption, Batch, adoptions
 from athenad.domain.rules.named_folders import LAST_MEANT, ConfiguredPaces
-from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Word, written
+from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Rulebook, written
 from athenad.domain.settings import Settings
 from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
 from athenad.model.classifier.ranking import Blend
@@ -50,10 +50,10 @@ class View:
         return self.store.dismissals.all()
 
     @cached_property
-    def word(self) -> Word:
+    def rulebook(self) -> Rulebook:
         notes = self.store.notes
         rules = written(self.settings.rules, self.folders, notes.all(LAST_MEANT))
-        return Word(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
+        return Rulebook(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
 
     @cached_property
     def paces(self) -> ConfiguredPaces:
@@ -71,7 +71,7 @@ class View:
     @cached_property
     def ruled(self) -> set[int]:
         """The folders that rules file in, which need not be learned ones."""
-        return {rule.target.id for rule in self.word.rules() if rule.target}
+        return {rule.target.id for rule in self.rulebook.rules() if rule.target}
 
     @property
     def uncategorized(self) -> Folder | None:

@@ -62,7 +62,7 @@ def test_a_deleted_topic_is_not_filed(owner, athena, pile, monkeypatch, why):
     if why == "the sync is behind":
         owner.fill(TRAVEL)
         monkeypatch.setattr("athenad.sync.pacing.LONGEST_SLICE_SECONDS", 0)
-        monkeypatch.setattr("athenad.sync.fetching.FIRST_BATCH", 1)
+        monkeypatch.setattr("athenad.sync.fetching.FIRST_CHUNK", 1)
     else:
         owner.purge(owner.find(original(owner.read(folder)[0])))
         athena.run()

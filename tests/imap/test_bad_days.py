@@ -38,8 +38,8 @@ def gmail(tmp_path):
 def short_slices(monkeypatch):
     """Each is over after one batch of four."""
     monkeypatch.setattr("athenad.sync.pacing.LONGEST_SLICE_SECONDS", 0)
-    monkeypatch.setattr("athenad.sync.fetching.FIRST_BATCH", 4)
-    monkeypatch.setattr("athenad.sync.fetching.LARGEST_BATCH", 4)
+    monkeypatch.setattr("athenad.sync.fetching.FIRST_CHUNK", 4)
+    monkeypatch.setattr("athenad.sync.fetching.LARGEST_CHUNK", 4)
 
 
 def a_minute_later(athena, cycle):

@@ -88,14 +88,14 @@ class Desk:
         """As the owner. None deletes it."""
         self._put_only_in(message, path, flags)
         if path:
-            self.store.travels.turned_up(self.folder(path), arrivals=[message], older=[])
+            self.store.provenance.turned_up(self.folder(path), arrivals=[message], older=[])
 
     def carry_out_moves(self):
         for entry in self.store.journal.planned():
             target = self.folder(entry.target_path)
             self._put_only_in(entry.message, target.path)
             self.store.journal.mark_done([entry])
-            self.store.travels.moved_by_us(entry, target)
+            self.store.provenance.moved_by_us(entry, target)
 
     def view(self):
         self.learner.update(self.now, complete=True)

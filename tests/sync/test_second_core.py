@@ -36,7 +36,7 @@ def test_one_that_fails_is_done_without(monkeypatch, program):
 
 def test_a_sync_through_it(owner, athena, monkeypatch):
     monkeypatch.setattr(second_core, "WORTH_A_PROCESS", 1)
-    monkeypatch.setattr("athenad.sync.fetching.FIRST_BATCH", 1)
+    monkeypatch.setattr("athenad.sync.fetching.FIRST_CHUNK", 1)
     owner.fill_usual()
     with athena.cycle() as cycle:
         cycle.read_everything()

@@ -8,7 +8,7 @@ import pytest
 
 from athenad.sync.account import News
 from athenad.watch import Watch
-from athenad.watch.notify import Listener
+from athenad.watch.notify import NotifyConnection
 from athenad.watch.polling import Poller
 from tests.support.athena import settle, wait_for
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
@@ -21,7 +21,10 @@ LOOKS_EVERYWHERE = rb'^LIST "" "\*"'
 def watching(athena, commands_a_minute=600):
     """Caught up, and listening if the server allows."""
     wake, _ = os.pipe()
-    with athena.cycle() as cycle, closing(Listener(cycle.server, athena.config.account, lambda: None)) as listener:
+    with (
+        athena.cycle() as cycle,
+        closing(NotifyConnection(cycle.server, athena.config.account, lambda: None)) as listener,
+    ):
         listener.start_if_due()
         settle(cycle)
         poller = Poller(cycle.server, cycle.store, cycle.sync, athena.config.settings.layout)
@@ -59,7 +62,10 @@ def test_mail_that_is_written_straight_into_a_maildir_is_heard(owner, account, t
 @pytest.mark.on("dovecot")
 def test_a_listener_that_misses_our_own_change_is_replaced(owner, proxy, moving, monkeypatch):
     monkeypatch.setattr("athenad.watch.notify.NOTICE_SECONDS", 1)
-    with moving.cycle() as cycle, closing(Listener(cycle.server, moving.config.account, lambda: None)) as listener:
+    with (
+        moving.cycle() as cycle,
+        closing(NotifyConnection(cycle.server, moving.config.account, lambda: None)) as listener,
+    ):
         settle(cycle)
         assert listener.start_if_due()
         proxy.sessions[-1].silent = True

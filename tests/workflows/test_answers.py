@@ -6,7 +6,7 @@ from athenad.domain.cards import Verb
 from athenad.domain.folders import Status
 from athenad.domain.mail import DAY, FLAGGED, SEEN
 from athenad.domain.plan import Reason
-from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.settings import Mode
 from athenad.workflows import dispatch
 from athenad.workflows.base import Urgency
@@ -220,7 +220,7 @@ ARRIVALS = {
     "read": (MOVE, BILLS, SEEN, []),
     "starred": (MOVE, "stranger", FLAGGED, []),
     "too soon": (MOVE | {"move_after": 60}, BILLS, 0, []),
-    "kept in the inbox": (MOVE | {"staying": (Origin(Kind.SENDER, "chess.example"),)}, "stranger", 0, []),
+    "kept in the inbox": (MOVE | {"staying": (Origin(OriginKind.SENDER, "chess.example"),)}, "stranger", 0, []),
     "over the hour's limit": (MOVE | {"max_moves_per_hour": 0}, BILLS, 0, []),
 }
 

@@ -186,7 +186,7 @@ def test_a_new_folder_that_is_deleted_is_not_made_again(owner, approved):
 def renumber(owner, monkeypatch):
     """Dovecot loses its lists of UIDs. The folders are then read again a few messages a pass, as from a slow server."""
     monkeypatch.setattr("athenad.sync.pacing.LONGEST_SLICE_SECONDS", 0)
-    monkeypatch.setattr("athenad.sync.fetching.FIRST_BATCH", 2)
+    monkeypatch.setattr("athenad.sync.fetching.FIRST_CHUNK", 2)
     before = owner.imap.folder_status(INBOX)[b"UIDVALIDITY"]
     owner.imap.logout()
     for pattern in ("dovecot-uidlist", "dovecot.index*", "dovecot.list.index*"):

@@ -22,7 +22,7 @@ class Tidying(NamedTuple):
     plan: Plan  # what to remember for the next time
 
 
-def tidy(
+def find_unused(
     folders: Folders,
     layout: Layout,
     *,

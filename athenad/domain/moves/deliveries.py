@@ -11,7 +11,7 @@ from athenad.domain.notes import Notes, Owner
 class Delivery(NamedTuple):
     """A move or a copy changes neither."""
 
-    route: int  # a hash of the headers that servers add on the way
+    trace_hash: int  # a hash of the headers that servers add on the way
     at: int  # INTERNALDATE
 
 
@@ -22,16 +22,16 @@ class Again(Enum):
 
 
 @dataclass(frozen=True)
-class Seconds:
+class SecondDeliveries:
     """Second deliveries of a message that is filed already. They follow it."""
 
     folder: int
     uids: tuple[int, ...]
     at: float
-    is_held: bool = False  # only tagged, and never moved unasked
+    is_pinned: bool = False  # only tagged, and never moved unasked
 
 
-SECONDS = Notes[int, Seconds]("second deliveries", Seconds, Owner.MESSAGE)
+SECOND_DELIVERIES = Notes[int, SecondDeliveries]("second deliveries", SecondDeliveries, Owner.MESSAGE)
 
 
 def is_again(new: Delivery, earlier: Collection[Delivery], first_seen: float) -> Again:
@@ -40,4 +40,4 @@ def is_again(new: Delivery, earlier: Collection[Delivery], first_seen: float) ->
         return Again.UNLESS_MOVED if new.at > first_seen else Again.NO
     if new in earlier or new.at < min(one.at for one in earlier):
         return Again.NO
-    return Again.UNLESS_MOVED if any(new.route == one.route for one in earlier) else Again.SURELY
+    return Again.UNLESS_MOVED if any(new.trace_hash == one.trace_hash for one in earlier) else Again.SURELY

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Heading, Trait
-from athenad.domain.rules.origins import Kind, Origin
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.rules.rulebook import Correction, Effect, Hold
 
 MAX_ORIGINS_AT_ONCE = 25  # to move the mail of more is to tidy up or to undo, and says nothing about each
@@ -15,7 +15,7 @@ MANY_OTHER_FOLDERS = 2
 MANY_ELSEWHERE, MANY_ELSEWHERE_SHARE = 2, 0.1  # ...or this much of it is in another
 
 
-class Deed(NamedTuple):
+class OwnerMove(NamedTuple):
     """The owner moved a message, or had it moved. With the same folder twice, they confirmed it."""
 
     id: int
@@ -54,7 +54,7 @@ def after_filing(
         is_no_news = filed.heading.identity in earlier.identities or (filed.was_sure and not wrong)
         if is_no_news or earlier.effect is not Effect.NONE:
             return earlier
-        is_scattered = origin.kind is Kind.SENDER and _is_in_many_folders(spread(origin), earlier)
+        is_scattered = origin.kind is OriginKind.SENDER and _is_in_many_folders(spread(origin), earlier)
         return replace(
             earlier,
             effect=Effect.STOP if is_scattered else Effect.RULE,

@@ -1,4 +1,4 @@
-"""The owner's word: what they have said of a sender or a list. It outranks what the model infers."""
+"""The rules, stops and holds that the owner has written or taught. They outrank what the model infers."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -90,7 +90,7 @@ class Stop(NamedTuple):
 
 
 @dataclass
-class Word:
+class Rulebook:
     folders: Folders
     written: dict[Origin, Rule] = field(default_factory=dict)
     corrections: dict[str, Correction] = field(default_factory=dict)

@@ -10,7 +10,7 @@ import numpy as np
 from athenad.domain.errors import AthenaError
 from athenad.evaluate.corpus import Corpus
 from athenad.model.classifier.counts import Array
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.topics import evolve, partition, remainder
 from athenad.model.topics.vectors import Space
 from athenad.text.features import Features, Lesson
@@ -43,8 +43,8 @@ class Mix:
         self.rng = np.random.default_rng(trial)
         self.pile: list[Features] = [lesson.features for lesson in drawn]
         self.truth = np.array([lesson.folder for lesson in drawn])
-        batch = Batch(self.pile)
-        self.square_roots = batch.matrix(batch.unit(np.sqrt(batch.counts)))  # the paper's vectors
+        matrix = FeatureMatrix(self.pile)
+        self.square_roots = matrix.sparse(matrix.unit(np.sqrt(matrix.counts)))  # the paper's vectors
         self.tf_idf = Space(self.pile).vectors
 
     def commonest_folder(self, rows: list[int]) -> int:

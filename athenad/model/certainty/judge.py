@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from athenad.domain.mail import Heading
 from athenad.domain.moves.batches import Adoption
-from athenad.domain.rules.rulebook import Word
+from athenad.domain.rules.rulebook import Rulebook
 from athenad.model.certainty.policy import OFTEN_CORRECTED, Opinion
 from athenad.model.classifier.ranking import Choice, Ranking
 from athenad.model.topics.senders import keys_of
@@ -25,12 +25,12 @@ class Judgement(NamedTuple):
         return self.ranking[0].folder if self.is_sure else None
 
 
-def judge(heading: Heading, opinion: Opinion, word: Word, adoptions: Mapping[str, Adoption] = {}) -> Judgement:
-    if (rule := word.rule_for(heading)) and rule.target:
+def judge(heading: Heading, opinion: Opinion, rulebook: Rulebook, adoptions: Mapping[str, Adoption] = {}) -> Judgement:
+    if (rule := rulebook.rule_for(heading)) and rule.target:
         others = [choice for choice in opinion.ranking if choice.folder != rule.target.id]
         ranking = [Choice(rule.target.id, 1.0), *others][: max(1, len(opinion.ranking))]
         return Judgement(ranking, is_sure=True, by_rule=True, why=rule.why)
-    stop, follows = word.stop_for(heading), not opinion.is_sure and _follows_a_proposal(heading, opinion, adoptions)
+    stop, follows = rulebook.stop_for(heading), not opinion.is_sure and _follows_a_proposal(heading, opinion, adoptions)
     if stop and (opinion.is_sure or follows) and opinion.ranking[0].folder in stop.folders:
         return Judgement(opinion.ranking, is_sure=False, why=stop.why)
     if follows:

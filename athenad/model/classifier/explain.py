@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from athenad.model.classifier.bayes import PAPER
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.ranking import Blend, Ranking
 from athenad.model.classifier.signals import activity, trails
 from athenad.model.classifier.tables import Tables
@@ -44,22 +44,22 @@ def explain(model: Blend, messages: Sequence[Features], folders: Sequence[int] =
 def _explain(model: Blend, message: Features, ranking: Ranking, folder: int | None) -> Explanation:
     if not ranking:
         return Explanation(choices=[], evidence=[])
-    tables, batch = model.tables, Batch([message])
+    tables, matrix = model.tables, FeatureMatrix([message])
     if folder is None or folder not in tables.slot_of:
         folder = ranking[0].folder
     slot, name = tables.slot_of[folder], model.names.get(folder, "")
 
-    evidence = list(_trail_evidence(tables, batch, slot, name))
+    evidence = list(_trail_evidence(tables, matrix, slot, name))
     rivals = [tables.slot_of[choice.folder] for choice in ranking if choice.folder != folder]
-    if rivals and (telling := _telling_words(tables, batch, slot, rivals)):
+    if rivals and (telling := _telling_words(tables, matrix, slot, rivals)):
         evidence.append(f"Words typical of {name}: {', '.join(telling)}.")
     choices = [(model.names.get(choice.folder, ""), choice.certainty) for choice in ranking]
     return Explanation(choices, evidence or [f"Nothing in it is typical of {name}."])
 
 
-def _trail_evidence(tables: Tables, batch: Batch, slot: int, name: str) -> Iterator[str]:
+def _trail_evidence(tables: Tables, matrix: FeatureMatrix, slot: int, name: str) -> Iterator[str]:
     """A sentence for each of the message's trails that has led to the folder."""
-    steps = trails.steps(tables, batch, activity.present(tables, batch))
+    steps = trails.steps(tables, matrix, activity.present(tables, matrix))
     for kind, phrase in _TRAIL_PHRASES.items():
         of_kind = np.flatnonzero((steps.kind == kind) & (steps.rarity > MIN_TRAIL_RARITY))
         nearest_first = of_kind[np.argsort(steps.days[of_kind], kind="stable")]
@@ -69,16 +69,16 @@ def _trail_evidence(tables: Tables, batch: Batch, slot: int, name: str) -> Itera
             yield f"{which} {phrase} went to {name}."
 
 
-def _telling_words(tables: Tables, batch: Batch, slot: int, rivals: list[int]) -> list[str]:
+def _telling_words(tables: Tables, matrix: FeatureMatrix, slot: int, rivals: list[int]) -> list[str]:
     """The highest P(word | chosen) / P(word | best other)."""
-    cells, compared = tables.cells(batch), [slot, *rivals]
+    cells, compared = tables.cells(matrix), [slot, *rivals]
     uses = cells.dense(cells.uses)[:, compared]
     chance = (uses + PAPER.smoothing) / (tables.totals.uses[compared] + PAPER.smoothing * len(tables.vocabulary.keys))
     ratio = np.where(uses[:, 0] > 0, chance[:, 0] / chance[:, 1:].max(axis=1), 0)
 
     best_first = np.argsort(-ratio, kind="stable")
-    telling_terms = batch.vocabulary[best_first[ratio[best_first] > TELLING_RATIO]].tolist()
-    (message,) = batch.messages
+    telling_terms = matrix.vocabulary[best_first[ratio[best_first] > TELLING_RATIO]].tolist()
+    (message,) = matrix.messages
     spelled = message.words_by_term()
     words = [spelled[term] for term in telling_terms if term in spelled]
     return [word for word in words if is_readable(word)][:TELLING_WORDS]

@@ -34,7 +34,7 @@ class _FieldOrder(NamedTuple):
     starts: Array  # where each field of each message begins among them
 
 
-class Batch:
+class FeatureMatrix:
     """An *entry* is one term of one message, and a *row* is a message's index.
 
     `row`, `terms`, `counts`, `field`, `weights`, `column` and every argument named `values` have an item an entry.
@@ -90,12 +90,12 @@ class Batch:
         lengths = np.sqrt(self.sums(values**2)) + TINY
         return values / lengths[self.row]
 
-    def matrix(self, values: Array) -> csr_array:
+    def sparse(self, values: Array) -> csr_array:
         """Messages by vocabulary."""
         return csr_array((values.astype(np.float32), self.column, self.starts), (self.size, len(self.vocabulary)))
 
     def by_field(self, values: Array, table: Array | csr_array) -> Array:
-        """`matrix(values) @ table` for each field apart: fields by messages by the table's columns."""
+        """`sparse(values) @ table` for each field apart: fields by messages by the table's columns."""
         entries, columns, starts = self._field_order
         shape = (len(Field) * self.size, len(self.vocabulary))
         product = csr_array((values.astype(np.float32).take(entries), columns, starts), shape) @ table

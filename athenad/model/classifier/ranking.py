@@ -11,7 +11,7 @@ from athenad.domain.shared_notes import Tally
 from athenad.model.certainty.track_record import Tried, tally
 from athenad.model.classifier import bayes, blend
 from athenad.model.classifier.counts import Array
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.signals import Signals, signals
 from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features, Fingerprint, Lesson
@@ -57,13 +57,13 @@ class Classifier:
     def rank(self, messages: Sequence[Features]) -> list[Ranking]:
         if not self.tables.size:
             return [[] for _ in messages]
-        return [ranking for batch in self.batches(messages) for ranking in self._rankings(self.chances(batch))]
+        return [ranking for matrix in self.batches(messages) for ranking in self._rankings(self.chances(matrix))]
 
-    def batches(self, messages: Sequence[Features]) -> Iterator[Batch]:
+    def batches(self, messages: Sequence[Features]) -> Iterator[FeatureMatrix]:
         size = max(MIN_BATCH, min(BATCH_CELLS // len(self.tables.folders), MAX_BATCH))
-        return (Batch(messages[start : start + size]) for start in range(0, len(messages), size))
+        return (FeatureMatrix(messages[start : start + size]) for start in range(0, len(messages), size))
 
-    def chances(self, batch: Batch) -> Array:
+    def chances(self, matrix: FeatureMatrix) -> Array:
         """Messages by slots."""
         raise NotImplementedError
 
@@ -88,10 +88,10 @@ class Classifier:
 class NaiveBayes(Classifier):
     """The baselines."""
 
-    settings: bayes.Settings
+    settings: bayes.BayesParameters
 
-    def chances(self, batch: Batch) -> Array:
-        return blend.softmax(bayes.log_scores(self.tables, batch, self.tables.cells(batch), self.settings))
+    def chances(self, matrix: FeatureMatrix) -> Array:
+        return blend.softmax(bayes.log_scores(self.tables, matrix, self.tables.cells(matrix), self.settings))
 
 
 class Laplace(NaiveBayes):
@@ -128,14 +128,14 @@ class Blend(Classifier):
         self._remembered.update(zip(new, super().rank(list(new.values())), strict=True))
         return [self._remembered[one.fingerprint] for one in messages]
 
-    def signals(self, batch: Batch) -> Signals:
-        return signals(self.tables, [self.names.get(folder, "") for folder in self.tables.folders], batch)
+    def signals(self, matrix: FeatureMatrix) -> Signals:
+        return signals(self.tables, [self.names.get(folder, "") for folder in self.tables.folders], matrix)
 
     def scores(self, found: Signals) -> Array:
         return blend.scores(found, self.weights, is_filled=self.tables.sizes > 0)
 
-    def chances(self, batch: Batch) -> Array:
-        found = self.signals(batch)
+    def chances(self, matrix: FeatureMatrix) -> Array:
+        found = self.signals(matrix)
         return self._capped_chances(found, self.scores(found))
 
     def tune(self, newest: Sequence[Lesson]) -> list[Ranking]:
@@ -155,7 +155,7 @@ class Blend(Classifier):
         try:
             while forgotten:
                 lessons = _whole_days(forgotten, about=step_size)
-                found = self.signals(Batch([lesson.features for lesson in lessons]))
+                found = self.signals(FeatureMatrix([lesson.features for lesson in lessons]))
                 scored = self.scores(found)
                 records.append(blend.record(found, scored, self.tables.slots(lessons)))
                 rankings += self._rankings(self._capped_chances(found, scored))

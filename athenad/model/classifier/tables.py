@@ -1,7 +1,7 @@
 """Everything that is learned: counts that a message can be added to and subtracted from exactly.
 
 Three things are counted of a term: the *messages* that have it, its *uses* in them, and its *weight*, the sum of
-its `Batch.weights`.
+its `FeatureMatrix.weights`.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ import numpy as np
 
 from athenad.domain.errors import NeedsOwner
 from athenad.model.classifier.counts import Array, Counts, spans
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.keys import LAST_SLOT, MAX_FOLDERS, ActivityKey, TermKey, TrailKey, hours
 from athenad.text.features import Lesson
 
@@ -50,7 +50,7 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class Cells:
-    """The term table for a batch's vocabulary: an item for each term and folder that met.
+    """The term table for a matrix's vocabulary: an item for each term and folder that met.
 
     There may be a million, so what is worked out for each is kept to float32.
     """
@@ -107,15 +107,15 @@ class Tables:
     def slots(self, lessons: Sequence[Lesson]) -> Array:
         return np.array([self.slot_of[lesson.folder] for lesson in lessons], np.intp)
 
-    def rarity(self, batch: Batch) -> Array:
+    def rarity(self, matrix: FeatureMatrix) -> Array:
         """The idf of each entry."""
-        messages = self.vocabulary.messages_under(batch.vocabulary)
-        return np.log((self.size + 1) / (messages + 0.5))[batch.column]
+        messages = self.vocabulary.messages_under(matrix.vocabulary)
+        return np.log((self.size + 1) / (messages + 0.5))[matrix.column]
 
-    def cells(self, batch: Batch) -> Cells:
+    def cells(self, matrix: FeatureMatrix) -> Cells:
         keys = self.terms.keys
-        starts = keys.searchsorted(TermKey.pack(batch.vocabulary, slot=0))
-        ends = keys.searchsorted(TermKey.pack(batch.vocabulary, slot=LAST_SLOT), side="right")
+        starts = keys.searchsorted(TermKey.pack(matrix.vocabulary, slot=0))
+        ends = keys.searchsorted(TermKey.pack(matrix.vocabulary, slot=LAST_SLOT), side="right")
         rows, term = spans(starts, ends)
         return Cells(
             term=term,
@@ -123,24 +123,24 @@ class Tables:
             messages=self.terms.messages.take(rows).astype(np.float32),
             uses=self.terms.uses.take(rows).astype(np.float32),
             weight=self.terms.weight.take(rows).astype(np.float32) / WEIGHT_UNIT,
-            term_count=len(batch.vocabulary),
+            term_count=len(matrix.vocabulary),
             slot_count=len(self.folders),
         )
 
-    def in_batches(self, lessons: Sequence[T]) -> Iterator[Sequence[T]]:
-        """As many as are best learned at once. Each batch copies the tables, so with a fixed size the work would grow
+    def in_chunks(self, lessons: Sequence[T]) -> Iterator[Sequence[T]]:
+        """As many as are best learned at once. Each chunk copies the tables, so with a fixed size the work would grow
         as the square of the mailbox. Larger ones take more memory."""
         size = max(MIN_LEARN_BATCH, int(LEARN_BATCH_SHARE * (self.size + len(lessons))))
         return (lessons[start : start + size] for start in range(0, len(lessons), size))
 
     def add(self, lessons: Sequence[Lesson], sign: int = 1) -> None:
         """With a `sign` of -1, subtracts them."""
-        for part in self.in_batches(lessons):
+        for part in self.in_chunks(lessons):
             self.changes += 1
             self._open_slots({lesson.folder for lesson in part})
-            batch, slots = Batch([lesson.features for lesson in part]), self.slots(part).astype(np.uint64)
-            self._add_terms(batch, slots, sign)
-            self._add_messages(batch, slots, sign)
+            matrix, slots = FeatureMatrix([lesson.features for lesson in part]), self.slots(part).astype(np.uint64)
+            self._add_terms(matrix, slots, sign)
+            self._add_messages(matrix, slots, sign)
 
     def remove(self, lessons: Sequence[Lesson]) -> None:
         self.add(lessons, sign=-1)
@@ -166,10 +166,10 @@ class Tables:
         self.folders = folders
         self.slot_of = {folder: slot for slot, folder in enumerate(folders)}
 
-    def _add_terms(self, batch: Batch, slots: Array, sign: int) -> None:
-        fixed_point = np.rint(batch.weights * WEIGHT_UNIT).astype(np.int32)
-        keys = TermKey.pack(batch.terms, slots[batch.row])
-        added = self.terms.add(keys, _one_each(keys, sign), sign * batch.counts, sign * fixed_point)
+    def _add_terms(self, matrix: FeatureMatrix, slots: Array, sign: int) -> None:
+        fixed_point = np.rint(matrix.weights * WEIGHT_UNIT).astype(np.int32)
+        keys = TermKey.pack(matrix.terms, slots[matrix.row])
+        added = self.terms.add(keys, _one_each(keys, sign), sign * matrix.counts, sign * fixed_point)
         messages, uses, weight = added.amounts
         self.vocabulary.add(TermKey.term(added.keys), messages)
 
@@ -180,9 +180,9 @@ class Tables:
         np.add.at(self.totals.weight, slot, weight.astype(np.int64))
         np.add.at(self.totals.squared_weight, slot, weight_after**2 - weight_before**2)
 
-    def _add_messages(self, batch: Batch, slots: Array, sign: int) -> None:
-        hour = hours(batch.dates)
-        trail, row = batch.trails
+    def _add_messages(self, matrix: FeatureMatrix, slots: Array, sign: int) -> None:
+        hour = hours(matrix.dates)
+        trail, row = matrix.trails
         self.trails.add(TrailKey.pack(trail, hour[row], slots[row]), _one_each(trail, sign))
         self.activity.add(ActivityKey.pack(slots, hour), _one_each(slots, sign))
         np.add.at(self.totals.messages, slots.astype(np.intp), sign)

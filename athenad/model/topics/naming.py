@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, pairwise
 
 from athenad.domain.mail import Heading
-from athenad.model.topics.senders import MANY_NAMES, NEARLY_ALL, Kind, Stream, registered_domain
+from athenad.model.topics.senders import MANY_NAMES, NEARLY_ALL, SenderKind, Stream, registered_domain
 from athenad.text.words import STOP_WORDS, subject_tag, thread_subject, words
 
 MOST, HALF = 0.7, 0.5  # of the mail
@@ -47,7 +47,7 @@ class Namer:
     def of_stream(self, stream: Stream) -> str:
         mail = stream.mail
         as_a_list = [self.tag(mail), _list_name(mail)]
-        if stream.kind is not Kind.DISCUSSION:
+        if stream.kind is not SenderKind.DISCUSSION:
             names = [senders_name(mail), *as_a_list]
         else:
             names = [*as_a_list, _list_label(mail)] if len(stream.keys) == 1 else []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from athenad.domain.folders import folded
 from athenad.model.topics.naming import Namer, senders_name
-from athenad.model.topics.senders import Kind, Senders, Stream
+from athenad.model.topics.senders import SenderKind, Senders, Stream
 
 MIN_FOLDER = 10  # messages
 MIN_SHARE = 0.005  # of the mail that is to be divided
@@ -28,7 +28,7 @@ def gather(senders: Senders, namer: Namer, *, enough: float, at_most: int) -> li
     small = [stream for stream in senders.streams if len(stream) < enough]
     businesses = [stream for stream in _businesses(small, senders.shared_domains) if len(stream) >= enough]
     named = _with_namesakes(_named(large + businesses, namer), _rest(small, besides=businesses), namer)
-    own = [one for place, one in enumerate(named) if place < at_most or one.stream.kind is Kind.DISCUSSION]
+    own = [one for place, one in enumerate(named) if place < at_most or one.stream.kind is SenderKind.DISCUSSION]
 
     sharing = _rest(senders.streams, besides=[one.stream for one in own])
     groups = [Gathered(str(group.kind), group, is_group=True) for group in _joined_by(lambda one: one.kind, sharing)]
@@ -40,7 +40,7 @@ def _businesses(small: Sequence[Stream], shared_domains: Collection[str | None])
 
     def is_one(stream: Stream) -> bool:
         has_names = any(heading.sender_name for heading in stream.mail)
-        return stream.kind is not Kind.NEWSLETTER or not has_names or bool(senders_name(stream.mail))
+        return stream.kind is not SenderKind.NEWSLETTER or not has_names or bool(senders_name(stream.mail))
 
     by_domain = _joined_by(lambda one: one.domain, (one for one in small if one.domain not in shared_domains))
     return list(filter(is_one, by_domain))
@@ -51,7 +51,7 @@ def _named(streams: Iterable[Stream], namer: Namer) -> list[Gathered]:
     lists, machines = [], dict[str, Gathered]()
     for stream in sorted(streams, key=len, reverse=True):
         name = namer.of_stream(stream)
-        if stream.kind is Kind.DISCUSSION:
+        if stream.kind is SenderKind.DISCUSSION:
             lists.append(Gathered(name, stream))
         elif twin := machines.get(folded(name)):
             machines[folded(name)] = Gathered(twin.name, Stream.joined([twin.stream, stream]))
@@ -67,7 +67,7 @@ def _with_namesakes(named: Sequence[Gathered], small: Sequence[Stream], namer: N
         by_domain[stream.domain].append(stream)
 
     def joined(large: Gathered) -> Gathered:
-        neighbours = by_domain.get(large.stream.domain, []) if large.stream.kind is not Kind.DISCUSSION else []
+        neighbours = by_domain.get(large.stream.domain, []) if large.stream.kind is not SenderKind.DISCUSSION else []
         namesakes = [stream for stream in neighbours if folded(namer.of_stream(stream)) == folded(large.name)]
         return Gathered(large.name, Stream.joined([large.stream, *namesakes]))
 

@@ -38,7 +38,7 @@ _OFTEN_A_MACHINE = re.compile(
 )
 
 
-class Kind(StrEnum):
+class SenderKind(StrEnum):
     """Each is also the name of the folder that gathers the small ones."""
 
     DISCUSSION = "Mailing lists"
@@ -49,7 +49,7 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Stream:
     keys: tuple[str, ...]  # of `keys_of`
-    kind: Kind
+    kind: SenderKind
     mail: Sequence[Heading]
 
     @classmethod
@@ -66,7 +66,7 @@ class Stream:
         """The registered one of the machine that sends it all, if one does."""
         addresses = {heading.sender for heading in self.mail}
         domains = {registered_domain(address.rpartition("@")[2]) for address in addresses}
-        is_of_people = self.kind is Kind.DISCUSSION and len(addresses) > 1
+        is_of_people = self.kind is SenderKind.DISCUSSION and len(addresses) > 1
         return domains.pop() if len(domains) == 1 and not is_of_people else None
 
 
@@ -87,7 +87,7 @@ def sender_key(address: str) -> str:
 def origin_of(key: str) -> Origin:
     """A list that is known only by its subject tag goes by that, in brackets."""
     if key.startswith(_BY_TAG):
-        return Origin(origins.Kind.LIST, f"[{key.removeprefix(_BY_TAG)}]")
+        return Origin(origins.OriginKind.LIST, f"[{key.removeprefix(_BY_TAG)}]")
     return Origin.from_key(key)
 
 
@@ -145,15 +145,15 @@ def _lists_known_by_tag(pile: Iterable[Heading]) -> set[str]:
     }
 
 
-def _kind_of_list(mail: Sequence[Heading]) -> Kind:
+def _kind_of_list(mail: Sequence[Heading]) -> SenderKind:
     if _has_one_author(mail) and not _converses(mail):
         seems_to_take_posts = len(mail) < FEW and mail[0].has(Trait.DISCUSSION)
-        return Kind.DISCUSSION if seems_to_take_posts else Kind.NEWSLETTER
+        return SenderKind.DISCUSSION if seems_to_take_posts else SenderKind.NEWSLETTER
     has_posters = len({heading.sender for heading in mail}) > 1 or any(one.has(Trait.DISCUSSION) for one in mail)
-    return Kind.DISCUSSION if has_posters or _converses(mail) else Kind.NEWSLETTER
+    return SenderKind.DISCUSSION if has_posters or _converses(mail) else SenderKind.NEWSLETTER
 
 
-def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> Kind | None:
+def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> SenderKind | None:
     """None for a person."""
     local, _, host = mail[0].sender.rpartition("@")
     domain = registered_domain(host) or host
@@ -161,14 +161,16 @@ def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> Kind 
     if is_correspondent or (_converses(mail) and not takes_no_reply):
         return None
     if _share(heading.has(Trait.BULK) for heading in mail) >= NEARLY_ALL and not _converses(mail):
-        return Kind.NEWSLETTER
+        return SenderKind.NEWSLETTER
     if sign := _SURELY_A_MACHINE.search(f"{local}@{host.removesuffix(domain)}") or takes_no_reply:
-        return Kind.NEWSLETTER if "news" in sign[0] else Kind.NOTIFICATION
+        return SenderKind.NEWSLETTER if "news" in sign[0] else SenderKind.NOTIFICATION
     if len(mail) >= FEW and _OFTEN_A_MACHINE.match(local):
-        return Kind.NOTIFICATION
+        return SenderKind.NOTIFICATION
     names = {heading.sender_name.casefold() for heading in mail}
     speaks_as_its_domain = all(_is_named_after(name, domain) and local not in name for name in names)
-    return Kind.NOTIFICATION if len(mail) >= REGULAR and (len(names) >= MANY_NAMES or speaks_as_its_domain) else None
+    return (
+        SenderKind.NOTIFICATION if len(mail) >= REGULAR and (len(names) >= MANY_NAMES or speaks_as_its_domain) else None
+    )
 
 
 def _is_named_after(name: str, domain: str) -> bool:

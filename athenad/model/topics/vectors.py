@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from athenad.model.classifier.counts import Array
 from athenad.model.classifier.explain import is_readable
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.text.features import Features
 from athenad.text.terms import Field, term
 
@@ -23,24 +23,24 @@ _HIGHEST_TERM = np.uint32(np.iinfo(np.uint32).max)
 
 class Space:
     def __init__(self, pile: Sequence[Features]) -> None:
-        batch = Batch(pile)
-        messages = np.bincount(batch.column, minlength=len(batch.vocabulary))
+        matrix = FeatureMatrix(pile)
+        messages = np.bincount(matrix.column, minlength=len(matrix.vocabulary))
         is_shared = messages > 1  # a term of one message links it to nothing
         # A last term of no weight keeps the search for any unknown term within the arrays.
-        self._terms = np.append(batch.vocabulary[is_shared], _HIGHEST_TERM)
-        self._rarity = np.append(np.log((batch.size + 1) / messages[is_shared]), 0)
-        self.vectors = self._vectors(batch)
+        self._terms = np.append(matrix.vocabulary[is_shared], _HIGHEST_TERM)
+        self._rarity = np.append(np.log((matrix.size + 1) / messages[is_shared]), 0)
+        self.vectors = self._vectors(matrix)
 
     def vectors_of(self, messages: Sequence[Features]) -> csr_array:
-        return self._vectors(Batch(messages))
+        return self._vectors(FeatureMatrix(messages))
 
-    def _vectors(self, batch: Batch) -> csr_array:
-        columns = self._terms.searchsorted(batch.vocabulary)
-        is_known = self._terms[columns] == batch.vocabulary
+    def _vectors(self, matrix: FeatureMatrix) -> csr_array:
+        columns = self._terms.searchsorted(matrix.vocabulary)
+        is_known = self._terms[columns] == matrix.vocabulary
         rarity = self._rarity[columns] * is_known
-        values = batch.unit(batch.weights * rarity[batch.column]).astype(np.float32)
-        starts = batch.starts.copy()  # `eliminate_zeros` changes them in place
-        vectors = csr_array((values, columns[batch.column], starts), shape=(batch.size, len(self._terms)))
+        values = matrix.unit(matrix.weights * rarity[matrix.column]).astype(np.float32)
+        starts = matrix.starts.copy()  # `eliminate_zeros` changes them in place
+        vectors = csr_array((values, columns[matrix.column], starts), shape=(matrix.size, len(self._terms)))
         vectors.eliminate_zeros()
         return vectors
 

@@ -46,10 +46,18 @@ UPDATE journal SET progress = 'dropped'
 WHERE progress = 'planned' AND target != 0 AND target NOT IN (SELECT id FROM folders WHERE NOT gone);
 """
 
+_NAMES = """
+ALTER TABLE deeds RENAME TO owner_moves;
+ALTER TABLE deliveries RENAME COLUMN route TO trace_hash;
+ALTER TABLE warnings RENAME COLUMN topic TO kind;
+UPDATE notes SET value = replace(value, '"is_held"', '"is_pinned"') WHERE kind = 'second deliveries';
+"""
+
 
 def upgrade(connection: sqlite3.Connection) -> None:
     _upgrade_moves(connection)
     run_script(connection, _FIRST_RELEASE)
+    run_script(connection, _NAMES)
 
 
 def _upgrade_moves(connection: sqlite3.Connection) -> None:

@@ -16,28 +16,28 @@ def admitted(
     view: View, paths: Mapping[Place, str | None], *, confirmed: Collection[int] = (), counted_at: float | None = None
 ) -> list[Place]:
     """Those copies that a batch may take to their paths, in the same order. None is a folder that is not chosen yet."""
-    store, word, folders = view.store, view.word, view.folders
+    store, rulebook, folders = view.store, view.rulebook, view.folders
     messages = [place.message for place in paths]
     bound_for = {place.message for place, path in paths.items() if path in folders.by_path}
     unread = [place.message for place in paths if not place.flags & SEEN]
     # A pile may be large, so only what can matter is read.
     headings = store.messages.headings(
-        messages if view.ruled or view.settings.staying else unread if word.holds else ()
+        messages if view.ruled or view.settings.staying else unread if rulebook.holds else ()
     )
-    copies, taken_from = store.places.of(bound_for), store.travels.moved_by_owner(bound_for)
-    stays = store.travels.stays(unread if counted_at is not None else [])
+    copies, taken_from = store.places.of(bound_for), store.provenance.moved_by_owner(bound_for)
+    stays = store.provenance.stays(unread if counted_at is not None else [])
     uncounted = {message for message, stay in stays.items() if counted_at is not None and stay.arrived_at > counted_at}
     never_filed = {path for path in set(paths.values()) if path and view.paces.of(path) is Pace.NEVER}
 
     def candidate(place: Place, path: str | None) -> Candidate:
         message, heading = place.message, headings.get(place.message)
         target = folders.by_path.get(path) if path else None
-        rule = word.rule_for(heading) if heading and path else None
+        rule = rulebook.rule_for(heading) if heading and path else None
         return Candidate(
             source=folders.by_id[place.folder].role,
             flags=place.flags,
             is_in_stay_in_inbox=heading is not None and is_in_stay_in_inbox(heading, view.settings),
-            is_held=heading is not None and word.hold_on(heading) is not None,
+            is_held=heading is not None and rulebook.hold_on(heading) is not None,
             is_dismissed=message_key(INBOX_KIND, message) in view.dismissed,
             is_uncounted=message in uncounted,
             is_there_already=target is not None and any(copy.folder == target.id for copy in copies[message]),

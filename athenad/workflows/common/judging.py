@@ -13,7 +13,7 @@ from athenad.workflows.view import View
 def judgements(view: View, messages: Sequence[tuple[Heading, Features]]) -> list[Judgement]:
     opinions = _opinions(view, [features for _, features in messages])
     return [
-        judge(heading, opinion, view.word, view.adoptions)
+        judge(heading, opinion, view.rulebook, view.adoptions)
         for (heading, _), opinion in zip(messages, opinions, strict=True)
     ]
 
@@ -29,7 +29,7 @@ def _opinions(view: View, messages: list[Features]) -> list[Opinion]:
         return [none for _ in messages]
     policy = Policy(view.settings.threshold, store.verdicts.acted_on(view.now - MEMORY_SECONDS), view.now)
     unsorted = [folder.id for folder in view.folders.having(*UNSORTED)]
-    unconfirmed = store.travels.unconfirmed(unsorted, since=view.now - UNCONFIRMED_SECONDS, limit=MAX_UNCONFIRMED)
+    unconfirmed = store.provenance.unconfirmed(unsorted, since=view.now - UNCONFIRMED_SECONDS, limit=MAX_UNCONFIRMED)
     opinions = policy.opinions(view.model, messages, list(store.messages.features(unconfirmed).values()))
     # The model may still hold the mail of a folder that is gone.
     return [one if one.ranking and one.ranking[0].folder in view.model.names else none for one in opinions]

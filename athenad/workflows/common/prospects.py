@@ -50,6 +50,6 @@ def outlooks_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[Ou
         return gate.timing_if_new(heading, features, to)
 
     return [
-        Outlook(judgement, timing(heading, features, judgement), view.word.hold_on(heading))
+        Outlook(judgement, timing(heading, features, judgement), view.rulebook.hold_on(heading))
         for (heading, features), judgement in zip(mail, judging.judgements(view, mail), strict=True)
     ]

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Place
-from athenad.domain.moves.deliveries import SECONDS, Seconds
+from athenad.domain.moves.deliveries import SECOND_DELIVERIES, SecondDeliveries
 from athenad.workflows.view import View
 
 
 class Followers(NamedTuple):
     places: list[Place]
     to: Folder
-    noted: Seconds
+    noted: SecondDeliveries
 
 
 def by_message(view: View) -> dict[int, Followers]:
-    seconds = view.store.notes.all(SECONDS)
+    seconds = view.store.notes.all(SECOND_DELIVERIES)
     found = {}
     for message, copies in view.store.places.of(seconds).items():
         filed_in = next(filter(None, (view.learned_folder(copy.folder) for copy in copies)), None)
@@ -24,5 +24,5 @@ def by_message(view: View) -> dict[int, Followers]:
     return found
 
 
-def still_waiting(noted: Seconds, copies: list[Place]) -> list[Place]:
+def still_waiting(noted: SecondDeliveries, copies: list[Place]) -> list[Place]:
     return [copy for copy in copies if copy.folder == noted.folder and copy.uid in noted.uids]

@@ -8,7 +8,7 @@ from zlib import crc32
 from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
 from athenad.domain.mail import Heading, Place
 from athenad.domain.moves import timing
-from athenad.domain.moves.deliveries import SECONDS
+from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.moves.timing import CONVERSATION_MESSAGES, Kept, Situation, Stay, Timing
 from athenad.domain.plan import Entry, Reason
 from athenad.domain.settings import Mode
@@ -26,9 +26,9 @@ class UnaskedGate:
     def __init__(self, view: View, messages: Collection[int]) -> None:
         """It can be asked about the copies of these."""
         self._view, self._messages = view, list(messages)
-        self._stays = view.store.travels.stays(self._messages)
+        self._stays = view.store.provenance.stays(self._messages)
         self._copies = view.store.places.of(messages)
-        self._seconds = view.store.notes.all(SECONDS)
+        self._seconds = view.store.notes.all(SECOND_DELIVERIES)
 
     def timing(self, place: Place, heading: Heading, features: Features, to: Folder | None) -> Timing:
         """`to` is where it surely belongs."""
@@ -50,7 +50,7 @@ class UnaskedGate:
         stay = self._stays[place.message]
         if self._is_second_delivery(place):
             second = self._seconds[place.message]
-            return stay._replace(arrived_at=second.at, waiting_in=None if second.is_held else second.folder)
+            return stay._replace(arrived_at=second.at, waiting_in=None if second.is_pinned else second.folder)
         return stay
 
     def _decide(self, it: Situation, heading: Heading, features: Features, to: Folder | None) -> Timing:
@@ -63,7 +63,7 @@ class UnaskedGate:
         view = self._view
         may_be_set_aside = source.role is Role.WATCHED and view.model.knows_enough
         return replace(
-            by_the_owners_rules(heading, to, view.settings, view.word, view.paces, view.now),
+            by_the_owners_rules(heading, to, view.settings, view.rulebook, view.paces, view.now),
             source=source.role,
             is_dismissed=message_key(INBOX_KIND, heading.id) in view.dismissed,
             unsure_to=self._uncategorized_path if may_be_set_aside else None,
@@ -91,7 +91,9 @@ class UnaskedGate:
         if place.uid < source.first_arrival:
             return Kept.OLDER
         store = self._view.store
-        has_been_away = store.travels.taken_from(place.message) is not None or store.journal.of_message(place.message)
+        has_been_away = store.provenance.taken_from(place.message) is not None or store.journal.of_message(
+            place.message
+        )
         return Kept.PUT_HERE if has_been_away else Kept.LEFT_HERE
 
     def _is_second_delivery(self, place: Place) -> bool:
@@ -130,7 +132,7 @@ def timing_basis(view: View) -> str:
     """All that a timing depends on besides its verdict. What could make mail wait is seen when its time comes."""
     is_behind = view.store.notes.get(SYNC_PROGRESS) is not None
     may_move = view.settings.moves_unasked or view.settings.file_archived
-    state = (view.settings, view.model.knows_enough, is_behind, list(view.word.holds), uncategorized_path(view))
+    state = (view.settings, view.model.knows_enough, is_behind, list(view.rulebook.holds), uncategorized_path(view))
     return checksum(*state, view.is_paused) if may_move else checksum()
 
 
@@ -141,7 +143,7 @@ def checksum(*parts: object) -> str:
 def situations(view: View, *, with_threads: bool = True) -> Situations:
     """Reading the owner's threads takes time, and only tidy mode needs them."""
     attention = _attention(view) if with_threads else Attention(own_addresses=())
-    return Situations(view.settings, view.word, view.paces, attention, partial(_newest_in, view))
+    return Situations(view.settings, view.rulebook, view.paces, attention, partial(_newest_in, view))
 
 
 def uncategorized_path(view: View) -> str | None:

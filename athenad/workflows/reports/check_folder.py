@@ -23,19 +23,19 @@ HOME_IN_THE_TREE = "Check a folder"
 
 
 @dataclass(frozen=True)
-class Request:
+class CheckProgress:
     """How far a check has got."""
 
     checked: int = 0
     found: int = 0
     asked_at: float = 0
 
-    def after(self, checked: Sequence[Filing], found: Sequence[misfiles.Report]) -> Self:
+    def after(self, checked: Sequence[Filing], found: Sequence[misfiles.MisfileReport]) -> Self:
         return replace(self, checked=self.checked + len(checked), found=self.found + len(found))
 
 
-REQUESTS = Notes[int, Request]("misfile request", Request, Owner.FOLDER)
-REQUEST_FOR_ALL = Note("misfile request for all", Request)
+REQUESTS = Notes[int, CheckProgress]("misfile request", CheckProgress, Owner.FOLDER)
+REQUEST_FOR_ALL = Note("misfile request for all", CheckProgress)
 
 
 class Checking(Workflow):
@@ -53,14 +53,14 @@ class Checking(Workflow):
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         if gesture.verb is Verb.STAR and gesture.card.ref is None:
-            return Plan.noting(REQUEST_FOR_ALL, Request(asked_at=view.now))
+            return Plan.noting(REQUEST_FOR_ALL, CheckProgress(asked_at=view.now))
         folder = chosen_folder(view, gesture)
         if folder is None:
             return Plan()
         if folder.role is not Role.CLASS:
             line = "Only a folder that Athena learns can hold misfiled mail."
             return results.report(view, f"check:{folder.id}", f"{folder.path} was not checked", line)
-        return Plan.noting(REQUESTS.of(folder.id), Request())
+        return Plan.noting(REQUESTS.of(folder.id), CheckProgress())
 
     def is_answerable(self, view: View, card: Card) -> bool:
         is_of_this_layout = card.revision == view.layout.style
@@ -91,14 +91,16 @@ def _check_all(view: View) -> Plan:
     return _advance(view, REQUEST_FOR_ALL, request, filings, folder=None)
 
 
-def _advance(view: View, note: Note[Request], request: Request, filings: list[Filing], folder: Folder | None) -> Plan:
+def _advance(
+    view: View, note: Note[CheckProgress], request: CheckProgress, filings: list[Filing], folder: Folder | None
+) -> Plan:
     if not filings:
         return Plan.clearing(note) + _result(view, folder, request) + Plan(more=True)
     reports = misfiles.find(view, misfiles.weights(view), filings)
     return misfiles.record(view, filings, reports) + Plan.noting(note, request.after(filings, reports))
 
 
-def _result(view: View, folder: Folder | None, request: Request) -> Plan:
+def _result(view: View, folder: Folder | None, request: CheckProgress) -> Plan:
     path = folder.path if folder else ""
     if request.found:
         outcome = f"{count(request.found)} may be misfiled"

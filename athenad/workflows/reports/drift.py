@@ -22,7 +22,7 @@ WORDS = 6
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class DriftReport:
     """The names of its fields are keys of `athenad drift --json`."""
 
     changed: str  # an ISO date
@@ -34,13 +34,13 @@ class Report:
 @dataclass(frozen=True)
 class Check:
     at: float
-    report: Report | None
+    report: DriftReport | None
 
 
 CHECKS = Notes[int, Check]("drift", Check, Owner.FOLDER)
 
 
-def find(view: View, folder: Folder) -> Report | None:
+def find(view: View, folder: Folder) -> DriftReport | None:
     oldest_first = [place.message for place in reversed(view.store.places.mail_in([folder]))]
     if len(oldest_first) < drift.MIN_MESSAGES:
         return None
@@ -51,7 +51,7 @@ def find(view: View, folder: Folder) -> Report | None:
     if found is None:
         return None
     early, late = features[: found.first_after], features[found.first_after :]
-    return Report(
+    return DriftReport(
         changed=f"{datetime.fromtimestamp(late[0].date, UTC):%Y-%m-%d}",
         then=telling_words(early, late, WORDS),
         now=telling_words(late, early, WORDS),
@@ -91,7 +91,7 @@ def _drop_outlived_reports(view: View, checks: dict[int, Check]) -> Plan:
     return Plan.clearing(*(CHECKS.of(one) for one in reported if view.store.places.size(one) < drift.MIN_MESSAGES))
 
 
-def _card(view: View, folder: Folder, report: Report) -> Card:
+def _card(view: View, folder: Folder, report: DriftReport) -> Card:
     when = f"{datetime.fromisoformat(report.changed):%B %Y}"
     return action_card(
         view,

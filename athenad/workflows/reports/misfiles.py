@@ -26,7 +26,7 @@ CHECKS_PER_PASS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class MisfileReport:
     message: int
     is_in: int
     belongs_in: int
@@ -51,7 +51,7 @@ class Weights:
     values: list[float]
 
 
-REPORTS = Notes[int, Report]("misfiled", Report, Owner.MESSAGE)
+REPORTS = Notes[int, MisfileReport]("misfiled", MisfileReport, Owner.MESSAGE)
 SHIFT = Note("misfile shift", Shift)
 WEIGHTS = Note("misfile weights", Weights)
 
@@ -64,7 +64,7 @@ def weights(view: View) -> Array:
     return misfiles.hindsight(view.model, lessons.with_features(lessons.spread(misfiles.SAMPLE)))
 
 
-def find(view: View, weights: Array, filings: Sequence[Filing]) -> list[Report]:
+def find(view: View, weights: Array, filings: Sequence[Filing]) -> list[MisfileReport]:
     """Most certain first."""
     filings = _open_to_doubt(view, filings)
     lessons = view.store.lessons.with_features(filings)
@@ -74,7 +74,7 @@ def find(view: View, weights: Array, filings: Sequence[Filing]) -> list[Report]:
     with view.model.tables.without(spelled):
         reasons = explain(view.model, [one.features for one in spelled], [suspect.folder for suspect in suspects])
     return [
-        Report(
+        MisfileReport(
             message=filed.message,
             is_in=filed.folder,
             belongs_in=suspect.folder,
@@ -139,12 +139,12 @@ def _open_to_doubt(view: View, filings: Sequence[Filing]) -> list[Filing]:
 def _not_ruled(view: View, filings: Sequence[Filing]) -> list[Filing]:
     """Mail is right where a rule puts it, however much older mail is elsewhere."""
     headings = view.store.messages.headings(filed.message for filed in filings if filed.folder in view.ruled)
-    rules = {message: view.word.rule_for(heading) for message, heading in headings.items()}
+    rules = {message: view.rulebook.rule_for(heading) for message, heading in headings.items()}
     ruled = {Filing(message, rule.target.id) for message, rule in rules.items() if rule and rule.target}
     return [filed for filed in filings if filed not in ruled]
 
 
-def _standing_reports(view: View) -> list[Report]:
+def _standing_reports(view: View) -> list[MisfileReport]:
     """Those whose message has not moved, and both of whose folders are still learned."""
     reports = view.store.notes.all(REPORTS)
     places = view.store.places.of(reports)
@@ -189,7 +189,7 @@ def _scheduled_check(view: View) -> Plan:
     return record(view, filings, find(view, weights(view), filings)) + Plan.noting(SHIFT, further)
 
 
-def record(view: View, filings: Sequence[Filing], reports: list[Report]) -> Plan:
+def record(view: View, filings: Sequence[Filing], reports: list[MisfileReport]) -> Plan:
     """The reports replace any earlier ones on the mail that was checked."""
     messages = [filed.message for filed in filings]
     plan = Plan.clearing(*map(REPORTS.of, view.store.notes.all(REPORTS).keys() & messages))
@@ -198,7 +198,7 @@ def record(view: View, filings: Sequence[Filing], reports: list[Report]) -> Plan
     return plan + Plan(checked=messages, more=True)
 
 
-def _report_card(view: View, report: Report) -> Card:
+def _report_card(view: View, report: MisfileReport) -> Card:
     path = view.path(report.belongs_in)
     return Card(
         kind=KIND,

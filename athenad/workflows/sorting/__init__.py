@@ -25,7 +25,7 @@ _STARTS = (PROPOSE, DISCOVER, DRIFT, START_REORGANIZING)
 _OFFERED_ONCE = (DRIFT, START_REORGANIZING)
 
 
-class Sorting(Workflow):
+class SortingPiles(Workflow):
     kinds = (TOPIC, EXAMPLE)
     actions = (*_STARTS, NEXT_TOPIC, NEXT_ROUND, FILE_REST, CANCEL)
 
@@ -132,4 +132,4 @@ def _show_more(pile: Pile, project: Project, starred: set[str | None], under_way
     return plan
 
 
-WORKFLOW = Sorting()
+WORKFLOW = SortingPiles()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from athenad.domain.folders import Folder, Role, folded, leaf
 from athenad.model.topics.evolve import DIGEST_SIZE
-from athenad.model.topics.senders import NEARLY_ALL, Kind, Stream, list_key, sender_key
+from athenad.model.topics.senders import NEARLY_ALL, SenderKind, Stream, list_key, sender_key
 from athenad.workflows.common import judging
 from athenad.workflows.view import View
 
@@ -50,7 +50,7 @@ class Existing:
 
     def _by_rule(self, stream: Stream) -> Folder | None:
         """Not one for a single member of a list."""
-        rules = map(self._view.word.rule_for, stream.mail if self._view.ruled else ())
+        rules = map(self._view.rulebook.rule_for, stream.mail if self._view.ruled else ())
         ruled = Counter(rule.target.id for rule in rules if rule and rule.target)
         return next(
             (self._folders.get(f) for f, messages in ruled.items() if messages >= NEARLY_ALL * len(stream)), None
@@ -58,7 +58,7 @@ class Existing:
 
     def _by_content(self, stream: Stream) -> Folder | None:
         """The store cannot tell where the mail of a list went that is known only by its tag."""
-        is_known_by_tag = stream.kind is Kind.DISCUSSION and not stream.mail[0].list_id
+        is_known_by_tag = stream.kind is SenderKind.DISCUSSION and not stream.mail[0].list_id
         return self.for_digest([heading.id for heading in stream.mail[:DIGEST_SIZE]]) if is_known_by_tag else None
 
     def _by_habit(self, stream: Stream, filed: Counter[int]) -> Folder | None:

@@ -63,7 +63,7 @@ class Previewed:
     is_estimate: bool = False
 
 
-class Stage(StrEnum):
+class ProposalStage(StrEnum):
     """What a proposal that is still being worked out does next."""
 
     SENDERS = "senders"
@@ -84,7 +84,7 @@ class Project:
     staying: int = 0  # how many messages file-rest would leave
     previewed: Previewed | None = None  # when `staying` and each target's `expected` were worked out
     is_proposal: bool = False
-    stage: Stage | None = None
+    stage: ProposalStage | None = None
     passed_over: list[str] = field(default_factory=list)  # the senders that no target has: their mail stays
     lists_waiting: int = 0  # large enough for a folder, but a proposal has only so many
 

@@ -22,7 +22,7 @@ from athenad.text.words import thread_subject
 from athenad.workflows.sorting import discover, file_rest
 from athenad.workflows.sorting.existing import Existing
 from athenad.workflows.sorting.pile import Pile
-from athenad.workflows.sorting.project import Project, Stage, Target, projects
+from athenad.workflows.sorting.project import Project, ProposalStage, Target, projects
 
 MAX_FOLDERS = 15
 FOR_SENDERS = 12  # of those. The others go to whatever is largest, which may be a topic
@@ -33,7 +33,7 @@ WHY_NONE = "There is no busy list or sender, and the mail has too little in comm
 
 
 def start(project: Project) -> None:
-    project.is_proposal, project.stage = True, Stage.SENDERS
+    project.is_proposal, project.stage = True, ProposalStage.SENDERS
 
 
 def complete(pile: Pile, project: Project) -> None:
@@ -44,13 +44,13 @@ def complete(pile: Pile, project: Project) -> None:
 
 
 def advance(pile: Pile, project: Project) -> None:
-    if project.stage is Stage.SENDERS:
+    if project.stage is ProposalStage.SENDERS:
         _add_senders(pile, project)
-        project.stage = Stage.TOPICS
-    elif project.stage is Stage.TOPICS:
+        project.stage = ProposalStage.TOPICS
+    elif project.stage is ProposalStage.TOPICS:
         _add_folders_by_content(pile, project)
         _add_topics(pile, project)
-        project.stage = Stage.CHOICE
+        project.stage = ProposalStage.CHOICE
     else:
         _choose(pile, project)
         project.stage = None

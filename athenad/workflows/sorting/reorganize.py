@@ -27,7 +27,7 @@ def new_folders(view: View) -> dict[int, list[Folder]]:
     """By source: the new folders into which the owner has moved several of its messages."""
     new = [f.id for f in view.folders.having(Role.CLASS) if f.started_after(view.now - NEW_FOLDER_SECONDS)]
     found, moved = defaultdict(list), Counter[int]()
-    for taken in view.store.travels.taken_into(new):
+    for taken in view.store.provenance.taken_into(new):
         source = view.folders.get(taken.source)
         if source and source.role in SORTABLE and source.status.messages:
             found[source.id].append(view.folders.by_id[taken.target])

@@ -15,7 +15,7 @@ from athenad.workflows.base import Workflow
 from athenad.workflows.batches import filing
 from athenad.workflows.common.cards import ACTION_KIND, action_card, star_to
 from athenad.workflows.undo import taking_back
-from athenad.workflows.undo.taking_back import UNDOS, Result
+from athenad.workflows.undo.taking_back import UNDOS, ResultWording
 from athenad.workflows.view import View
 
 UNDO = "undo"
@@ -99,14 +99,14 @@ def _undo_last_day(view: View) -> Plan:
         line = "No mail that Athena moved by itself in the last day is still there."
         return results.report(view, UNDO, "Nothing to undo", line)
     whereto = " to the inbox" if all(move.to == INBOX for move in taking_back.ways_back(view, entries)) else ""
-    return taking_back.start(UNDO, replace(undo, result=Result(whereto=whereto)))
+    return taking_back.start(UNDO, replace(undo, result=ResultWording(whereto=whereto)))
 
 
 def _undo_batch(view: View, number: int) -> Plan:
     batch = view.batches.get(number)
     if batch is None:  # it has been undone, or that is under way
         return Plan()
-    result = Result(whereto=f" to {filing.sources_of(view, batch)}", folder=view.path(batch.sources[0]))
+    result = ResultWording(whereto=f" to {filing.sources_of(view, batch)}", folder=view.path(batch.sources[0]))
     undo = replace(taking_back.undo_of(view, batches=[number]), result=result)
     return taking_back.start(f"batch:{number}", undo, batches=[number])
 

@@ -20,7 +20,7 @@ RETURNED_BY_DATE = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class ResultWording:
     """How its card is to put it."""
 
     whereto: str  # such as " to the inbox"
@@ -30,7 +30,7 @@ class Result:
 @dataclass(frozen=True, kw_only=True)
 class Undo:
     entries: list[int]  # the moves that it takes back
-    result: Result | None = None  # None for a command, which tells that itself
+    result: ResultWording | None = None  # None for a command, which tells that itself
     is_of_a_batch: bool = False
     made: list[BatchFolder] = field(default_factory=list)  # new mail that followed into these goes back too
     made_at: float = 0
@@ -46,7 +46,7 @@ class Undo:
 UNDOS = Notes[str, Undo]("undo", Undo)  # by what it is about, until it is over
 
 
-class Outcome(NamedTuple):
+class Returns(NamedTuple):
     """In messages."""
 
     moved_back: int
@@ -59,7 +59,7 @@ def unasked_since(view: View, since: float) -> list[Entry]:
     """But for mail that the owner has confirmed or moved since, even if it was back to the same folder."""
     store = view.store
     entries = store.journal.between(since, horizon(view.now), UNASKED)
-    theirs = store.travels.moved_by_owner(entry.message for entry in entries).keys() | store.verdicts.confirmed()
+    theirs = store.provenance.moved_by_owner(entry.message for entry in entries).keys() | store.verdicts.confirmed()
     return [entry for entry in entries if entry.message not in theirs]
 
 
@@ -115,7 +115,7 @@ def ways_back(view: View, entries: Sequence[Entry], *, batch: int | None = None,
     return moves
 
 
-def outcome(view: View, undo: Undo) -> Outcome:
+def returns(view: View, undo: Undo) -> Returns:
     entries = [entry for entry in view.store.journal.get(undo.entries) if entry.progress is not Progress.DROPPED]
     back = [entry for entry in entries if entry.progress is Progress.UNDONE]
     unsettled, tried = _unsettled(view, entries), set(undo.tried)
@@ -125,14 +125,14 @@ def outcome(view: View, undo: Undo) -> Outcome:
     ]
     stuck = [entry for entry in entries if entry.id in still_there and entry.id in tried and entry.id not in unsettled]
     gone = {entry.message for entry in entries} - {entry.message for entry in (*back, *waiting, *stuck)}
-    return Outcome(len(back), len(waiting), len(stuck), len(gone))
+    return Returns(len(back), len(waiting), len(stuck), len(gone))
 
 
 def has_work(view: View, undo: Undo) -> bool:
-    return outcome(view, undo).waiting > 0
+    return returns(view, undo).waiting > 0
 
 
-def what_has_not_returned(view: View, undo: Undo, ended: Outcome) -> list[str]:
+def what_has_not_returned(view: View, undo: Undo, ended: Returns) -> list[str]:
     lines = []
     if ended.stuck:
         lines.append(f"{count(ended.stuck)} could not be moved back. `athenad history` tells where they are.")
@@ -175,7 +175,7 @@ def _end(view: View, about: str, undo: Undo) -> Plan:
     plan = Plan.clearing(UNDOS.of(about)) + Plan.noting_all(FINISHED_FOLDERS, dict.fromkeys(made, view.now))
     if undo.result is None:
         return plan
-    ended = outcome(view, undo)
+    ended = returns(view, undo)
     moved, whereto = ended.moved_back, undo.result.whereto
     subject = f"Undone: {count(moved)} moved back{whereto}" if moved else "Nothing was moved back"
     lines = [*what_has_not_returned(view, undo, ended), "What is back stays there until you file it."]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from athenad.domain.folders import Role, leaf, parent
-from athenad.domain.folders.special_names.table import ENGLISH, Kind, Meaning, languages_of, meanings, plain
+from athenad.domain.folders.special_names.table import ENGLISH, Meaning, NameKind, languages_of, meanings, plain
 
 GMAIL_PARENTS = frozenset({"[gmail]", "[googlemail]"})
 # Under any other parent a special name is one of the owner's subjects, as in Work/Archive.
@@ -15,22 +15,28 @@ _PARENTS_OF_SPECIAL_FOLDERS = GMAIL_PARENTS | {"", "inbox", "[imap]"}
 
 # Of a name with several meanings, the first here counts.
 _ROLES = {
-    Kind.DELETED_ITEMS: Role.TRASH,
-    Kind.TRASH: Role.TRASH,
-    Kind.JUNK: Role.JUNK,
-    Kind.SENT: Role.SENT,
-    Kind.DRAFTS: Role.DRAFTS,
-    Kind.ARCHIVE: Role.ARCHIVE,
-    Kind.ALL_MAIL: Role.ARCHIVE,
-    Kind.OUTBOX: Role.VIRTUAL,
-    Kind.TEMPLATES: Role.VIRTUAL,
-    Kind.AUTOMATIC: Role.VIRTUAL,
+    NameKind.DELETED_ITEMS: Role.TRASH,
+    NameKind.TRASH: Role.TRASH,
+    NameKind.JUNK: Role.JUNK,
+    NameKind.SENT: Role.SENT,
+    NameKind.DRAFTS: Role.DRAFTS,
+    NameKind.ARCHIVE: Role.ARCHIVE,
+    NameKind.ALL_MAIL: Role.ARCHIVE,
+    NameKind.OUTBOX: Role.VIRTUAL,
+    NameKind.TEMPLATES: Role.VIRTUAL,
+    NameKind.AUTOMATIC: Role.VIRTUAL,
 }
-_ROLES_IN_GMAIL = _ROLES | dict.fromkeys((Kind.STARRED, Kind.IMPORTANT, Kind.CHATS), Role.VIRTUAL)
+_ROLES_IN_GMAIL = _ROLES | dict.fromkeys((NameKind.STARRED, NameKind.IMPORTANT, NameKind.CHATS), Role.VIRTUAL)
 _COSTLY_TO_MISS = frozenset({Role.TRASH, Role.JUNK, Role.SENT})  # mail filed there is purged, or never seen
 
-_GROUPWARE_BY_THEMSELVES = frozenset({Kind.SYNC_ISSUES, Kind.CONVERSATION_HISTORY})
-_GROUPWARE = _GROUPWARE_BY_THEMSELVES | {Kind.CALENDAR, Kind.CONTACTS, Kind.TASKS, Kind.NOTES, Kind.JOURNAL}
+_GROUPWARE_BY_THEMSELVES = frozenset({NameKind.SYNC_ISSUES, NameKind.CONVERSATION_HISTORY})
+_GROUPWARE = _GROUPWARE_BY_THEMSELVES | {
+    NameKind.CALENDAR,
+    NameKind.CONTACTS,
+    NameKind.TASKS,
+    NameKind.NOTES,
+    NameKind.JOURNAL,
+}
 
 # Apple's programs use these names on the server in every language.
 _SIGNS_OF_APPLE = frozenset(map(plain, ("Deleted Messages", "Sent Messages")))
@@ -46,7 +52,9 @@ def roles_by_name(paths: Collection[str]) -> dict[str, Role]:
 
 def inbox_among(names: Collection[str]) -> str | None:
     """Which of an export's top-level folders is the inbox. Unlike a server, a mail client may translate that name."""
-    inboxes = [(name, meaning) for name in sorted(names) for meaning in meanings(name) if meaning.kind is Kind.INBOX]
+    inboxes = [
+        (name, meaning) for name in sorted(names) for meaning in meanings(name) if meaning.kind is NameKind.INBOX
+    ]
     english = [name for name, meaning in inboxes if meaning.language == ENGLISH]
     spoken = _languages_spoken(names)
     translated = [name for name, meaning in inboxes if not meaning.is_ordinary or meaning.language in spoken]
@@ -92,18 +100,18 @@ def _groupware_folders(names: Collection[str]) -> set[str]:
     languages = {language for language, kinds in kinds_by_language.items() if _is_groupware(kinds)}
 
     def holds_no_mail(meaning: Meaning) -> bool:
-        if meaning.kind is Kind.RSS_FEEDS:  # made by Outlook, whose language may not be the server's
+        if meaning.kind is NameKind.RSS_FEEDS:  # made by Outlook, whose language may not be the server's
             return bool(languages)
         return meaning.kind in _GROUPWARE and meaning.language in languages
 
     return {name for name, meaning in found if holds_no_mail(meaning)}
 
 
-def _is_groupware(kinds: set[Kind]) -> bool:
+def _is_groupware(kinds: set[NameKind]) -> bool:
     """Outlook's trash alone is no sign, as Outlook also makes it on plain IMAP servers."""
-    if kinds & _GROUPWARE_BY_THEMSELVES or kinds >= {Kind.CALENDAR, Kind.CONTACTS}:
+    if kinds & _GROUPWARE_BY_THEMSELVES or kinds >= {NameKind.CALENDAR, NameKind.CONTACTS}:
         return True
-    return Kind.DELETED_ITEMS in kinds and (Kind.CALENDAR in kinds or len(kinds & _GROUPWARE) > 1)
+    return NameKind.DELETED_ITEMS in kinds and (NameKind.CALENDAR in kinds or len(kinds & _GROUPWARE) > 1)
 
 
 def _apple_notes(paths: Collection[str]) -> set[str]:

@@ -27,7 +27,7 @@ _ALIKE = str.maketrans(
 _IGNORED = frozenset({"Zs", "Pd", "Cf"})  # Unicode's categories of spaces, hyphens, and invisible marks
 
 
-class Kind(StrEnum):
+class NameKind(StrEnum):
     INBOX = auto()
     DELETED_ITEMS = auto()  # Outlook's own name for the trash
     TRASH = auto()
@@ -62,7 +62,7 @@ class Kind(StrEnum):
 
 class Meaning(NamedTuple):
     language: str
-    kind: Kind
+    kind: NameKind
     is_ordinary: bool  # the name is also an everyday word
 
 
@@ -74,12 +74,12 @@ def languages_of(name: str) -> set[str]:
     return {meaning.language for meaning in meanings(name)}
 
 
-def kinds_of(name: str, language: str) -> set[Kind]:
+def kinds_of(name: str, language: str) -> set[NameKind]:
     return {meaning.kind for meaning in meanings(name) if meaning.language == language}
 
 
 @cache
-def plain_names(kind: Kind, language: str) -> list[str]:
+def plain_names(kind: NameKind, language: str) -> list[str]:
     return [name for name in _meanings_by_name() if kind in kinds_of(name, language)]
 
 
@@ -91,7 +91,7 @@ def _meanings_by_name() -> Mapping[str, list[Meaning]]:
         unchecked = checked.pop("unchecked", {})
         for kind, names in [*checked.items(), *unchecked.items()]:
             for name in map(plain, names):
-                found[name].append(Meaning(language, Kind(kind), is_ordinary=name in ordinary))
+                found[name].append(Meaning(language, NameKind(kind), is_ordinary=name in ordinary))
     return found
 
 

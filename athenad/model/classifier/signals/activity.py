@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from athenad.model.classifier.counts import Array
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.keys import HOURS_A_DAY, LAST_HOUR, ActivityKey, hours
 from athenad.model.classifier.tables import Tables
 
@@ -16,10 +16,10 @@ MAX_IDLE_DAYS = 1000
 MAX_AGE_DAYS = 365
 
 
-def present(tables: Tables, batch: Batch) -> Array:
+def present(tables: Tables, matrix: FeatureMatrix) -> Array:
     """The hour that each message is judged at: its own, but never long after everything learned."""
     latest = int(ActivityKey.hour(tables.activity.keys).max(initial=0))
-    return np.minimum(hours(batch.dates), min(latest + LONGEST_LULL_HOURS, LAST_HOUR))
+    return np.minimum(hours(matrix.dates), min(latest + LONGEST_LULL_HOURS, LAST_HOUR))
 
 
 def signals(tables: Tables, hour: Array, relatives: csr_array) -> dict[str, Array]:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from athenad.model.classifier.counts import Array
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.text.hashing import hashes
 from athenad.text.terms import Field, hash_of
 from athenad.text.words import STOP_WORDS, words
@@ -44,10 +44,10 @@ def index(names: tuple[str, ...]) -> NameIndex:
     return NameIndex(terms, shares, relatives)
 
 
-def signals(batch: Batch, names: NameIndex) -> dict[str, Array]:
-    shares = _shares_of_vocabulary(batch, names)
-    present = np.minimum(batch.by_field(np.ones(len(batch.terms)), shares), 1)
-    weighted = batch.by_field(batch.weights, shares)
+def signals(matrix: FeatureMatrix, names: NameIndex) -> dict[str, Array]:
+    shares = _shares_of_vocabulary(matrix, names)
+    present = np.minimum(matrix.by_field(np.ones(len(matrix.terms)), shares), 1)
+    weighted = matrix.by_field(matrix.weights, shares)
     return {
         "name_in_text": present[Field.TEXT],
         "name_in_subject": present[Field.SUBJECT],
@@ -56,9 +56,9 @@ def signals(batch: Batch, names: NameIndex) -> dict[str, Array]:
     }
 
 
-def _shares_of_vocabulary(batch: Batch, names: NameIndex) -> csr_array:
+def _shares_of_vocabulary(matrix: FeatureMatrix, names: NameIndex) -> csr_array:
     """Vocabulary by slots: how much of the folder's name each term is, whatever its field."""
-    without_field = hash_of(batch.vocabulary)
+    without_field = hash_of(matrix.vocabulary)
     in_a_name = np.flatnonzero(np.isin(without_field, names.terms))
     same_word = (in_a_name, names.terms.searchsorted(without_field[in_a_name]))
     shape = (len(without_field), len(names.terms))

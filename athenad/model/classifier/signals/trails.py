@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from athenad.model.classifier.counts import Array, spans
-from athenad.model.classifier.feature_matrix import Batch
+from athenad.model.classifier.feature_matrix import FeatureMatrix
 from athenad.model.classifier.keys import HOURS_A_DAY, LAST_HOUR, LAST_SLOT, TrailKey
 from athenad.model.classifier.tables import Tables
 from athenad.text.terms import Trail, kind_of
@@ -21,9 +21,9 @@ SHARE_GAIN = 30  # the log of a share is about linear below one part in this man
 
 
 class Steps(NamedTuple):
-    """Learned mail that shares a trail with a message of the batch: an item for each trail, hour and folder."""
+    """Learned mail that shares a trail with a message of the matrix: an item for each trail, hour and folder."""
 
-    row: Array  # of the message in the batch
+    row: Array  # of the message in the matrix
     kind: Array  # a Trail
     slot: Array
     messages: Array
@@ -31,10 +31,10 @@ class Steps(NamedTuple):
     rarity: Array  # 0 for a trail that all mail shares, such as the owner's usual address
 
 
-def steps(tables: Tables, batch: Batch, hour: Array) -> Steps:
+def steps(tables: Tables, matrix: FeatureMatrix, hour: Array) -> Steps:
     """`hour` is when each message is judged."""
     keys = tables.trails.keys
-    trail, row = batch.trails
+    trail, row = matrix.trails
     start = keys.searchsorted(TrailKey.pack(trail, hour=0, slot=0))
     now = keys.searchsorted(TrailKey.pack(trail, hour=hour[row], slot=0))
     end = keys.searchsorted(TrailKey.pack(trail, hour=LAST_HOUR, slot=LAST_SLOT), side="right")
@@ -52,9 +52,9 @@ def steps(tables: Tables, batch: Batch, hour: Array) -> Steps:
     )
 
 
-def signals(tables: Tables, batch: Batch, hour: Array) -> dict[str, Array]:
-    found = steps(tables, batch, hour)
-    grid = _Grid(found, batch.size, len(tables.folders))
+def signals(tables: Tables, matrix: FeatureMatrix, hour: Array) -> dict[str, Array]:
+    found = steps(tables, matrix, hour)
+    grid = _Grid(found, matrix.size, len(tables.folders))
     nearness = 1 / np.sqrt(1 + found.days / NEAR_DAYS)
     overall = grid.shares(found.messages, DOUBT)
     lately = grid.shares(found.messages * nearness**3, DOUBT_LATELY)
