@@ -48,13 +48,12 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     is_quick = not config.getoption("full")
-    if not config.getoption("matrix"):
-        chosen = matrix.in_rotation(items, only_the_first_turn=is_quick and not config.getoption("servers"))
-        config.hook.pytest_deselected(items=[test for test in items if test not in chosen])
-        items[:] = [test for test in items if test in chosen]
-    for test in items:
-        if is_quick and is_slow(test):
-            test.add_marker(pytest.mark.skip(reason="runs with --full"))
+    if config.getoption("matrix"):
+        return
+    in_turn = matrix.in_rotation(items, only_the_first_turn=is_quick and not config.getoption("servers"))
+    chosen = {test for test in in_turn if not (is_quick and is_slow(test))}
+    config.hook.pytest_deselected(items=[test for test in items if test not in chosen])
+    items[:] = [test for test in items if test in chosen]
 
 
 def is_slow(test):
