@@ -92,12 +92,12 @@ def _in_a_browser(client: Client, port: int | None) -> str:
     from athenad.oauth.browser import SignIn
     from athenad.oauth.redirect import RedirectPage
 
-    with RedirectPage(port) as listener:
-        attempt = SignIn(client, listener.url)
-        with listener.waiting_for(attempt.is_answered_by):
-            print(OPEN_THIS.format(user=client.user, url=attempt.url, port=listener.port), flush=True)
+    with RedirectPage(port) as page:
+        attempt = SignIn(client, page.url)
+        with page.waiting_for(attempt.is_answered_by):
+            print(OPEN_THIS.format(user=client.user, url=attempt.url, port=page.port), flush=True)
             for pasted in _glances_at_input(BROWSER_SECONDS):
-                if answer := listener.answer or next(filter(attempt.is_answered_by, pasted), None):
+                if answer := page.answer or next(filter(attempt.is_answered_by, pasted), None):
                     return attempt.finish(answer)
                 if pasted:
                     print(NOT_THE_ANSWER, flush=True)

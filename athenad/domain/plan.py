@@ -86,7 +86,7 @@ class Verdict(NamedTuple):
     sure: bool
     tag: str | None  # None: leave its tag as it is
     basis: str  # the state of the model and settings that it was reached in
-    by_rule: bool = False  # the owner's word, which says nothing of the model
+    by_rule: bool = False  # the owner's choice, which says nothing of the model
 
 
 class Retag(NamedTuple):

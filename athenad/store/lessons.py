@@ -1,4 +1,4 @@
-"""What each message is trained as, and which of our guesses still await the owner's word."""
+"""What each message is trained as, and which of our guesses still await the owner's consent."""
 
 import math
 from collections import Counter

@@ -26,7 +26,6 @@ from athenad.store.verdicts import VerdictTable
 from athenad.store.warnings import WarningTable
 
 FILE_NAME = "athenad.sqlite3"
-
 FORGET_SECONDS = 30 * DAY
 
 CHORES_DONE = Note("housekeeping", float)
@@ -52,7 +51,6 @@ class Store:
             db.close()
             raise
         self.cards = CardTable(db)
-        self.owner_moves = OwnerMoveTable(db)
         self.deliveries = DeliveryTable(db)
         self.dismissals = DismissalTable(db)
         self.first_release = FirstReleaseTable(db)
@@ -61,6 +59,7 @@ class Store:
         self.lessons = LessonTable(db)
         self.messages = MessageTable(db)
         self.notes = NoteTable(db)
+        self.owner_moves = OwnerMoveTable(db)
         self.places = PlaceTable(db)
         self.provenance = ProvenanceTable(db)
         self.verdicts = VerdictTable(db)
@@ -110,10 +109,9 @@ class Store:
             self.provenance.pin(messages)
             self.verdicts.forget_departures(messages)
             self.journal.cancel_unasked(messages)
-            seconds = self.notes.all(SECOND_DELIVERIES)
-            self.notes.update(
-                {SECOND_DELIVERIES.of(m): replace(seconds[m], is_pinned=True) for m in seconds.keys() & messages}
-            )
+            delivered_again = self.notes.all(SECOND_DELIVERIES)
+            for message in delivered_again.keys() & messages:
+                self.notes.set(SECOND_DELIVERIES.of(message), replace(delivered_again[message], is_pinned=True))
 
     def forget(self, gone_before: float) -> None:
         """Messages, folders and cards that have been gone that long, with all that belonged to them."""

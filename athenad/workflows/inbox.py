@@ -29,11 +29,11 @@ class InboxView(Workflow):
     def cards(self, view: View) -> Iterator[Card]:
         places = view.store.places.mail_in(view.folders.having(*UNSORTED), limit=view.settings.cards_per_view)
         verdicts = view.store.verdicts.of(place.message for place in places)
-        seconds = second_deliveries.by_message(view)
+        delivered_again = second_deliveries.by_message(view)
         for place in places:
             verdict = verdicts.get(place.message)
-            if place.message in seconds:
-                yield _card(view, place, seconds[place.message].to, sure=True)
+            if place.message in delivered_again:
+                yield _card(view, place, delivered_again[place.message].to, sure=True)
             elif verdict and (folder := view.proposable(verdict.folder)):
                 yield _card(view, place, folder, sure=verdict.sure)
 

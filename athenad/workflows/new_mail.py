@@ -147,11 +147,10 @@ class _Planner:
 
 
 def _forget_followers_that_left(view: View) -> Plan:
-    seconds = view.store.notes.all(SECOND_DELIVERIES)
-    copies = view.store.places.of(seconds)
-    return Plan.clearing(
-        *(SECOND_DELIVERIES.of(m) for m in seconds if not second_deliveries.still_waiting(seconds[m], copies[m]))
-    )
+    delivered_again = view.store.notes.all(SECOND_DELIVERIES)
+    copies = view.store.places.of(delivered_again)
+    gone = (m for m, noted in delivered_again.items() if not second_deliveries.still_waiting(noted, copies[m]))
+    return Plan.clearing(*map(SECOND_DELIVERIES.of, gone))
 
 
 WORKFLOW = NewMail()

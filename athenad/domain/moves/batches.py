@@ -71,7 +71,7 @@ class Candidate(NamedTuple):
 
 
 def may_take(it: Candidate) -> bool:
-    """The owner's word on a message, its sender or a folder outranks their star on a whole batch."""
+    """What the owner has said of a message, its sender or a folder outranks their star on a whole batch."""
     is_unread, is_unsorted = not it.flags & SEEN, it.source in UNSORTED
     if it.source is Role.WATCHED and (it.flags & FLAGGED or it.is_in_stay_in_inbox or (it.is_held and is_unread)):
         return False

@@ -80,7 +80,7 @@ class Departure(NamedTuple):
 
     place: Place
     leaves_at: float | None
-    basis: str  # the state of the settings and of the owner's word that it was reached in
+    basis: str  # the state of the settings and of the holds that it was reached in
 
 
 class Waiting(NamedTuple):

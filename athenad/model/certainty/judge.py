@@ -1,4 +1,4 @@
-"""Where a message belongs: by the owner's word if they have spoken, else by the model."""
+"""Where a message belongs: by the owner's rules if they have any, else by the model."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

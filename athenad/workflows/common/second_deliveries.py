@@ -15,12 +15,12 @@ class Followers(NamedTuple):
 
 
 def by_message(view: View) -> dict[int, Followers]:
-    seconds = view.store.notes.all(SECOND_DELIVERIES)
+    delivered_again = view.store.notes.all(SECOND_DELIVERIES)
     found = {}
-    for message, copies in view.store.places.of(seconds).items():
+    for message, copies in view.store.places.of(delivered_again).items():
         filed_in = next(filter(None, (view.learned_folder(copy.folder) for copy in copies)), None)
-        if filed_in and (waiting := still_waiting(seconds[message], copies)):
-            found[message] = Followers(waiting, filed_in, seconds[message])
+        if filed_in and (waiting := still_waiting(delivered_again[message], copies)):
+            found[message] = Followers(waiting, filed_in, delivered_again[message])
     return found
 
 

@@ -28,7 +28,7 @@ class UnaskedGate:
         self._view, self._messages = view, list(messages)
         self._stays = view.store.provenance.stays(self._messages)
         self._copies = view.store.places.of(messages)
-        self._seconds = view.store.notes.all(SECOND_DELIVERIES)
+        self._delivered_again = view.store.notes.all(SECOND_DELIVERIES)
 
     def timing(self, place: Place, heading: Heading, features: Features, to: Folder | None) -> Timing:
         """`to` is where it surely belongs."""
@@ -49,7 +49,7 @@ class UnaskedGate:
         """A second delivery has one of its own."""
         stay = self._stays[place.message]
         if self._is_second_delivery(place):
-            second = self._seconds[place.message]
+            second = self._delivered_again[place.message]
             return stay._replace(arrived_at=second.at, waiting_in=None if second.is_pinned else second.folder)
         return stay
 
@@ -97,7 +97,7 @@ class UnaskedGate:
         return Kept.PUT_HERE if has_been_away else Kept.LEFT_HERE
 
     def _is_second_delivery(self, place: Place) -> bool:
-        second = self._seconds.get(place.message)
+        second = self._delivered_again.get(place.message)
         return second is not None and second.folder == place.folder and place.uid in second.uids
 
     @cached_property

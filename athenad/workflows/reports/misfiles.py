@@ -123,7 +123,7 @@ class Misfiles(Workflow):
 
 
 def _open_to_doubt(view: View, filings: Sequence[Filing]) -> list[Filing]:
-    """Mail in two folders is right in both, and the owner's word on a message stands."""
+    """Mail in two folders is right in both, and the owner's choice for a message stands."""
     places = view.store.places.of(filed.message for filed in filings)
 
     def is_in_one_folder(message: int) -> bool:

@@ -116,7 +116,7 @@ class Pile:
         return [by_message[message] for message in dict.fromkeys(messages) if message in by_message]
 
     def _certain(self, project: Project) -> Assignment:
-        """By their sender, because they were shown, or on the owner's word."""
+        """By their sender, because they were shown, or by the owner's choice."""
         dropped, present = set(project.dropped), set(self.messages)
         assigned = {m: target for m, target in self._by_sender(project).items() if target and m not in dropped}
         for target in project.targets:

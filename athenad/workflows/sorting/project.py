@@ -117,7 +117,7 @@ class Project:
         return next((target for target in self.targets if message in target.members), None)
 
     def assign(self, message: int, to: Target | None, *, in_digest: bool = False) -> None:
-        """The owner's word on one message: it belongs to that target, or to none.
+        """The owner's choice for one message: it belongs to that target, or to none.
 
         With `in_digest`, a topic that does not show it yet gains a card for it. In any other case it is confirmed.
         """
