@@ -37,7 +37,8 @@ def counting(monkeypatch):
     dispatch.workflows.cache_clear()
 
 
-def test_a_new_workflow_needs_only_to_be_listed(counting, owner, tagging):
+def test_a_new_workflow_needs_only_to_be_listed(owner, tagging, counting):
+    tagging.run()
     owner.star(owner.card(action="count"))
     tagging.run()
     card = owner.card(action="count")
