@@ -44,18 +44,16 @@ def undo(
     since: Annotated[str | None, typer.Option(help="Undo all unasked moves of this long, such as 2h or 1d.")] = None,
     batch: Annotated[int | None, typer.Option(help="Undo a whole batch.", max=10**15)] = None,
 ) -> None:
-    """Move mail back. By default the last move, or its whole batch."""
+    """Move mail back. By default a batch that is running, or else the last move with its whole batch."""
     config = configured(config_file)
     with state.shared(config) as store:
         view = view_of(store, config, Blend())
         entries, batches = _chosen(view, moves or [], since, batch) if moves or since or batch else _last_undoable(view)
         undo, about = taking_back.undo_of(view, entries, batches=batches), f"command:{view.now}"
-        has_work = taking_back.has_work(view, undo)
-        store.commit(taking_back.start(about, undo, batches=batches), view.now)
-        if not has_work:
-            state.wake(config.state)
+        if not taking_back.has_work(view, undo):
             print("Nothing to undo: no such mail is still where athenad put it.")
             return
+        store.commit(taking_back.start(about, undo, batches=batches), view.now)
         see_through(config, store, is_over=lambda: store.notes.get(UNDOS.of(about)) is None)
         _print_outcome(view_of(store, config, Blend()), about, undo)
 
@@ -80,8 +78,10 @@ def _chosen(view: View, moves: list[int], since: str | None, batch: int | None) 
 
 
 def _last_undoable(view: View) -> _Chosen:
-    """The last move that can still be taken back, or its whole batch."""
+    """A batch that is running, whatever new mail was filed meanwhile. Else the last move, or its whole batch."""
     journal, seen = view.store.journal, set()
+    if running := [number for number in view.batches if journal.is_running(number)]:
+        return _Chosen([], [max(running)])
     for entry in journal.latest(reasons=[reason for reason in Reason if reason not in (Reason.UNDO, Reason.RESCUED)]):
         if entry.batch is None and taking_back.has_work(view, taking_back.undo_of(view, [entry])):
             return _Chosen([entry], [])

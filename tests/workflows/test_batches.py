@@ -15,7 +15,7 @@ from athenad.engine import state
 from athenad.sync.account import News
 from athenad.workflows.undo.taking_back import UNDOS
 from tests.support.athena import settle, wait_for
-from tests.support.owner import TRAVEL, letter
+from tests.support.owner import BILLS, TRAVEL, letter, only_from
 from tests.support.proxy import Fault
 from tests.support.sorting import do
 
@@ -235,3 +235,27 @@ def test_no_card_is_written_for_mail_that_is_about_to_leave(owner, proxy, existi
         for _ in range(ALL // PER_PASS - 2):
             assert cycle.run_pass(News()).moves
     assert (bool(proxy.sent(MOVING)), proxy.sent(b"^APPEND")) == (True, [])
+
+
+def test_the_command_undoes_a_running_batch_and_not_the_mail_that_came_meanwhile(owner, existing, approved):
+    owner.fill(TRAVEL, count=20)
+    approved.configure(mode="move", rules=[{"sender": "power.example", "folder": TRAVEL}])
+    with approved.cycle() as cycle:
+        cycle.run_pass(was_asked=True)
+        bill = owner.receive(only_from("billing@power.example", BILLS))
+        cycle.run_pass()
+    assert (owner.where(bill), 0 < sizes(owner)[INBOX] < ALL) == ([TRAVEL], True)
+    approved.cli("undo")
+    assert (owner.where(bill), sizes(owner)[INBOX]) == ([TRAVEL], ALL)
+
+
+@pytest.mark.slow
+def test_with_nothing_to_undo_nothing_changes(owner, approved):
+    approved.run()
+    for item in [*owner.read(BEES), *owner.read(STREET)]:
+        owner.drag(item, "Trash")
+    approved.run()
+    before = approved.json("rules"), own_folders(owner)
+    assert "Nothing to undo" in approved.cli("undo", "--batch", 1)
+    approved.run()
+    assert (approved.json("rules"), own_folders(owner)) == before
