@@ -259,3 +259,21 @@ def test_with_nothing_to_undo_nothing_changes(owner, approved):
     assert "Nothing to undo" in approved.cli("undo", "--batch", 1)
     approved.run()
     assert (approved.json("rules"), own_folders(owner)) == before
+
+
+@pytest.mark.on("dovecot-no-move")
+def test_new_mail_for_its_folder_stays_while_an_undo_has_to_wait(owner, proxy, approved):
+    def refuse_deletions(command):
+        is_deletion = command.startswith(b"UID STORE") and b"Deleted" in command
+        return Fault("refuse") if is_deletion and INBOX in proxy.open_folder else None
+
+    owner.fill_usual()
+    approved.configure(mode="move", rules=[{"list": BEEKEEPERS.list_id, "folder": BEES}])
+    proxy.on_command = refuse_deletions
+    approved.run()
+    assert "has not made" in approved.process("undo").stderr
+    new = owner.receive(BEEKEEPERS)
+    approved.run()  # which fails if it never comes to rest
+    proxy.on_command = lambda command: None
+    approved.run()
+    assert (owner.where(new), sizes(owner)[INBOX]) == ([INBOX], ALL + 1)

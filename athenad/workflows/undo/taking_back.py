@@ -89,8 +89,9 @@ def follow_up(view: View, about: str, undo: Undo) -> Plan:
     if (wider := _with_followers(view, undo)) != undo:
         return Plan.noting(UNDOS.of(about), wider)
     entries = journal.get(undo.entries)
-    if unsent := [entry.id for entry in entries if entry.progress is Progress.PLANNED]:
-        return Plan(cancelled=unsent)
+    if unsent := [entry for entry in entries if entry.progress is Progress.PLANNED]:
+        would_be_planned_again = [entry.message for entry in unsent if entry.reason in UNASKED]
+        return Plan(cancelled=[entry.id for entry in unsent], pinned=would_be_planned_again)
     unsettled, tried = _unsettled(view, entries), set(undo.tried)
     if ready := [entry for entry in entries if entry.id not in unsettled and entry.id not in tried]:
         number = undo.batch or (journal.unused_batch() if undo.is_of_many else None)
