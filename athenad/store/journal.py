@@ -70,6 +70,11 @@ class JournalReader(Table):
         """The planned and sent moves of these."""
         return self._entries(f"INDEXED BY journal_open WHERE {OPEN} AND message {IN} ORDER BY id", list(messages))
 
+    def has_moves_to(self, target: int) -> bool:
+        """Planned or sent."""
+        sql = f"SELECT 1 FROM journal INDEXED BY journal_open WHERE {OPEN} AND target = ? LIMIT 1"
+        return bool(self._read.value(sql, target))
+
     def is_running(self, batch: int) -> bool:
         sql = (
             f"SELECT EXISTS (SELECT 1 FROM {_PLANNED} AND batch = :n) OR EXISTS (SELECT 1 FROM {_SENT} AND batch = :n)"

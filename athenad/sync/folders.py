@@ -90,19 +90,20 @@ def _renamed(known: Folders, status: dict[str, Status], server: Server, store: S
     replaced = [old for old in known if old.path in status and status[old.path].uidvalidity != old.uidvalidity]
     candidates, renamed = gone + replaced, {}
     for path in status.keys() - known.by_path.keys():
-        if earlier := next((old for old in candidates if _is_same(old, path, status[path], server, store)), None):
+        if earlier := next((old for old in candidates if _is_same(old, path, status, server, store)), None):
             renamed[path] = earlier
             candidates.remove(earlier)
     return renamed
 
 
-def _is_same(folder: Folder, path: str, status: Status, server: Server, store: Store) -> bool:
+def _is_same(folder: Folder, path: str, status: Mapping[str, Status], server: Server, store: Store) -> bool:
     """UIDVALIDITY alone will not do, since some servers repeat it."""
-    if status.uidvalidity != folder.uidvalidity or status.uidnext < folder.status.uidnext:
+    if status[path].uidvalidity != folder.uidvalidity or status[path].uidnext < folder.status.uidnext:
         return False
     anchor = store.places.anchor(folder.id)
-    if anchor is None:
-        return False
+    if anchor is None:  # but a folder that has just been made for some moves has no message to be known by
+        is_unique = sum(one.uidvalidity == folder.uidvalidity for one in status.values()) == 1
+        return is_unique and store.journal.has_moves_to(folder.id)
     try:
         found = (server.message_ids(path, folder.uidvalidity, [anchor.uid]) or {}).get(anchor.uid)
     except Refused:

@@ -277,3 +277,16 @@ def test_new_mail_for_its_folder_stays_while_an_undo_has_to_wait(owner, proxy, a
     proxy.on_command = lambda command: None
     approved.run()
     assert (owner.where(new), sizes(owner)[INBOX]) == ([INBOX], ALL + 1)
+
+
+@pytest.mark.on("dovecot", "dovecot-no-move")
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_new_folder_is_renamed_after_a_crash_in_its_first_move(owner, proxy, approved, when):
+    proxy.fail(MOVING, Fault("cut", when))
+    with pytest.raises(Disconnected):
+        approved.run()
+    owner.rename(BEES, "Hives")
+    approved.run()
+    assert sizes(owner) == {"Hives": PER_LIST, STREET: PER_LIST}
+    approved.cli("undo")
+    assert sizes(owner) == {INBOX: ALL}
