@@ -123,7 +123,7 @@ def _corrections(view: View, moves: list[OwnerMove]) -> Plan:
         for filed in filings:
             latest = after_filing(latest, filed, origin, partial(_spread, view), view.now)
         if latest != stored:
-            plan += Plan.noting_all(CORRECTIONS, {origin.key: latest}) + older_mail.offer(view, origin, latest)
+            plan += Plan.noting_all(CORRECTIONS, {origin.key: latest}) + older_mail.after_correction(origin)
     return plan
 
 

@@ -11,8 +11,9 @@ from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes
 from athenad.domain.plan import Plan
 from athenad.domain.rules.origins import Origin
-from athenad.domain.rules.rulebook import Correction, Effect
+from athenad.domain.rules.rulebook import Effect
 from athenad.domain.wording import count, sentence
+from athenad.workflows.base import Urgency
 from athenad.workflows.batches.filing import Selection, filings
 from athenad.workflows.batches.offers import Offering
 from athenad.workflows.common.cards import ACTION_KIND, star_to
@@ -30,18 +31,14 @@ class Offer:
     at: float
 
 
-OFFERS = Notes[str, Offer]("older mail", Offer)  # by the key of an Origin
+# Both go by the key of an Origin.
+OFFERS = Notes[str, Offer]("older mail", Offer)
+TO_COUNT = Notes[str, bool]("older mail to count", bool)
 
 
-def offer(view: View, origin: Origin, said: Correction | None) -> Plan:
-    """For what has just been said. Anything but a rule ends an earlier offer."""
-    target = view.learned_folder(said.folder) if said and said.effect is Effect.RULE else None
-    if target:
-        elsewhere = [folder for folder in view.folders.having(Role.CLASS) if folder != target]
-        by_source = Counter(place.folder for place in filings(view, _selection(view, origin, elsewhere, target)))
-        for source, messages in by_source.most_common(1):
-            return Plan.noting(OFFERS.of(origin.key), Offer(source, messages, view.now))
-    return Plan.clearing(OFFERS.of(origin.key))
+def after_correction(origin: Origin) -> Plan:
+    """It ends an earlier offer. The mail is counted afterwards, when the gate knows of the new rule."""
+    return Plan.clearing(OFFERS.of(origin.key)) + Plan.noting(TO_COUNT.of(origin.key), value=True)
 
 
 class OlderMail(Offering):
@@ -63,8 +60,22 @@ class OlderMail(Offering):
     def withdraw(self, view: View, card: Card) -> Plan:
         return Plan.clearing(OFFERS.of(card.revision))
 
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        keys = view.store.notes.all(TO_COUNT)
+        offers = {key: _offer(view, key) for key in keys}
+        return Plan.noting_all(OFFERS, offers) + Plan.clearing(*map(TO_COUNT.of, keys))
+
     def is_answerable(self, view: View, card: Card) -> bool:
         return view.store.notes.get(OFFERS.of(card.revision)) is not None and _target(view, card.revision) is not None
+
+
+def _offer(view: View, key: str) -> Offer | None:
+    if target := _target(view, key):
+        elsewhere = [folder for folder in view.folders.having(Role.CLASS) if folder != target]
+        places = filings(view, _selection(view, Origin.from_key(key), elsewhere, target))
+        for source, messages in Counter(place.folder for place in places).most_common(1):
+            return Offer(source, messages, view.now)
+    return None
 
 
 def _selection(view: View, origin: Origin, sources: Sequence[Folder], target: Folder) -> Selection:

@@ -119,6 +119,16 @@ def test_refiling_a_lists_newest_mail_makes_a_rule_whoever_filed_it(owner, movin
     assert (lands_in(owner, moving, NEWS), len(said(moving))) == (goes_to, goes_to != NEWS)
 
 
+@pytest.mark.slow
+def test_a_rule_that_is_replaced_between_two_passes_offers_the_older_mail(owner, taught):
+    new = [owner.receive(POWER) for _ in range(2)]
+    taught.run()
+    for message in new:
+        owner.drag(owner.find(message), WORK)
+    taught.run()
+    assert len(owner.cards(action="file-older", folder=WORK)) == 1
+
+
 def test_a_copy_is_no_correction_until_its_original_goes(owner, moving):
     owner.fill(BILLS, POWER, 40)
     bills = [owner.receive(POWER) for _ in range(2)]
