@@ -42,8 +42,8 @@ def why_paused(store: ReadOnlyStore) -> str | None:
 
 
 def _why_braked(braked: Braked) -> str:
-    mail = "many messages" if braked.moves is None else count(braked.moves)
-    return f"It would have moved {mail}, which makes more than max_moves_per_hour. Resume if that is right."
+    waiting = "" if braked.moves is None else f": {count(braked.moves)} would then move"
+    return f"More mail was about to move than max_moves_per_hour allows. Resume if that is right{waiting}."
 
 
 def pause() -> Plan:

@@ -41,7 +41,7 @@ def test_an_unusual_number_of_moves_pauses_filing_and_all_are_counted(owner, mov
     assert "Dry run: 10 moves" in moving.cli("run", "--dry-run")
     moving.run()
     (card,) = owner.cards(action="resume")
-    assert (len(owner.read("INBOX")), "would have moved 10 messages" in card.body()) == (10, True)
+    assert (len(owner.read("INBOX")), "10 messages would then move" in " ".join(card.body().split())) == (10, True)
     assert "Dry run: 10 moves" in moving.cli("run", "--dry-run")
     owner.star(card)
     moving.run()
