@@ -34,10 +34,10 @@ def parse(raw: bytes) -> Mail:
 
 
 def message_id(header: bytes | None) -> str:
-    """Of a header fetched alone."""
+    """Of a header fetched alone. Every move asks this twice, so no other field is read."""
     try:
-        return parse(header or b"").message_id
-    except Unreadable:
+        return _message_id(mime.read((header or b"")[:START_BYTES]))
+    except Exception:  # as in `parse`
         return ""
 
 
@@ -61,7 +61,7 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
     text = body.text(message)
     return Mail(
         identity=known_as,
-        message_id=one_line(first("message-id")),
+        message_id=_message_id(message),
         date=headers.timestamp(message.get("date", "")),
         subject=subject,
         sender=sender,
@@ -77,6 +77,10 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
         token=token,
         traits=traits(message, subject=subject, text=text, recipients=len(recipients), has_references=bool(references)),
     )
+
+
+def _message_id(message: mime.Part) -> str:
+    return one_line(mime.decoded(message.get("message-id", "")))
 
 
 def _root_and_latest(references: list[str]) -> list[str]:
