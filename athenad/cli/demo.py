@@ -33,7 +33,7 @@ from athenad.model.classifier.explain import explain
 from athenad.model.classifier.ranking import Blend
 from athenad.text.parse import parse
 from athenad.workflows import status
-from athenad.workflows.common.prospects import outlooks
+from athenad.workflows.common.prospects import prospects
 from athenad.workflows.reports import misfiles
 from athenad.workflows.results import RESULT
 from athenad.workflows.sorting.cards import FILE_REST, NEXT_TOPIC, TOPIC
@@ -159,11 +159,11 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
     _print_moves(stage, view, at_once)
 
     waiting = [place for place in store.places.mail_in([inbox]) if not place.flags & SEEN][::-1]
-    outlook_of = outlooks(view_of(store, stage.config, view.model), [place.message for place in waiting])
+    prospect_of = prospects(view_of(store, stage.config, view.model), [place.message for place in waiting])
     print("\nAll else stays in sight:\n")
     for place in waiting:
         print(
-            f"  {_title(stage, place.message)}", *(f"    {line}" for line in outlook_of[place.message].lines), sep="\n"
+            f"  {_title(stage, place.message)}", *(f"    {line}" for line in prospect_of[place.message].lines), sep="\n"
         )
 
     stage.read([place.uid for place in waiting])

@@ -19,7 +19,7 @@ from athenad.text.features import Features, extract
 from athenad.text.parse import parse
 from athenad.workflows import status
 from athenad.workflows.common import evidence
-from athenad.workflows.common.prospects import outlooks_of
+from athenad.workflows.common.prospects import prospects_of
 from athenad.workflows.view import View
 
 MAX_FILE_NAME = 250  # a longer text is a subject, and asking whether it is a file would fail
@@ -42,8 +42,8 @@ def explain(
         heading, features = _given_message(view, message)
         view.model.tables.remove(view.store.lessons.learned_from([heading.id]))
         (why,) = explanations.explain(view.model, [features])
-        (outlook,) = outlooks_of(view, [(heading, features)])
-        judgement, timing = outlook.judgement, outlook.timing
+        (prospect,) = prospects_of(view, [(heading, features)])
+        judgement, timing = prospect.judgement, prospect.timing
         whereabouts = _whereabouts(view, heading.id)
     if as_json:
         print_json(
@@ -55,7 +55,7 @@ def explain(
                 "belongs_in": view.path(judgement.sure_folder) or None,
                 "rule": judgement.why if judgement.by_rule else None,
                 "doubt": None if judgement.is_sure else judgement.why or None,
-                "hold": outlook.hold,
+                "hold": prospect.hold,
                 "timing": timing.why if timing else None,
                 "leaves_at": timing.leaves_at if timing else None,
                 "whereabouts": whereabouts,
@@ -69,8 +69,8 @@ def explain(
     else:
         print("\nNot sure enough to file it unasked." if view.model.knows_enough else f"\n{status.TOO_LITTLE}")
     if whereabouts:
-        print(f"{whereabouts}{' If it arrived now:' if outlook.lines else ''}")
-    for line in outlook.lines:
+        print(f"{whereabouts}{' If it arrived now:' if prospect.lines else ''}")
+    for line in prospect.lines:
         print(line)
 
 

@@ -11,7 +11,7 @@ from athenad.domain.plan import Plan, Progress, Reason
 from athenad.workflows.base import Workflow
 from athenad.workflows.common import destinations, evidence, second_deliveries
 from athenad.workflows.common.cards import INBOX_KIND, message_key, proposal_card
-from athenad.workflows.common.prospects import outlooks
+from athenad.workflows.common.prospects import prospects
 from athenad.workflows.view import View
 
 KIND = INBOX_KIND
@@ -45,10 +45,10 @@ class InboxView(Workflow):
         return destinations.named_on_card(view, card) is not None and bool(_undecided_copies(view, card))
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
-        outlook = outlooks(view, [card.message for card in cards if card.message is not None])
+        prospect = prospects(view, [card.message for card in cards if card.message is not None])
         explained = evidence.with_explanations(cards, evidence.explanations(view, cards))
         return [
-            evidence.leading_with(card, outlook[card.message].lines) if card.message in outlook else card
+            evidence.leading_with(card, prospect[card.message].lines) if card.message in prospect else card
             for card in explained
         ]
 

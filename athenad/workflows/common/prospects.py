@@ -14,7 +14,7 @@ from athenad.workflows.common.unasked_gate import UnaskedGate
 from athenad.workflows.view import View
 
 
-class Outlook(NamedTuple):
+class Prospect(NamedTuple):
     judgement: Judgement
     timing: Timing | None  # None in tag mode
     hold: str | None
@@ -32,12 +32,12 @@ class Outlook(NamedTuple):
         return lines
 
 
-def outlooks(view: View, messages: Sequence[int]) -> dict[int, Outlook]:
+def prospects(view: View, messages: Sequence[int]) -> dict[int, Prospect]:
     """Of stored messages."""
-    return dict(zip(messages, outlooks_of(view, judging.stored(view, messages)), strict=True))
+    return dict(zip(messages, prospects_of(view, judging.stored(view, messages)), strict=True))
 
 
-def outlooks_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[Outlook]:
+def prospects_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[Prospect]:
     """A message that is not waiting anywhere is taken as if it arrived now."""
     gate = UnaskedGate(view, [heading.id for heading, _ in mail])
 
@@ -50,6 +50,6 @@ def outlooks_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[Ou
         return gate.timing_if_new(heading, features, to)
 
     return [
-        Outlook(judgement, timing(heading, features, judgement), view.rulebook.hold_on(heading))
+        Prospect(judgement, timing(heading, features, judgement), view.rulebook.hold_on(heading))
         for (heading, features), judgement in zip(mail, judging.judgements(view, mail), strict=True)
     ]
