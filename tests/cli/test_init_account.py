@@ -79,6 +79,7 @@ def test_microsoft_is_offered_a_sign_in_or_a_token_command(init):
     assert "Cannot reach login.microsoftonline.com" in said
 
 
+@pytest.mark.slow
 def test_a_domain_at_google_is_offered_a_password_or_a_sign_in(zone, init):
     zone["own.example MX"] = ["1 smtp.google.com."]
     by_password = ("Client id", ""), ("Password:", "x"), ("again?", "y")

@@ -2,9 +2,12 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.athena import COMMAND, wait_for
 
 
+@pytest.mark.slow
 def test_the_daemon_waits_for_the_keyring_and_then_runs(athena):
     keyring, log = athena.directory / "keyring", athena.directory / "log"
     athena.keys["account"].pop("password_file")

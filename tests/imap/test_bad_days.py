@@ -52,6 +52,7 @@ def a_minute_later(athena, cycle):
 # A first sync
 
 
+@pytest.mark.slow
 def test_a_listing_that_outlasts_every_slice_is_made_once(gmail, short_slices):
     owner, athena, model = gmail
     owner.fill(ALL, "Garden", 30)
@@ -64,6 +65,7 @@ def test_a_listing_that_outlasts_every_slice_is_made_once(gmail, short_slices):
     assert len(model.listings) == 1
 
 
+@pytest.mark.slow
 def test_a_listing_that_outlasts_the_timeout_is_waited_for_next_time(gmail):
     _, athena, model = gmail
     athena.configure(account={"timeout": "1s"})

@@ -51,6 +51,7 @@ def test_the_second_step_finishes_a_pile_that_is_all_on_the_one_topic():
 
 @pytest.mark.parametrize("targets", [1, 2])
 @pytest.mark.parametrize("foreign", [0, 50, 100, 400], ids=["none", "a third", "half", "most"])
+@pytest.mark.slow
 def test_what_the_second_step_offers_is_right_beside_a_like_topic_that_has_no_target(targets, foreign):
     own = [one for theme in THEMES[:targets] for one in mail(theme, 100 // targets)]
     like_garden = map(blended, *(mail(theme, foreign, "foreign") for theme in ("Garden", "Cycling", "Family")))

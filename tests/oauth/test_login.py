@@ -89,6 +89,7 @@ def test_over_ssh_the_address_is_pasted(athena, authority):
         assert "The login works" in login.read()
 
 
+@pytest.mark.slow
 def test_signing_in_as_someone_else_leaves_the_login_that_works(athena, authority):
     use("microsoft", athena, authority)
     log_in_at_microsoft(athena, authority, athena.account.user)
@@ -96,6 +97,7 @@ def test_signing_in_as_someone_else_leaves_the_login_that_works(athena, authorit
     assert "Logged in" in athena.cli("check")
 
 
+@pytest.mark.slow
 def test_another_accounts_state_directory_is_refused_before_the_sign_in(tagging, authority):
     use("microsoft", tagging, authority)
     tagging.configure(account={"user": "someone-else"})

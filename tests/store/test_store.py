@@ -49,6 +49,7 @@ def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, tab
     assert table == "messages" or owner.cards("inbox", dismissed) == []
 
 
+@pytest.mark.slow
 def test_a_store_that_is_not_a_database_is_set_aside(owner, moving):
     (moving.config.state / FILE_NAME).write_bytes(b"not a database" * 1000)
     (moving.config.state / snapshot.FILE_NAME).write_bytes(b"nor a model")

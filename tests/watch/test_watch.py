@@ -60,6 +60,7 @@ def test_mail_that_is_written_straight_into_a_maildir_is_heard(owner, account, t
 
 
 @pytest.mark.on("dovecot")
+@pytest.mark.slow
 def test_a_listener_that_misses_our_own_change_is_replaced(owner, proxy, moving, monkeypatch):
     monkeypatch.setattr("athenad.watch.notify.NOTICE_SECONDS", 1)
     with (
@@ -89,6 +90,7 @@ def test_the_daemon_does_without_notices_that_fail(owner, proxy, tagging, troubl
 
 
 @pytest.mark.on("pymap", "dovecot-no-notify", "dovecot-no-condstore", "dovecot-bare")
+@pytest.mark.slow
 def test_polling_finds_a_star_a_correction_and_a_new_folder(owner, tagging):
     bill = owner.receive(BILLS)
     with watching(tagging, commands_a_minute=6000) as (cycle, watch):

@@ -262,6 +262,7 @@ def test_with_nothing_to_undo_nothing_changes(owner, approved):
 
 
 @pytest.mark.on("dovecot-no-move")
+@pytest.mark.slow
 def test_new_mail_for_its_folder_stays_while_an_undo_has_to_wait(owner, proxy, approved):
     def refuse_deletions(command):
         is_deletion = command.startswith(b"UID STORE") and b"Deleted" in command
@@ -281,6 +282,7 @@ def test_new_mail_for_its_folder_stays_while_an_undo_has_to_wait(owner, proxy, a
 
 @pytest.mark.on("dovecot", "dovecot-no-move")
 @pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.slow
 def test_a_new_folder_is_renamed_after_a_crash_in_its_first_move(owner, proxy, approved, when):
     proxy.fail(MOVING, Fault("cut", when))
     with pytest.raises(Disconnected):

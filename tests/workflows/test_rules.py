@@ -190,6 +190,7 @@ def test_throwing_mail_away_makes_no_rule(owner, moving, to):
     assert (said(moving), lands_in(owner, moving, POWER)) == ([], BILLS)
 
 
+@pytest.mark.slow
 def test_for_a_person_whose_mail_goes_to_many_folders_it_only_stops_the_old_guess(owner, moving):
     about = {path: only_from("Project Lead <lead@studio.example>", path) for path in (WORK, BILLS, "Family")}
     for path, theme in about.items():
@@ -255,6 +256,7 @@ def test_a_written_rule_is_followed_through_a_rename_but_not_for_a_forger(owner,
 
 
 @pytest.mark.parametrize("folder", ["Trash", "Junk", "Nowhere"])
+@pytest.mark.slow
 def test_a_written_rule_never_files_into_trash_junk_or_nowhere(owner, moving, folder):
     owner.create("Trash"), owner.create("Junk")
     moving.configure(rules=[{"sender": "power.example", "folder": folder}])
