@@ -292,3 +292,15 @@ def test_a_new_folder_is_renamed_after_a_crash_in_its_first_move(owner, proxy, a
     assert sizes(owner) == {"Hives": PER_LIST, STREET: PER_LIST}
     approved.cli("undo")
     assert sizes(owner) == {INBOX: ALL}
+
+
+@pytest.mark.slow
+def test_a_folder_that_the_owner_deletes_and_makes_again_is_their_own(owner, approved):
+    approved.run()
+    owner.delete_folder(BEES)
+    approved.run()
+    owner.create(BEES)
+    approved.run()
+    assert [rule["folder"] for rule in approved.json("rules")] == [STREET]
+    approved.cli("undo")
+    assert own_folders(owner) & {BEES, STREET} == {BEES}

@@ -55,13 +55,11 @@ def start(view: View, selection: Selection) -> Plan:
 
 
 def follow_up(view: View) -> Plan:
-    """Notes the folders that running batches have made, and what came of those that are over."""
+    """Notes the folders that batches have made or lost, and what came of those that are over."""
     plan = Plan()
     for number, batch in view.batches.items():
-        if batch.filed is not None:
-            continue
-        folders = [replace(one, id=found.id) if (found := one.among(view.folders)) else one for one in batch.folders]
-        if not view.store.journal.is_running(number):
+        folders = _folders_now(view, batch)
+        if batch.filed is None and not view.store.journal.is_running(number):
             plan += _close(view, number, replace(batch, folders=[one for one in folders if one.id is not None]))
         elif folders != batch.folders:
             plan += Plan.noting(BATCHES.of(number), replace(batch, folders=folders))
@@ -85,6 +83,17 @@ def what_was_left_out(batch: Batch) -> list[str]:
     left_out = 0 if batch.filed is None else batch.size - batch.filed
     why = "you had moved or starred the message, a rule or a hold kept it, or its folder was gone"
     return [f"Not moved: {count(left_out)}. When the turn of each came, {why}."] if left_out else []
+
+
+def _folders_now(view: View, batch: Batch) -> list[BatchFolder]:
+    """One that is gone is dropped, since a later folder of its name gets its id, but is the owner's own."""
+    folders = []
+    for one in batch.folders:
+        if found := one.among(view.folders):
+            folders.append(replace(one, id=found.id))
+        elif one.id is None:  # it is still to be made
+            folders.append(one)
+    return folders
 
 
 def _close(view: View, number: int, batch: Batch) -> Plan:
