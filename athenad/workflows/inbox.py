@@ -10,15 +10,11 @@ from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Progress, Reason
 from athenad.workflows.base import Workflow
 from athenad.workflows.common import destinations, evidence, second_deliveries
-from athenad.workflows.common.cards import INBOX_KIND, message_key, proposal_card
+from athenad.workflows.common.cards import INBOX_KIND, proposal_card
 from athenad.workflows.common.prospects import prospects
 from athenad.workflows.view import View
 
 KIND = INBOX_KIND
-
-
-def card_key(message: int) -> str:
-    return message_key(KIND, message)
 
 
 class InboxView(Workflow):
