@@ -13,6 +13,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from athenad.domain.mail import HOUR, Mail
+from athenad.domain.sender import Sender
 from athenad.evaluate import corpus
 from athenad.model.certainty.policy import Policy
 from athenad.model.classifier.ranking import TUNING_MESSAGES, Blend
@@ -82,10 +83,10 @@ def trained(filed: list[Filed], names: dict[int, str]) -> Blend:
 def variants(mails: list[Mail], regular: Mail | None) -> Iterator[tuple[str, list[Mail]]]:
     for what, these in {"whole messages": mails, "short notes": list(map(as_note, mails))}.items():
         yield f"{what}, from their senders", these
-        strangers = [replace(mail, sender=f"s{i}@new{i}.example", sender_name="") for i, mail in enumerate(these)]
+        strangers = [replace(mail, sender=Sender.at(f"s{i}@new{i}.example")) for i, mail in enumerate(these)]
         yield f"{what}, from new senders", strangers
         if regular:
-            header = {"sender": regular.sender, "sender_name": regular.sender_name, "recipients": regular.recipients}
+            header = {"sender": regular.sender, "recipients": regular.recipients}
             yield f"{what}, from a regular of another folder", [replace(mail, **header) for mail in these]
 
 
@@ -98,8 +99,8 @@ def a_regular(filed: list[Filed], rng: random.Random) -> Mail | None:
     """The last message of one."""
     went_to: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for mail, lesson in filed[-NEWEST:]:
-        went_to[mail.sender][lesson.folder] += 1
-    last = {mail.sender: mail for mail, _ in filed}
+        went_to[mail.sender.address][lesson.folder] += 1
+    last = {mail.sender.address: mail for mail, _ in filed}
     regulars = [
         last[sender]
         for sender, folders in went_to.items()

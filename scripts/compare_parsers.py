@@ -134,7 +134,7 @@ def row(parser, samples, ham):
         results = [attempt(parser, raw) for raw in ham]
         seconds.append(time.process_time() - started)
     read = [result for result in results if result]
-    counts = [len(ham) - len(read), sum("@" not in one.sender for one in read), sum(map(is_garbled, read))]
+    counts = [len(ham) - len(read), sum("@" not in one.sender.address for one in read), sum(map(is_garbled, read))]
     right = f"{len(SAMPLES) - len(misread)} of {len(SAMPLES)}"
     return [parser.__name__, right, *counts, f"{len(ham) / min(seconds):,.0f}", ", ".join(misread)]
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from athenad.domain.sender import Sender
 from athenad.evaluate import corpus, measures
 from athenad.evaluate.replay import replay
 from athenad.model.classifier import blend, default_weights
@@ -46,10 +47,16 @@ class ListRecords(NamedTuple):
 
 
 def rehearse_lists(path: Path) -> ListRecords:
-    mails = [mail for _, mail in corpus.read(path) if mail and mail.list_id]
-    unaddressed = ((mail.list_id, replace(mail, list_id="", recipients=[], delivered_to=[])) for mail in mails)
+    mails = [mail for _, mail in corpus.read(path) if mail and mail.sender.list_id]
+    unaddressed = (
+        (
+            mail.sender.list_id,
+            replace(mail, sender=Sender.at(mail.sender.address, mail.sender.name), recipients=[], delivered_to=[]),
+        )
+        for mail in mails
+    )
     return ListRecords(
-        whole=rehearsal(corpus.from_mail((mail.list_id, mail) for mail in mails)),
+        whole=rehearsal(corpus.from_mail((mail.sender.list_id, mail) for mail in mails)),
         unaddressed=rehearsal(corpus.from_mail(unaddressed)),
     )
 

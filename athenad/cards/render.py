@@ -14,7 +14,7 @@ import jinja2
 from athenad.cards.reply import reply_link
 from athenad.domain.cards import Card
 from athenad.domain.mail import CARD_ADDRESS, DAY, Heading
-from athenad.text.parse import one_line
+from athenad.text.safe import one_line
 
 MAX_EXCERPT = 500  # these three are in characters
 MAX_NAME = 80
@@ -91,12 +91,13 @@ def _headers(card: Card, token: str, original: Original | None, now: float) -> d
 
 
 def _author(heading: Heading) -> str:
-    return f"{heading.sender_name} <{heading.sender}>" if heading.sender_name else heading.sender
+    sender = heading.sender
+    return f"{sender.name} <{sender.from_address}>" if sender.name else sender.from_address
 
 
 def _name(heading: Heading) -> str:
     """Roundcube takes a name with an @ for a forgery, and shows only the card's own address."""
-    return _AT_SIGNS.sub(" at ", heading.sender_name or heading.sender or "Unknown")[:MAX_NAME]
+    return _AT_SIGNS.sub(" at ", heading.sender.shown)[:MAX_NAME]
 
 
 def _part(subtype: str, content: str) -> list[str]:

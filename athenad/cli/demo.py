@@ -190,7 +190,7 @@ def _print_moves(stage: Stage, view: View, entries: list[Entry]) -> None:
 
 def _title(stage: Stage, message: int) -> str:
     heading = stage.store.messages.headings([message])[message]
-    return f"{heading.sender_name or heading.sender}: {heading.subject}"
+    return f"{heading.sender.shown}: {heading.subject}"
 
 
 def _show_misfiles(stage: Stage, view: View) -> None:

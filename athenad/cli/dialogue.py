@@ -34,7 +34,7 @@ HELP = """\
 def print_digest(view: View, target: Target) -> None:
     headings = view.store.messages.headings(target.digest)
     title = f"{target.name}: about {count(target.expected)} ({', '.join(target.words)})"
-    rows = [(one.id, one.sender_name or one.sender, one.subject) for one in headings.values()]
+    rows = [(one.id, one.sender.shown, one.subject) for one in headings.values()]
     print_table(("Message", "From", "Subject"), rows, title)
 
 

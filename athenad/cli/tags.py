@@ -12,7 +12,7 @@ from athenad.cli.output import print_json
 from athenad.cli.tag_definitions import GREY, TEAL, Tag, colour_of
 from athenad.domain.tags import OVERFLOW, UNCATEGORIZED, tag_for
 from athenad.model.classifier.ranking import Blend
-from athenad.text.parse import one_line
+from athenad.text.safe import one_line
 from athenad.workflows.view import View
 
 _NOT_FOR_A_FOLDER = {UNCATEGORIZED: ("Uncategorized", GREY), OVERFLOW: ("Suggested", TEAL)}

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from enum import IntFlag
 from typing import NamedTuple
 
+from athenad.domain.kinds import MailKind, Nature
+from athenad.domain.sender import Sender
+
 SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8  # a bit each: a copy's flags are their sum
 HOUR, DAY = 3600, 86400
 CARD_ADDRESS = "card@athena.invalid"
@@ -29,22 +32,16 @@ class Mail:
     message_id: str
     date: int | None
     subject: str
-    sender: str
-    sender_name: str
+    sender: Sender
     recipients: list[str]
     delivered_to: list[str]
     references: list[str]
-    list_id: str
-    list_name: str  # the words before it in List-Id
     text: str
     attachments: list[str]
     claims_to_be_card: bool
     token: str  # empty unless it has the shape of a card and never passed through a mail server
     traits: Trait
-
-    @property
-    def trusted_sender(self) -> str:
-        return "" if Trait.FORGED in self.traits else self.sender
+    nature: Nature
 
 
 class Marks(NamedTuple):
@@ -71,22 +68,25 @@ class Heading(NamedTuple):
     identity: int
     message_id: str
     date: int
-    sender: str
-    sender_name: str
+    sender: Sender
     subject: str
-    list_id: str
     traits: int = 0  # of Trait, added up
-    list_name: str = ""
+    nature: Nature | None = None  # None until it has been read again after an upgrade
 
     @classmethod
     def of(cls, mail: Mail, date: int) -> "Heading":
         """For a message that is not in a store."""
-        about = (mail.sender, mail.sender_name, mail.subject, mail.list_id, mail.traits)
-        return cls(NOT_STORED, mail.identity, mail.message_id, date, *about, mail.list_name)
+        return cls(
+            NOT_STORED, mail.identity, mail.message_id, date, mail.sender, mail.subject, mail.traits, mail.nature
+        )
 
     def has(self, trait: Trait) -> bool:
         return bool(self.traits & trait.value)
 
     @property
-    def trusted_sender(self) -> str:
-        return "" if self.has(Trait.FORGED) else self.sender
+    def kind(self) -> MailKind:
+        return self.nature.kind if self.nature else MailKind.UNKNOWN
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.nature is not None and self.nature.is_urgent

@@ -26,8 +26,7 @@ def day(moment: float) -> str:
 
 def listed(heading: Heading) -> str:
     """A message, as one line of a list."""
-    sender = heading.sender_name or heading.sender or "Unknown"
-    return f"{sender[:MAX_SENDER]}: {heading.subject[:MAX_SUBJECT] or '(no subject)'}"
+    return f"{heading.sender.shown[:MAX_SENDER]}: {heading.subject[:MAX_SUBJECT] or '(no subject)'}"
 
 
 def sentence(clause: str) -> str:

@@ -151,7 +151,7 @@ def _authorship(found: list[_Found], roles: dict[str, Role]) -> tuple[Identities
     """Who the owner is, and the folders that hold nearly nothing but what they wrote, judged as on a server."""
     letters: defaultdict[str, list[Authored]] = defaultdict(list)
     for path, (heading, features, _) in sorted(found, key=lambda one: -one.message.features.date):
-        letters[path].append(Authored(Author(heading.sender, heading.sender_name), features))
+        letters[path].append(Authored(Author(heading.sender.address, heading.sender.name), features))
 
     def samples(*wanted: Role) -> list[list[Authored]]:
         return [letters[path][: authorship.LETTERS_A_FOLDER] for path in letters if roles[path] in wanted]

@@ -132,7 +132,7 @@ class Replay:
                 if not judgement.by_rule:
                     self._history.append(Suggested(self._now, guess, judgement.ranking[0].certainty, corrected))
         for message, folder in zip(day.filed, ends_in, strict=True):
-            if origin := Origin.of(message.heading):
+            if origin := message.heading.sender.origin:
                 self._spread[origin][folder] += 1
         if day.judgements and not isinstance(self._model, NaiveBayes):  # the baselines are shown as published
             for message, folder, judgement in zip(day.filed, ends_in, day.judgements, strict=True):
@@ -141,7 +141,7 @@ class Replay:
         return [Lesson(lesson.features, folder) for lesson, folder in zip(day.lessons, ends_in, strict=True)]
 
     def _hear(self, filed: Filed) -> None:
-        origin, corrections = Origin.of(filed.heading), self.rulebook.corrections
+        origin, corrections = filed.heading.sender.origin, self.rulebook.corrections
         if origin and not self.rulebook.is_written_for(filed.heading):
             earlier = corrections.pop(origin.key, None)
             if latest := after_filing(earlier, filed, origin, self._spread.__getitem__, self._now):

@@ -84,7 +84,7 @@ def arrivals(corpus: Corpus, settings: Settings) -> Iterator[TimedArrival]:
 
 
 def _written(corpus: Corpus) -> list[Message]:
-    elsewhere = [one for one in corpus.filed + corpus.unfiled if one.heading.sender in corpus.own_addresses]
+    elsewhere = [one for one in corpus.filed + corpus.unfiled if one.heading.sender.address in corpus.own_addresses]
     return sorted(corpus.sent + elsewhere, key=lambda message: message.heading.date)
 
 

@@ -159,7 +159,7 @@ def fetch_originals(server: Server, store: Store, messages: Collection[int]) -> 
             for uid, start in server.starts(list(message_at)).items():
                 heading = headings[message_at[uid]]
                 if start.body and (mail := read_as(heading, start)):
-                    is_own = folder.role in OUTGOING or mail.sender in own_addresses
-                    reply_addresses = mail.recipients if is_own else reply_to(start.body) or [mail.sender]
+                    is_own = folder.role in OUTGOING or mail.sender.address in own_addresses
+                    reply_addresses = mail.recipients if is_own else reply_to(start.body) or [mail.sender.from_address]
                     originals[heading.id] = Original(heading, excerpt(start.body), reply_addresses)
     return originals

@@ -49,7 +49,7 @@ class Attention:
         self._written, self._starred = _Threads(), _Threads()
 
     def is_own(self, heading: Heading) -> bool:
-        return heading.sender in self._addresses
+        return heading.sender.address in self._addresses
 
     def note_written(self, heading: Heading, trails: NDArray[np.uint32]) -> None:
         self._written.add(heading.date, trails)

@@ -8,7 +8,6 @@ from athenad.domain.folders import Folder
 from athenad.domain.mail import FLAGGED, Heading, Trait
 from athenad.domain.moves.timing import Habit, Sampled, Situation, habit
 from athenad.domain.rules.named_folders import ConfiguredPaces
-from athenad.domain.rules.origins import origins
 from athenad.domain.rules.rulebook import Rulebook
 from athenad.domain.settings import Mode, Settings
 from athenad.model.attention import Attention
@@ -22,7 +21,7 @@ class Flagged(NamedTuple):
 
 
 def is_in_stay_in_inbox(heading: Heading, settings: Settings) -> bool:
-    return not set(settings.staying).isdisjoint(origins(heading.list_id, heading.sender))
+    return not set(settings.staying).isdisjoint(heading.sender.names())
 
 
 def by_the_owners_rules(

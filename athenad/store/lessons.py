@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from athenad.domain.clock import horizon
+from athenad.domain.kinds import MailKind
 from athenad.domain.mail import SEEN
 from athenad.domain.notes import Owner
+from athenad.domain.rules.origins import Origin, OriginKind
+from athenad.domain.sender import KnownBy
 from athenad.domain.training import CONSENT_SECONDS, Filing, Guess, History, Outcome, Standing
 from athenad.store.database import IN, NO_LIMIT, Database, Reader, Table, Writable
 from athenad.store.journal import IS_MOVING
@@ -29,10 +32,10 @@ class Answered(NamedTuple):
 
 
 class FiledFrom(NamedTuple):
-    """How much of a list's mail, or else of a sender's, is learned as a folder."""
+    """How much of an origin's mail of one kind is learned as a folder."""
 
-    list_id: str
-    sender: str
+    origin: Origin
+    kind: MailKind
     folder: int
     messages: int
 
@@ -105,10 +108,14 @@ class LessonReader(Table):
 
     def by_origin(self) -> list[FiledFrom]:
         rows = self._read.rows(
-            """SELECT list_id, iif(list_id = '', sender, ''), folder, count(*)
-            FROM lessons JOIN messages ON id = message GROUP BY 1, 2, 3"""
+            f"""SELECT known_by = '{KnownBy.LIST}' AS is_list, iif(known_by = '{KnownBy.LIST}', list_id, sender),
+                iif(known_by = '{KnownBy.LIST}', '', relay), ifnull(kind, '{MailKind.UNKNOWN}'), folder, count(*)
+            FROM lessons JOIN messages ON id = message WHERE known_by != '{KnownBy.NOTHING}' GROUP BY 1, 2, 3, 4, 5"""
         )
-        return [FiledFrom(*row) for row in rows]
+        return [
+            FiledFrom(Origin(OriginKind.LIST if is_list else OriginKind.SENDER, name, relay), MailKind(kind), *counted)
+            for is_list, name, relay, kind, *counted in rows
+        ]
 
     def due(self, now: float) -> list[int]:
         """Messages to look at again. One that is being moved waits: who moved it is not settled."""

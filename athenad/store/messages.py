@@ -1,18 +1,24 @@
 """Each message's heading and features. Bodies are never stored."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from athenad.domain.kinds import MailKind, Nature
 from athenad.domain.mail import Heading, Mail
+from athenad.domain.sender import KnownBy, Sender
 from athenad.store.database import IN, Table, Writable
 from athenad.text.features import VERSION, Features
 
 MAX_MATCHES = 10
 
-_HEADING = "id, identity, message_id, date, sender, sender_name, subject, list_id, traits, list_name"
+_HEADING = """id, identity, message_id, date, subject, traits, kind, kind_certainty, urgency, known_by,
+    sender, sender_name, ifnull(from_address, sender), relay, list_id, list_name"""
+# Far quicker than calling the enum.
+_KINDS = {kind.value: kind for kind in MailKind}
+_KNOWN_BY = {known_by.value: known_by for known_by in KnownBy}
 _TERM = np.dtype("<u4")
 _ABOVE_ANY_UID = 10**10
 
@@ -33,10 +39,16 @@ class _Columns(NamedTuple):
     date: int
     sender: str
     sender_name: str
-    subject: str
+    from_address: str | None  # None where it is the sender
+    relay: str
     list_id: str
     list_name: str
+    known_by: str
+    subject: str
     traits: int
+    kind: str
+    kind_certainty: float
+    urgency: float
     server_id: str | None
     inert: bool
     features_version: int
@@ -110,15 +122,16 @@ class MessageReader(Table):
 
     def _headings(self, condition: str, *parameters: object) -> list[Heading]:
         rows = self._read.rows(f"SELECT {_HEADING} FROM messages WHERE {condition}", *parameters)
-        return [Heading(*row) for row in rows]
+        return list(map(_heading, rows))
 
 
 class MessageTable(MessageReader, Writable):
     def add(self, new: Iterable[Reading], now: float) -> dict[int, int]:
         """Returns their ids by identity."""
         distinct = {reading.mail.identity: reading for reading in new}
+        columns = (*_Columns._fields, "arrived_at")
         self._db.each(
-            f"INSERT INTO messages ({', '.join(_Columns._fields)}, arrived_at) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO messages ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
             ((*_columns(reading), now) for reading in distinct.values()),
         )
         ids = self.by_identity(distinct.keys())
@@ -128,13 +141,8 @@ class MessageTable(MessageReader, Writable):
     def renew(self, by_message: Mapping[int, Reading]) -> None:
         """Replaces what was read of messages. If they are learned, read their old features first, to unlearn."""
         rows = [_columns(reading)._asdict() | {"id": message} for message, reading in by_message.items()]
-        self._db.each(
-            """UPDATE messages SET message_id = :message_id, date = :date, sender = :sender, sender_name = :sender_name,
-                subject = :subject, list_id = :list_id, list_name = :list_name, traits = :traits,
-                features_version = :features_version
-            WHERE id = :id""",
-            rows,
-        )
+        renewed = (name for name in _Columns._fields if name not in ("identity", "server_id", "inert"))
+        self._db.each(f"UPDATE messages SET {', '.join(f'{name} = :{name}' for name in renewed)} WHERE id = :id", rows)
         self._set_features({message: reading.features for message, reading in by_message.items()})
         for table in ("verdicts", "departures"):  # so that they are judged again
             self._db.run(f"UPDATE {table} SET basis = '' WHERE message {IN}", list(by_message))
@@ -160,18 +168,29 @@ class MessageTable(MessageReader, Writable):
         self._db.run(f"DELETE FROM messages WHERE id {IN} AND id NOT IN (SELECT message FROM journal)", gone)
 
 
+def _heading(row: Sequence[Any]) -> Heading:
+    number, identity, message_id, date, subject, traits, kind, certainty, urgency, known_by, *names = row
+    sender = Sender._make([*names, _KNOWN_BY[known_by]])
+    nature = Nature(_KINDS[kind], certainty, urgency) if kind else None
+    return Heading(number, identity, message_id, date, sender, subject, traits, nature)
+
+
 def _columns(reading: Reading) -> _Columns:
-    mail = reading.mail
+    mail, sender = reading.mail, reading.mail.sender
     return _Columns(
         mail.identity,
         mail.message_id,
         reading.features.date,
-        mail.sender,
-        mail.sender_name,
+        sender.address,
+        sender.name,
+        None if sender.from_address == sender.address else sender.from_address,
+        sender.relay,
+        sender.list_id,
+        sender.list_name,
+        sender.known_by,
         mail.subject,
-        mail.list_id,
-        mail.list_name,
         int(mail.traits),
+        *mail.nature,
         reading.server_id,
         inert=mail.claims_to_be_card,
         features_version=VERSION,

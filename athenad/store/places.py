@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder, Role
 from athenad.domain.folders.ownership import Holding
-from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, Marks, Place, Trait
+from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, Marks, Place
 from athenad.domain.rules.origins import Origin, OriginKind
+from athenad.domain.sender import KnownBy
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.text.authorship import Author
 
@@ -94,13 +95,14 @@ class PlaceReader(Table):
         )
 
     def mail_from(self, origin: Origin) -> list[Place]:
-        return self._places(f"JOIN messages m ON m.id = p.message WHERE {_is_from(origin)} AND {PRESENT}", origin.name)
+        clause = f"JOIN messages m ON m.id = p.message WHERE {_is_from(origin)} AND {PRESENT}"
+        return self._places(clause, origin.name, origin.relay)
 
     def newest_from(self, origin: Origin, limit: int) -> set[int]:
         """Messages."""
         sql = f"""SELECT id FROM messages m WHERE {_is_from(origin)}
             AND EXISTS (SELECT 1 FROM places p WHERE message = m.id AND {PRESENT}) ORDER BY date DESC LIMIT ?"""
-        return set(self._read.column(sql, origin.name, limit))
+        return set(self._read.column(sql, origin.name, origin.relay, limit))
 
     def newest_in(self, folder: int, limit: int) -> list[Place]:
         """By date, among those that were put there last, so that a large folder is not sorted."""
@@ -176,7 +178,8 @@ class PlaceTable(PlaceReader, Writable):
 
 
 def _is_from(origin: Origin) -> str:
-    """As `Origin.of` tells it. It takes the origin's name."""
+    """As `Sender.origin` tells it. It takes the origin's name and its relay, which for a list is empty."""
     if origin.kind is OriginKind.SENDER:
-        return f"sender = ? AND list_id = '' AND NOT traits & {Trait.FORGED.value}"
-    return "list_id = ? AND list_id != ''"  # spelled as in the partial index
+        return f"sender = ? AND relay = ? AND known_by = '{KnownBy.ADDRESS}'"
+    is_indexed = "list_id != ''"  # spelled as in the partial index
+    return f"list_id = ? AND ? = '' AND {is_indexed} AND known_by != '{KnownBy.NOTHING}'"

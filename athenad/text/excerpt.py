@@ -5,7 +5,7 @@ from email.errors import CloseBoundaryNotFoundDefect
 from athenad.domain.mail import START_BYTES
 from athenad.text import body, boilerplate, html_lines, mime, quoting, visible
 from athenad.text.mime import Part
-from athenad.text.parse import one_line
+from athenad.text.safe import one_line
 
 MAX_LENGTH = 500  # characters, with the ellipsis
 MAX_WORD = 40  # a longer one is cut through, as in a script without spaces

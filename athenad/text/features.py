@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from athenad.domain.mail import Mail, Trait
+from athenad.domain.sender import KnownBy, Sender
 from athenad.text import counting, hashing
 from athenad.text.terms import Field, Trail, field_of, hash_of, kind_of, term, trail
 from athenad.text.words import spaced, thread_subject
 
 # Raise it when a change, in the parser or here, makes stored features mislead. Every message is then fetched again in
 # the background, and its old features are used until then.
-VERSION = 5
+VERSION = 6
 
 SERIES_LETTERS = 12  # of the subject
 MAX_PLUS_ADDRESSES = 2
@@ -105,7 +106,7 @@ def reference_to(message_id: str) -> int:
 
 def _extract(dated: Sequence[tuple[Mail, int]]) -> Iterator[Features]:
     counted = counting.count([_texts(mail) for mail, _ in dated])
-    sender_hashes = hashing.hashes([_as_word(mail.trusted_sender) for mail, _ in dated])
+    sender_hashes = hashing.hashes([_as_word(_trusted_address(mail.sender)) for mail, _ in dated])
     for (mail, date), (terms, counts, spellings), sender_hash in zip(dated, counted, sender_hashes, strict=True):
         yield Features(date, terms, counts, _trails(mail, sender_hash), spellings)
 
@@ -115,10 +116,18 @@ def _texts(mail: Mail) -> tuple[bytes, bytes, bytes, bytes]:
     plus_tags = [to.partition("+")[2].partition("@")[0] for to in mail.delivered_to + mail.recipients if "+" in to]
     text = spaced(" ".join([mail.text, *mail.attachments, mail.subject]))
     subject = b" ".join(map(spaced, [mail.subject, *plus_tags]))
-    author = "" if Trait.FORGED in mail.traits else f"{mail.sender_name} {mail.sender}"
-    sender = b" ".join([spaced(author), _as_words(mail.trusted_sender, mail.list_id)])
-    people = _as_words(mail.trusted_sender, *mail.recipients)
+    author, address = mail.sender, _trusted_address(mail.sender)
+    called = "" if Trait.FORGED in mail.traits else f"{author.name} {author.address}"
+    sender = b" ".join([spaced(called), _as_words(address, author.steady_list_id)])
+    people = _as_words(address, *mail.recipients)
     return text, subject, sender, people
+
+
+def _trusted_address(sender: Sender) -> str:
+    """Anyone can claim to forward a bank's mail, so a relay is part of the address that it vouches for."""
+    if sender.known_by is KnownBy.NOTHING:
+        return ""
+    return f"{sender.address} {sender.relay}" if sender.relay else sender.address
 
 
 def _as_word(name: str) -> bytes:
@@ -131,12 +140,12 @@ def _as_words(*names: str) -> bytes:
 
 
 def _trails(mail: Mail, sender_hash: int) -> NDArray[np.uint32]:
-    subject, sender = thread_subject(mail.subject), mail.trusted_sender.encode()
+    subject, sender = thread_subject(mail.subject), _trusted_address(mail.sender).encode()
     plus_addresses = [to for to in mail.recipients if "+" in to][:MAX_PLUS_ADDRESSES]
     keys = [
         (Trail.DOMAIN, sender.partition(b"@")[2]),
         (Trail.SUBJECT, subject),
-        (Trail.LIST, mail.list_id.encode()),
+        (Trail.LIST, mail.sender.steady_list_id.encode()),
         (Trail.SERIES, sender + subject.translate(None, b"0123456789 ")[:SERIES_LETTERS]),
         *[(Trail.REFERENCES, other.encode()) for other in (mail.message_id.strip("<>"), *mail.references)],
         *[(Trail.ADDRESS, address.encode()) for address in mail.delivered_to + plus_addresses],

@@ -20,14 +20,14 @@ def old_card_identity(card: Mail, raw: bytes) -> int:
 
 def resembles(mail: Mail, heading: Heading) -> bool:
     """For a message of the same date that the parser now reads differently. A Message-ID excuses one other change."""
-    if (mail.message_id, mail.list_id) != (heading.message_id, heading.list_id):
+    if (mail.message_id, mail.sender.list_id) != (heading.message_id, heading.sender.list_id):
         return False
-    agreeing = (mail.sender == heading.sender, mail.subject == heading.subject)
+    agreeing = (mail.sender.from_address == heading.sender.from_address, mail.subject == heading.subject)
     return any(agreeing) if mail.message_id else all(agreeing)
 
 
 def _hashed(mail: Mail) -> int:
-    heading = (mail.message_id, str(mail.date), mail.sender, mail.subject, mail.list_id)
+    heading = (mail.message_id, str(mail.date), mail.sender.from_address, mail.subject, mail.sender.list_id)
     parts = (*heading, *mail.recipients, *mail.attachments)
     start = mail.text[:2000].encode().translate(None, b" \t\r\n")[:1000]
     return int.from_bytes(blake2b("\0".join(parts).encode() + start, digest_size=8).digest(), signed=True)

@@ -7,22 +7,17 @@ from athenad.domain.errors import Unreadable
 from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
 from athenad.text import body, headers, mime
 from athenad.text.identity import identity
+from athenad.text.kinds import nature
+from athenad.text.safe import one_line
+from athenad.text.sender import sender
 from athenad.text.traits import traits
 
-MAX_FIELD = 300
 MAX_ADDRESSES = 40
 MAX_REFERENCES = 8
 MAX_ATTACHMENTS = 10
 MAX_DELIVERIES = 4
 
 _BRACKETED = re.compile(r"<([^<>\s]{1,300})>")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def one_line(text: str, limit: int = MAX_FIELD) -> str:
-    """Makes a stranger's text safe for a header, a log or a terminal."""
-    text = text[:limit]
-    return " ".join((text if text.isprintable() else _CONTROLS.sub(" ", text)).split())
 
 
 def parse(raw: bytes) -> Mail:
@@ -50,32 +45,29 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
     def first(name: str) -> str:
         return mime.decoded(message.get(name, ""))
 
-    author = headers.author(message.get("from", ""))
-    sender = one_line(author.address).lower()
     recipients = headers.mailboxes(message.get("to", "")) + headers.mailboxes(message.get("cc", ""))
     delivered_to = [*message.get_all("delivered-to", []), *message.get_all("x-original-to", [])][:MAX_DELIVERIES]
     references = _BRACKETED.findall(f"{first('references')} {first('in-reply-to')}")
-    token = one_line(first("x-athena-token")) if sender == CARD_ADDRESS and "received" not in message else ""
     subject = one_line(first("subject"))
-    list_name, _, list_id = first("list-id").rpartition("<")
     text = body.text(message)
+    found = traits(message, subject=subject, text=text, recipients=len(recipients), has_references=bool(references))
+    author = sender(message, found)
+    is_shaped_like_a_card = author.from_address == CARD_ADDRESS and "received" not in message
     return Mail(
         identity=known_as,
         message_id=_message_id(message),
         date=headers.timestamp(message.get("date", "")),
         subject=subject,
-        sender=sender,
-        sender_name=one_line(author.name),
+        sender=author,
         recipients=[one_line(to.address).lower() for to in recipients[:MAX_ADDRESSES]],
         delivered_to=[one_line(mime.decoded(address)).strip("<>").lower() for address in delivered_to],
         references=_root_and_latest(references),
-        list_id=one_line(list_id).rstrip(">").lower(),
-        list_name=one_line(list_name).strip('" '),
         text=text,
         attachments=[one_line(name) for name in islice(body.attachment_names(message), MAX_ATTACHMENTS)],
         claims_to_be_card="x-athena-card" in message,
-        token=token,
-        traits=traits(message, subject=subject, text=text, recipients=len(recipients), has_references=bool(references)),
+        token=one_line(first("x-athena-token")) if is_shaped_like_a_card else "",
+        traits=found,
+        nature=nature(message, author, found, subject=subject, text=text),
     )
 
 

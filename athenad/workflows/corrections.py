@@ -80,7 +80,7 @@ def _holds(view: View, moves: list[OwnerMove]) -> Plan:
 
     dragged = filter(was_dragged_back, _between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED]))
     headings = view.store.messages.headings(move.message for move in dragged).values()
-    by_sender = {heading.sender: heading for heading in headings if heading.sender}
+    by_sender = {heading.sender.address: heading for heading in headings if heading.sender.address}
     if len(by_sender) > MAX_ORIGINS_AT_ONCE:
         return Plan()
     new = by_sender.keys() - view.rulebook.holds.keys()
@@ -109,7 +109,7 @@ def _follow_renames(view: View, moves: list[OwnerMove]) -> Plan:
 def _corrections(view: View, moves: list[OwnerMove]) -> Plan:
     by_origin: dict[Origin, list[Filed]] = {}
     for filed in _filings(view, moves):
-        if origin := Origin.of(filed.heading):
+        if origin := view.rulebook.origin_of(filed.heading):
             by_origin.setdefault(origin, []).append(filed)
     corrected = [origin for origin, own in by_origin.items() if any(one.guess != one.folder.id for one in own)]
     if len(corrected) > MAX_ORIGINS_AT_ONCE:
@@ -135,7 +135,11 @@ def _filings(view: View, moves: list[OwnerMove]) -> list[Filed]:
     newest_from = cache(partial(view.store.places.newest_from, limit=CORRECTABLE_NEWEST))
 
     def filing(move: OwnerMove, heading: Heading) -> Filed | None:
-        to, verdict, origin = view.folders.by_id[move.target], judged.get(move.message), Origin.of(heading)
+        to, verdict, origin = (
+            view.folders.by_id[move.target],
+            judged.get(move.message),
+            view.rulebook.origin_of(heading),
+        )
         is_confirmed = move.source == move.target  # perhaps on a card that is older than the rule
         if view.rulebook.is_written_for(heading) or (is_confirmed and view.rulebook.rule_for(heading)):
             return None
@@ -156,7 +160,7 @@ def _taken_back(view: View, moves: list[OwnerMove]) -> list[Origin]:
     return [
         origin
         for heading in view.store.messages.headings(move.message for move in moves).values()
-        if (origin := Origin.of(heading))
+        if (origin := view.rulebook.origin_of(heading))
         and (said := view.rulebook.corrections.get(origin.key))
         and heading.identity in said.identities
     ]

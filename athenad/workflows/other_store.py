@@ -55,4 +55,4 @@ def _unnoticed(view: View) -> list[_OtherCard]:
             places = [place for place in view.store.places.look_alikes(folder.id) if place.message > noticed]
             headings = view.store.messages.headings(place.message for place in places)
             cards += [_OtherCard(headings[place.message], place.uid < folder.first_arrival) for place in places]
-    return [card for card in cards if card.heading.sender == CARD_ADDRESS]
+    return [card for card in cards if card.heading.sender.from_address == CARD_ADDRESS]

@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborHTMLParser
 from athenad.cards.render import Original, render
 from athenad.domain.cards import Card, Hint, Section
 from athenad.domain.mail import Heading
-from athenad.text.parse import one_line
+from athenad.domain.sender import Sender
+from athenad.text.safe import one_line
 
 HOSTILE = st.lists(
     st.sampled_from(
@@ -35,7 +36,7 @@ HOSTILE = st.lists(
 
 @given(HOSTILE, HOSTILE)
 def test_a_strangers_text_stays_text_in_a_card(text, name):
-    heading = Heading(1, 1, one_line(text), 0, "a@b", one_line(name), one_line(text), "")
+    heading = Heading(1, 1, one_line(text), 0, Sender.at("a@b", one_line(name)), one_line(text))
     wording = {"title": text, "sections": [Section(name, [text])], "hints": [Hint(name, text)], "tips": [text]}
     card = Card(kind="inbox", key="k", home="Athena", subject="Work?", message=1, folder="Work", **wording)
     mail = email.message_from_bytes(

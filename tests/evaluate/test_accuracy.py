@@ -97,14 +97,14 @@ def test_file_rest(enron):
 def test_real_mime_is_all_learned_and_its_lists_are_filed(public_mail):
     mails = [mail for _, mail in corpus.read(public_mail("spamassassin-ham"))]
     assert len(mails) == 4150 and all(mails)
-    listed = corpus.from_mail((mail.list_id, mail) for mail in mails if mail.list_id)
+    listed = corpus.from_mail((mail.sender.list_id, mail) for mail in mails if mail.sender.list_id)
     figures = measures.headline(replay(listed, Blend(), 0.95))
     assert figures["filed_share"] > 0.95 and figures["filed_precision"] > 0.995
 
 
 def test_list_mail_that_is_delivered_all_at_once_stays_sure(public_mail):
     mails = [mail for _, mail in corpus.read(public_mail("spamassassin-ham"))]
-    listed = corpus.from_mail((mail.list_id, mail) for mail in mails if mail.list_id)
+    listed = corpus.from_mail((mail.sender.list_id, mail) for mail in mails if mail.sender.list_id)
     earlier, later = listed.lessons[:-500], listed.lessons[-500:]
     model = Blend(names=listed.names)
     model.tables.add(earlier)

@@ -7,6 +7,7 @@ import pytest
 
 from athenad.demo.mailbox import FILED, THEMES, Theme, write
 from athenad.domain.mail import HOUR
+from athenad.domain.sender import Sender
 from athenad.domain.shared_notes import Tally
 from athenad.domain.training import Suggested
 from athenad.engine.learn import Learner
@@ -67,8 +68,8 @@ def test_a_flood_of_a_known_theme_stays_sure(theme, count):
 UNBACKED = {
     "another topic from a regular": letters(from_the_airline(THEMES["Choir"]), 30),
     "short notes from a regular": letters(from_the_airline(THEMES["Travel"]), 30, subject="", text="seat luggage"),
-    "the usual text from a new sender": letters(THEMES["Travel"], 30, sender="new@else.example", sender_name=""),
-    "the usual text from no sender": letters(THEMES["Travel"], 30, sender="", sender_name=""),
+    "the usual text from a new sender": letters(THEMES["Travel"], 30, sender=Sender.at("new@else.example")),
+    "the usual text from no sender": letters(THEMES["Travel"], 30, sender=Sender.at("")),
 }
 
 
@@ -90,7 +91,7 @@ def test_the_same_mail_spread_over_hours_is_no_burst():
 def test_mail_for_other_folders_is_no_look_alike():
     model = Blend()
     model.tables.add(generated(28, FILED).lessons)
-    trip = letters(THEMES["Travel"], 1, start=NOW + 600, sender="new@else.example", sender_name="")
+    trip = letters(THEMES["Travel"], 1, start=NOW + 600, sender=Sender.at("new@else.example"))
     assert opinions(model, trip, letters(THEMES["Family"], 20))[0].is_sure
     assert doubts(model, trip, letters(THEMES["Travel"], 20)) == [policy.IN_A_BURST]
 
@@ -102,7 +103,7 @@ def test_a_list_or_thread_that_always_went_there_backs_a_burst(head):
 
 
 def test_a_burst_of_a_senders_usual_short_notice_stays_sure():
-    notice = {"sender": "gate@airport.example", "subject": "Gate changed", "text": "Proceed promptly"}
+    notice = {"sender": Sender.at("gate@airport.example"), "subject": "Gate changed", "text": "Proceed promptly"}
     filed = letters(THEMES["Travel"], 5, start=START, apart=DAY, **notice)
     model = Convinced(0.96, [Lesson(one, TRAVEL) for one in filed])
     assert doubts(model, letters(THEMES["Travel"], 30, **notice)) == [""] * 30

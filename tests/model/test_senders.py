@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from athenad.domain.mail import Heading, Trait
+from athenad.domain.sender import KnownBy, Sender
 from athenad.model.topics import senders
 from athenad.model.topics.naming import Namer, folder_name, name_from_words, topic_name
 from athenad.model.topics.sender_folders import gather
@@ -15,10 +16,12 @@ BULK, POST, REPLY = Trait.BULK, Trait.BULK | Trait.DISCUSSION, Trait.REPLY
 
 def mail(sender, name="", subject="Hello {}", count=12, list_id="", list_name="", traits=0):
     """A {} in the sender, name, subject or List-Id is another number in each message."""
-    return [
-        Heading(0, 0, "", 0, *(text.format(n) for text in (sender, name, subject, list_id)), traits, list_name)
-        for n in range(count)
-    ]
+
+    def of(n):
+        stated = Sender.at(sender.format(n), name.format(n), list_id=list_id.format(n), list_name=list_name)
+        return stated._replace(known_by=KnownBy.NOTHING) if traits & Trait.FORGED else stated
+
+    return [Heading(0, 0, "", 0, of(n), subject.format(n), traits) for n in range(count)]
 
 
 def posts(list_id, list_name="", subject="Re: thread {}", count=12):

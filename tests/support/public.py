@@ -28,10 +28,10 @@ def posts(root, *, by_list=False):
     for folder, raw in raw_messages(root):
         content = re.sub(rb"\r?\n", b"\r\n", re.sub(rb"\AFrom .*\n", b"", raw))
         mail, header = parse(content), email.message_from_bytes(content)
-        if mail.date and header["Message-ID"] and (mail.list_id or not by_list):
-            path = mail.list_id.partition(".")[0] if by_list else folder
+        if mail.date and header["Message-ID"] and (mail.sender.list_id or not by_list):
+            path = mail.sender.list_id.partition(".")[0] if by_list else folder
             name, answers = header["Message-ID"], str(header["In-Reply-To"] or "")
-            found[name] = Post(path, content, name, mail.sender, mail.date, answers)
+            found[name] = Post(path, content, name, mail.sender.address, mail.date, answers)
     return sorted(found.values(), key=lambda post: post.date)
 
 

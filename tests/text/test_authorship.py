@@ -12,7 +12,7 @@ ME, FRIEND, NEWS = "Me <me@example.org>", "friend@example.net", "news@example.co
 
 def letters(sender, to, count=10, header="To"):
     mail = parse(f"From: {sender}\r\n{header}: {to}\r\nSubject: Hello\r\n\r\nText".encode())
-    return [Authored(Author(mail.sender, mail.sender_name), extract(mail, 0))] * count
+    return [Authored(Author(mail.sender.address, mail.sender.name), extract(mail, 0))] * count
 
 
 ON_LISTS = letters(FRIEND, "list@example.com")

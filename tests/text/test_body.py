@@ -45,7 +45,7 @@ def test_alternatives_that_say_the_same_count_once(page):
 def test_a_forwarded_message_counts_but_does_not_change_the_heading():
     inner = "From: shop@example.org\nSubject: =?utf-8?Q?Re=C3=A7u?=\n" + html("<p>Merci</p>")
     mail = parse(("From: me@example.org\nSubject: Fwd\n" + multipart("mixed", plain("Voici"), forward(inner))).encode())
-    assert (mail.sender, mail.subject, mail.text) == ("me@example.org", "Fwd", "Voici\nReçu\nMerci")
+    assert (mail.sender.address, mail.subject, mail.text) == ("me@example.org", "Fwd", "Voici\nReçu\nMerci")
 
 
 def test_a_forwarded_message_in_base64():

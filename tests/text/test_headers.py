@@ -38,7 +38,7 @@ def test_a_subject(header, subject):
 )
 def test_the_sender_is_the_address_whatever_its_name(header, name):
     mail = parse(f"From: {header}\n\n".encode())
-    assert (mail.sender, mail.sender_name) == ("desk@example.org", name)
+    assert (mail.sender.address, mail.sender.name) == ("desk@example.org", name)
 
 
 def test_one_odd_recipient_does_not_cost_the_others():

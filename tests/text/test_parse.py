@@ -220,4 +220,4 @@ def test_any_bytes_are_read_or_refused(raw):
         mail = parse(raw)
         assert len(extract(mail, 0).counts) == len(extract(mail, 0).terms)
         assert mail.identity == parse(raw).identity
-        assert not set(mail.subject + mail.sender + mail.sender_name + mail.message_id) & set("\r\n\0\x1b")
+        assert not set(mail.subject + mail.sender.address + mail.sender.name + mail.message_id) & set("\r\n\0\x1b")

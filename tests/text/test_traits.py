@@ -2,7 +2,7 @@
 
 import pytest
 
-from athenad.domain.mail import Heading, Trait
+from athenad.domain.mail import Trait
 from athenad.text.features import extract
 from athenad.text.parse import parse
 from tests.support.tables import cases
@@ -75,6 +75,6 @@ def test_a_code_in_the_subject_outlasts_a_long_footer_and_a_senders_own_threadin
 def test_a_sender_that_failed_dmarc_leaves_the_model_and_the_rules_nothing_to_trust():
     def seen_as(one):
         features = extract(one, 0)
-        return features.terms.tolist(), features.trails.tolist(), Heading.of(one, 0).trusted_sender
+        return features.terms.tolist(), features.trails.tolist(), one.sender.origin
 
     assert seen_as(mail(FAILED)) == seen_as(mail(FAILED, sender="other@else.example")) != seen_as(mail())

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from athenad.domain.mail import Heading
+_VIA = " via "
 
 
 class OriginKind(StrEnum):
@@ -14,32 +14,23 @@ class OriginKind(StrEnum):
 class Origin(NamedTuple):
     kind: OriginKind
     name: str
-
-    @classmethod
-    def of(cls, heading: Heading) -> "Origin | None":
-        """Its list, else its sender."""
-        if heading.list_id:
-            return cls(OriginKind.LIST, heading.list_id)
-        return cls(OriginKind.SENDER, heading.trusted_sender) if heading.trusted_sender else None
+    relay: str = ""  # anyone can claim to forward a bank's mail, so what is learned of that says nothing of the bank's
 
     @classmethod
     def from_key(cls, key: str) -> "Origin":
-        kind, _, name = key.partition(":")
-        return cls(OriginKind(kind), name)
+        kind, _, rest = key.partition(":")
+        name, _, relay = rest.partition(_VIA)
+        return cls(OriginKind(kind), name, relay)
 
     @property
     def key(self) -> str:
         """It is stored."""
-        return f"{self.kind}:{self.name}"
+        return f"{self.kind}:{self._with_relay}"
 
     @property
     def phrase(self) -> str:
-        return f"the list {self.name}" if self.kind is OriginKind.LIST else self.name
+        return f"the list {self.name}" if self.kind is OriginKind.LIST else self._with_relay
 
-
-def origins(list_id: str, sender: str) -> list[Origin]:
-    """All by which a message could be named, in the order in which rules count: its list, address and domains."""
-    labels = sender.rpartition("@")[2].split(".")
-    domains = [".".join(labels[start:]) for start in range(len(labels))]
-    named = [Origin(OriginKind.LIST, list_id), *(Origin(OriginKind.SENDER, name) for name in (sender, *domains))]
-    return [origin for origin in named if origin.name]
+    @property
+    def _with_relay(self) -> str:
+        return f"{self.name}{_VIA}{self.relay}" if self.relay else self.name

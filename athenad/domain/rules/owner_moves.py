@@ -39,7 +39,7 @@ Spread = Callable[[Origin], Mapping[int, int]]  # how much of an origin's mail e
 
 def hold(dragged_back: Heading, now: float) -> Hold:
     """One member of a discussion does not stand for all of it."""
-    return Hold(now, list_id="" if dragged_back.has(Trait.DISCUSSION) else dragged_back.list_id)
+    return Hold(now, list_id="" if dragged_back.has(Trait.DISCUSSION) else dragged_back.sender.steady_list_id)
 
 
 def after_filing(

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from athenad.domain.folders import RULE_TARGETS, Folder, Folders
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
-from athenad.domain.mail import Heading
+from athenad.domain.mail import Heading, Trait
 from athenad.domain.notes import Notes
 from athenad.domain.rules import named_folders
-from athenad.domain.rules.origins import Origin, origins
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.settings import WrittenRule
 from athenad.domain.wording import day
 
@@ -103,11 +103,25 @@ class Rulebook:
     def stops(self) -> list[Stop]:
         return list(filter(None, (self._stop(Origin.from_key(key)) for key in self.corrections)))
 
+    def origin_of(self, heading: Heading) -> Origin | None:
+        """What corrections of it are about. Those that were stored under the name in its headers go on there."""
+        sender = heading.sender
+        if self.corrections and sender.origin:
+            stated = Origin(OriginKind.LIST, sender.list_id) if sender.list_id else None
+            stated = stated or Origin(OriginKind.SENDER, sender.from_address)
+            if sender.origin.key not in self.corrections and stated.key in self.corrections:
+                return stated
+        return sender.origin
+
     def rule_for(self, heading: Heading) -> Rule | None:
         """One that can be followed. The configuration comes first."""
-        candidates = [self.written.get(origin) for origin in origins(heading.list_id, heading.trusted_sender)]
-        if origin := Origin.of(heading):
-            candidates.append(self._learned_rule(origin))
+        if origin := self.origin_of(heading):
+            candidates = [*map(self.written.get, heading.sender.names()), self._learned_rule(origin)]
+        elif heading.has(Trait.DISCUSSION):  # it failed DMARC, but lists break their members' signatures
+            its_list = Origin(OriginKind.LIST, heading.sender.list_id)
+            candidates = [self.written.get(its_list), self._learned_rule(its_list)]
+        else:
+            candidates = []
         return next((rule for rule in candidates if rule and rule.target), None)
 
     def is_written_for(self, heading: Heading) -> bool:
@@ -115,15 +129,17 @@ class Rulebook:
         return rule is not None and rule.learned_at is None
 
     def stop_for(self, heading: Heading) -> Stop | None:
-        origin = Origin.of(heading)
+        origin = self.origin_of(heading)
         return self._stop(origin) if origin else None
 
     def hold_on(self, heading: Heading) -> str | None:
         """Why it is not moved unread. A forged sender gains nothing by that."""
-        if hold := self.holds.get(heading.sender):
-            return f"you dragged mail from {heading.sender} back on {day(hold.at)}"
-        for hold in self.holds.values() if heading.list_id else ():
-            if hold.list_id == heading.list_id:
+        sender = heading.sender
+        for address in (sender.address, sender.from_address):
+            if hold := self.holds.get(address):
+                return f"you dragged mail from {address} back on {day(hold.at)}"
+        for hold in self.holds.values() if sender.list_id else ():
+            if hold.list_id == sender.list_id:
                 return f"you dragged mail from the list {hold.list_id} back on {day(hold.at)}"
         return None
 

@@ -65,7 +65,7 @@ class Namer:
         if stream.domain is None or stream.domain in self._shared_domains:
             return ""
         label = stream.domain.partition(".")[0]
-        said = " ".join(f"{heading.sender_name} {heading.subject}" for heading in stream.mail[:50])
+        said = " ".join(f"{heading.sender.name} {heading.subject}" for heading in stream.mail[:50])
         spellings = Counter(re.findall(rf"\b{re.escape(label)}\b", said, re.IGNORECASE))
         return max(spellings, key=lambda one: (not one.islower(), spellings[one]), default=label)
 
@@ -89,9 +89,9 @@ def name_from_words(telling: Sequence[str], subjects: Iterable[str]) -> str:
 
 
 def _writer(mail: Sequence[Heading]) -> str:
-    if not _usual([heading.sender for heading in mail]):
+    if not _usual([heading.sender.address for heading in mail]):
         return ""
-    return _usual([heading.sender_name for heading in mail]) or _mailbox_name(mail).title()
+    return _usual([heading.sender.name for heading in mail]) or _mailbox_name(mail).title()
 
 
 def _phrase(telling: Sequence[str], subjects: Sequence[Sequence[str]]) -> tuple[str, ...]:
@@ -123,7 +123,7 @@ def _as_written(word: str, subjects: Sequence[Sequence[str]]) -> str:
 
 def senders_name(mail: Sequence[Heading]) -> str:
     """The words that nearly all its senders' names begin with: of Acme Daily and Acme Weekly, Acme."""
-    names = [_without_asides(heading.sender_name).split() for heading in mail]
+    names = [_without_asides(heading.sender.name).split() for heading in mail]
     starts = [_usual([" ".join(name[:length]) for name in names], NEARLY_ALL) for length in range(MAX_WORDS, 0, -1)]
     if len(distinct := set(map(tuple, names))) >= MANY_NAMES:  # of a publisher's titles, some are named otherwise
         starts.append(_usual([" ".join(name[:1]) for name in distinct], HALF))
@@ -156,14 +156,14 @@ def _without_asides(name: str) -> str:
 
 def _list_name(mail: Sequence[Heading]) -> str:
     """Not a whole sentence."""
-    said = _usual([heading.list_name for heading in mail if heading.list_name] or [""])
+    said = _usual([heading.sender.list_name for heading in mail if heading.sender.list_name] or [""])
     name = _ABOUT_THE_LIST.sub("", _without_asides(said.rpartition("/")[2] if " " not in said else said))
     return name if len(name.split()) <= MAX_WORDS and len(name) <= MAX_LETTERS else ""
 
 
 def _list_label(mail: Sequence[Heading]) -> str:
     """Of garden-talk.lists.example.org, garden talk. A word such as users needs its project."""
-    list_id = mail[0].list_id
+    list_id = mail[0].sender.steady_list_id
     label, _, host = list_id.partition(".")
     if label in ("announce", "dev", "devel", "discuss", "general", "list", "talk", "user", "users"):
         named_hosts = [part for part in host.split(".") if part not in ("list", "lists", "mail")]
@@ -173,6 +173,6 @@ def _list_label(mail: Sequence[Heading]) -> str:
 
 def _mailbox_name(mail: Sequence[Heading]) -> str:
     """Of rssfeeds@, RSS feeds."""
-    local = _usual([heading.sender.rpartition("@")[0] for heading in mail])
+    local = _usual([heading.sender.address.rpartition("@")[0] for heading in mail])
     parts = _ROLE_AT_THE_END.sub(" ", re.sub("[-_.+]", " ", local)).split()
     return " ".join(word if re.search("[aeiouy]", word) else word.upper() for word in parts)

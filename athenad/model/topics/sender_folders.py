@@ -39,7 +39,7 @@ def _businesses(small: Sequence[Stream], shared_domains: Collection[str | None])
     """One writes from several addresses, or gives each mailing a List-Id. Newsletters may only share a platform."""
 
     def is_one(stream: Stream) -> bool:
-        has_names = any(heading.sender_name for heading in stream.mail)
+        has_names = any(heading.sender.name for heading in stream.mail)
         return stream.kind is not SenderKind.NEWSLETTER or not has_names or bool(senders_name(stream.mail))
 
     by_domain = _joined_by(lambda one: one.domain, (one for one in small if one.domain not in shared_domains))

@@ -64,7 +64,7 @@ class Stream:
     @cached_property
     def domain(self) -> str | None:
         """The registered one of the machine that sends it all, if one does."""
-        addresses = {heading.sender for heading in self.mail}
+        addresses = {heading.sender.address for heading in self.mail}
         domains = {registered_domain(address.rpartition("@")[2]) for address in addresses}
         is_of_people = self.kind is SenderKind.DISCUSSION and len(addresses) > 1
         return domains.pop() if len(domains) == 1 and not is_of_people else None
@@ -76,14 +76,6 @@ class Senders:
     shared_domains: frozenset[str | None]  # people write from these too, so they name no machine
 
 
-def list_key(list_id: str) -> str:
-    return f"list:{list_id}"
-
-
-def sender_key(address: str) -> str:
-    return f"sender:{address}"
-
-
 def origin_of(key: str) -> Origin:
     """A list that is known only by its subject tag goes by that, in brackets."""
     if key.startswith(_BY_TAG):
@@ -93,9 +85,7 @@ def origin_of(key: str) -> Origin:
 
 def keys_of(heading: Heading) -> list[str]:
     """By which a stream may claim it, the narrowest first. They are stored."""
-    if heading.list_id:
-        return [list_key(heading.list_id)]
-    by_sender = [sender_key(heading.sender)] if heading.trusted_sender else []
+    by_sender = [origin.key] if (origin := heading.sender.origin) else []
     return [f"{_BY_TAG}{tag}", *by_sender] if (tag := _tag_of_bulk(heading)) else by_sender
 
 
@@ -109,13 +99,15 @@ def find(pile: Sequence[Heading], *, answered: Collection[int], own_addresses: C
 
     streams, shared = [], set()
     for key, mail in by_key.items():
-        is_list = key in lists or bool(mail[0].list_id)
-        is_correspondent = mail[0].sender in own_addresses or _share(one.id in answered for one in mail) > FEW_REPLIES
+        is_list = key in lists or bool(mail[0].sender.steady_list_id)
+        is_correspondent = (
+            mail[0].sender.address in own_addresses or _share(one.id in answered for one in mail) > FEW_REPLIES
+        )
         kind = _kind_of_list(mail) if is_list else _kind_of_sender(mail, is_correspondent=is_correspondent)
         if kind:
             streams.append(Stream((key,), kind, mail))
         elif is_correspondent or any(heading.has(Trait.REPLY) for heading in mail):
-            shared.add(registered_domain(mail[0].sender.rpartition("@")[2]))
+            shared.add(registered_domain(mail[0].sender.address.rpartition("@")[2]))
     return Senders(streams, frozenset({None, *shared}))
 
 
@@ -131,7 +123,9 @@ def _public_suffixes() -> PublicSuffixList:
 
 
 def _tag_of_bulk(heading: Heading) -> str:
-    return subject_tag(heading.subject).casefold() if heading.has(Trait.BULK) and not heading.list_id else ""
+    return (
+        subject_tag(heading.subject).casefold() if heading.has(Trait.BULK) and not heading.sender.steady_list_id else ""
+    )
 
 
 def _lists_known_by_tag(pile: Iterable[Heading]) -> set[str]:
@@ -141,7 +135,9 @@ def _lists_known_by_tag(pile: Iterable[Heading]) -> set[str]:
         if _tag_of_bulk(heading):
             tagged[keys_of(heading)[0]].append(heading)
     return {
-        key for key, mail in tagged.items() if len({one.sender for one in mail}) >= MIN_POSTERS and _converses(mail)
+        key
+        for key, mail in tagged.items()
+        if len({one.sender.address for one in mail}) >= MIN_POSTERS and _converses(mail)
     }
 
 
@@ -149,13 +145,15 @@ def _kind_of_list(mail: Sequence[Heading]) -> SenderKind:
     if _has_one_author(mail) and not _converses(mail):
         seems_to_take_posts = len(mail) < FEW and mail[0].has(Trait.DISCUSSION)
         return SenderKind.DISCUSSION if seems_to_take_posts else SenderKind.NEWSLETTER
-    has_posters = len({heading.sender for heading in mail}) > 1 or any(one.has(Trait.DISCUSSION) for one in mail)
+    has_posters = len({heading.sender.address for heading in mail}) > 1 or any(
+        one.has(Trait.DISCUSSION) for one in mail
+    )
     return SenderKind.DISCUSSION if has_posters or _converses(mail) else SenderKind.NEWSLETTER
 
 
 def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> SenderKind | None:
     """None for a person."""
-    local, _, host = mail[0].sender.rpartition("@")
+    local, _, host = mail[0].sender.address.rpartition("@")
     domain = registered_domain(host) or host
     takes_no_reply = _TAKES_NO_REPLY.search(local)  # a tracker's notices may all be replies
     if is_correspondent or (_converses(mail) and not takes_no_reply):
@@ -166,7 +164,7 @@ def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> Sende
         return SenderKind.NEWSLETTER if "news" in sign[0] else SenderKind.NOTIFICATION
     if len(mail) >= FEW and _OFTEN_A_MACHINE.match(local):
         return SenderKind.NOTIFICATION
-    names = {heading.sender_name.casefold() for heading in mail}
+    names = {heading.sender.name.casefold() for heading in mail}
     speaks_as_its_domain = all(_is_named_after(name, domain) and local not in name for name in names)
     return (
         SenderKind.NOTIFICATION if len(mail) >= REGULAR and (len(names) >= MANY_NAMES or speaks_as_its_domain) else None
@@ -178,7 +176,7 @@ def _is_named_after(name: str, domain: str) -> bool:
 
 
 def _has_one_author(mail: Iterable[Heading]) -> bool:
-    return len({(heading.sender, heading.sender_name) for heading in mail}) == 1
+    return len({(heading.sender.address, heading.sender.name) for heading in mail}) == 1
 
 
 def _converses(mail: Iterable[Heading]) -> bool:

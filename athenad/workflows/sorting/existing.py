@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from athenad.domain.folders import Folder, Role, folded, leaf
 from athenad.model.topics.evolve import DIGEST_SIZE
-from athenad.model.topics.senders import NEARLY_ALL, SenderKind, Stream, list_key, sender_key
+from athenad.model.topics.senders import NEARLY_ALL, SenderKind, Stream
 from athenad.workflows.common import judging
 from athenad.workflows.view import View
 
@@ -23,8 +23,8 @@ class Existing:
     def for_streams(self, streams: Sequence[Stream]) -> list[Folder | None]:
         """By a rule, else by where its mail has been filed."""
         filed: defaultdict[str, Counter[int]] = defaultdict(Counter)
-        for list_id, sender, folder, messages in self._view.store.lessons.by_origin():
-            filed[list_key(list_id) if list_id else sender_key(sender)][folder] += messages
+        for origin, _, folder, messages in self._view.store.lessons.by_origin():
+            filed[origin.key][folder] += messages
         return [
             self._by_rule(stream) or self._by_habit(stream, filed[stream.keys[0]]) or self._by_content(stream)
             for stream in streams
@@ -58,7 +58,7 @@ class Existing:
 
     def _by_content(self, stream: Stream) -> Folder | None:
         """The store cannot tell where the mail of a list went that is known only by its tag."""
-        is_known_by_tag = stream.kind is SenderKind.DISCUSSION and not stream.mail[0].list_id
+        is_known_by_tag = stream.kind is SenderKind.DISCUSSION and not stream.mail[0].sender.steady_list_id
         return self.for_digest([heading.id for heading in stream.mail[:DIGEST_SIZE]]) if is_known_by_tag else None
 
     def _by_habit(self, stream: Stream, filed: Counter[int]) -> Folder | None:

@@ -1,0 +1,47 @@
+"""What kind of mail a message is, and whether it is urgent. text/kinds/ works it out."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+URGENT = 0.35  # a chance. It is below a half, as to miss one costs more than to keep one
+CALM = 0.15
+SURELY = 0.8
+
+
+class MailKind(StrEnum):
+    """The values are stored, and shown."""
+
+    PERSON = "person"  # written by hand
+    LIST = "list"  # a discussion list's or a tracker's
+    OFFER = "offer"
+    NEWSLETTER = "newsletter"
+    SOCIAL = "social"
+    PURCHASE = "purchase"
+    FINANCE = "finance"
+    TRAVEL = "travel"
+    ACCOUNT = "account"
+    NOTICE = "notice"  # a school's, a doctor's, a landlord's
+    UNKNOWN = "unknown"  # a machine's, in a language or of a sort that cannot be told
+
+
+BROADCASTS = frozenset({MailKind.OFFER, MailKind.NEWSLETTER, MailKind.SOCIAL})  # the same for many readers
+TRANSACTIONS = frozenset({MailKind.PURCHASE, MailKind.FINANCE, MailKind.TRAVEL, MailKind.ACCOUNT, MailKind.NOTICE})
+
+
+class Nature(NamedTuple):
+    kind: MailKind
+    certainty: float  # that it is of that kind or, for a broadcast or a transaction, of one like it
+    urgency: float  # the chance that it cannot wait
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.urgency >= URGENT
+
+    @property
+    def is_calm(self) -> bool:
+        """Nothing in it even hints at urgency."""
+        return self.urgency < CALM
+
+    @property
+    def is_sure(self) -> bool:
+        return self.certainty >= SURELY
