@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from athenad.domain.mail import FLAGGED
 from athenad.domain.moves import timing
-from athenad.domain.moves.timing import CONVERSATION_MESSAGES, Timing
+from athenad.domain.moves.habits import CONVERSATION_MESSAGES
+from athenad.domain.moves.timing import Timing
 from athenad.domain.settings import Mode, Settings
 from athenad.evaluate.corpus import Corpus, Message
 from athenad.evaluate.measures import Table

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import FLAGGED, Heading, Trait
-from athenad.domain.moves.timing import Habit, Sampled, Situation, habit
+from athenad.domain.moves.habits import Habit, Sampled, habit
+from athenad.domain.moves.timing import Situation
 from athenad.domain.rules.named_folders import ConfiguredPaces
 from athenad.domain.rules.rulebook import Rulebook
 from athenad.domain.settings import Mode, Settings

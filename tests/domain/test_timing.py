@@ -11,7 +11,8 @@ from athenad.config.schema import default_settings
 from athenad.domain import clock
 from athenad.domain.folders import Role
 from athenad.domain.mail import ANSWERED, DAY, FLAGGED, HOUR, SEEN
-from athenad.domain.moves.timing import Kept, Sampled, Situation, Timing, decide, habit
+from athenad.domain.moves.habits import Sampled, habit
+from athenad.domain.moves.timing import Kept, Situation, Timing, decide
 from athenad.domain.settings import Mode, Pace
 from tests.support.tables import cases
 

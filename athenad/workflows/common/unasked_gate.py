@@ -9,7 +9,8 @@ from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
 from athenad.domain.mail import Heading, Place
 from athenad.domain.moves import timing
 from athenad.domain.moves.deliveries import SECOND_DELIVERIES
-from athenad.domain.moves.timing import CONVERSATION_MESSAGES, Kept, Situation, Stay, Timing
+from athenad.domain.moves.habits import CONVERSATION_MESSAGES
+from athenad.domain.moves.timing import Kept, Situation, Stay, Timing
 from athenad.domain.plan import Entry, Reason
 from athenad.domain.settings import Mode
 from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
