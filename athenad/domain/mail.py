@@ -24,6 +24,7 @@ class Trait(IntFlag):
     IMPORTANT = 16
     CODE = 32  # a short message around a one-time code
     FORGED = 64  # it failed DMARC, so it may not be from its sender
+    THREADED = 128  # it refers to another message, as a reply does, but also a tracker's notice
 
 
 @dataclass(slots=True)

@@ -42,6 +42,11 @@ class Part(Message):
         value = self._first_by_name.get(name.lower())
         return failobj if value is None else _as_it_stands(name, value.replace("\r", "").replace("\n", ""))
 
+    def uncut(self, name: str) -> list[str]:
+        """All headers of that name, however long. For a reader that takes linear time."""
+        found = [value for key, value in self.raw_items() if key.lower() == name] if name in self else []
+        return [value.replace("\r", "").replace("\n", "") for value in found]
+
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._first_by_name
 

@@ -8,8 +8,9 @@ from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
 from athenad.text import body, headers, mime
 from athenad.text.identity import identity
 from athenad.text.kinds import nature
+from athenad.text.relays import relayed
 from athenad.text.safe import one_line
-from athenad.text.sender import sender
+from athenad.text.sender import sender, stated_author
 from athenad.text.traits import traits
 
 MAX_ADDRESSES = 40
@@ -47,11 +48,17 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
 
     recipients = headers.mailboxes(message.get("to", "")) + headers.mailboxes(message.get("cc", ""))
     delivered_to = [*message.get_all("delivered-to", []), *message.get_all("x-original-to", [])][:MAX_DELIVERIES]
-    references = _BRACKETED.findall(f"{first('references')} {first('in-reply-to')}")
+    references = _references(message)
     subject = one_line(first("subject"))
     text = body.text(message)
-    found = traits(message, subject=subject, text=text, recipients=len(recipients), has_references=bool(references))
-    author = sender(message, found)
+    stated = stated_author(message)
+    forwarded = relayed(message, stated, subject)
+    # DuckDuckGo gives a message a new Message-ID, and refers to the one that it had.
+    others = set(references) - {first("duck-original-message-id").strip("<>")}
+    found = traits(
+        message, author=stated.address, is_relayed=forwarded is not None, subject=subject, text=text, refers_to=others
+    )
+    author = sender(message, stated, forwarded, found)
     is_shaped_like_a_card = author.from_address == CARD_ADDRESS and "received" not in message
     return Mail(
         identity=known_as,
@@ -73,6 +80,15 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
 
 def _message_id(message: mime.Part) -> str:
     return one_line(mime.decoded(message.get("message-id", "")))
+
+
+def _references(message: mime.Part) -> list[str]:
+    """Without those to itself. Proton Bridge adds one to every message, under its own name for it."""
+    if "references" not in message and "in-reply-to" not in message:
+        return []
+    named = _BRACKETED.findall(" ".join(mime.decoded(message.get(name, "")) for name in ("references", "in-reply-to")))
+    itself = _message_id(message).strip("<>")
+    return [other for other in named if other != itself and not other.endswith("@protonmail.internalid")]
 
 
 def _root_and_latest(references: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from athenad.domain.mail import Trait
-from athenad.text import body
+from athenad.text import authentication, body, lists
 from athenad.text.mime import Part
 from athenad.text.words import is_reply
 
@@ -19,9 +19,6 @@ _URGENT_BY_HEADER = {
     "x-msmail-priority": ("high",),
 }
 
-_COMMENT_OR_QUOTE = re.compile(r'\([^()]*\)|"[^"]*"')
-_DMARC_RESULT = re.compile(r"(?:^|;)\s*dmarc\s*=\s*(\w+)")
-
 _LINK = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)\S{1,64}@\S+")
 # Not part of a word, an amount, a date or a telephone number. Scripts without spaces may touch it.
 _BEFORE = r"(?<![0-9A-Za-z_#$€£¥+/=.,])(?<!\d[-: ])(?<!\d\) )"
@@ -36,14 +33,20 @@ _SHORT_CODE_SET_APART = re.compile(rf"(?:^|[:：])[ \t]*{_FOUR_OR_FIVE}\.?[ \t\r
 _START_OF_ANY_CODE = re.compile(r"[A-Z\d](?:[A-Z\d-]{3}| \d |\d\d )")
 
 
-def traits(message: Part, *, subject: str, text: str, recipients: int, has_references: bool) -> Trait:
+def traits(message: Part, *, author: str, is_relayed: bool, subject: str, text: str, refers_to: set[str]) -> Trait:
+    """`author` is the address in From, and `refers_to` has the Message-IDs of other messages."""
     found, is_a_reply = Trait(0), is_reply(subject)
+    failed_dmarc = authentication.failed_dmarc(message)
+    if failed_dmarc or (is_relayed and authentication.failed_dmarc_at_relay(message, text)):
+        found |= Trait.FORGED
     if _is_bulk(message):
         found |= Trait.BULK
-        takes_posts = "mailto:" in message.get("list-post", "").lower()  # RFC 2369, section 3.4
-        if takes_posts or has_references or recipients > 1:
+        is_post = lists.is_post(message, author=author, subject=subject, is_reply=is_a_reply)
+        if is_post and (not failed_dmarc or lists.came_through_its_list(message, author)):
             found |= Trait.DISCUSSION
-    if has_references or is_a_reply:
+    if refers_to:
+        found |= Trait.THREADED
+    if is_a_reply or (refers_to and _is_an_answer_by_hand(message, found, refers_to)):
         found |= Trait.REPLY
     if not is_a_reply and _is_around_a_code(subject, text):
         found |= Trait.CODE
@@ -51,9 +54,15 @@ def traits(message: Part, *, subject: str, text: str, recipients: int, has_refer
         found |= Trait.INVITATION
     if any(message.get(name, "").lower().startswith(values) for name, values in _URGENT_BY_HEADER.items()):
         found |= Trait.IMPORTANT
-    if _failed_dmarc(message):
-        found |= Trait.FORGED
     return found
+
+
+def _is_an_answer_by_hand(message: Part, found: Trait, refers_to: set[str]) -> bool:
+    """Programs thread their notices with the same headers."""
+    is_automatic = not message.get("auto-submitted", "no").lower().startswith("no")
+    if is_automatic or (Trait.BULK in found and Trait.DISCUSSION not in found):
+        return False
+    return any(named.partition(">")[0] in refers_to for named in message.get("in-reply-to", "").split("<"))
 
 
 def _is_bulk(message: Part) -> bool:
@@ -78,11 +87,3 @@ def _is_around_a_code(subject: str, text: str) -> bool:
 def _without_links(line: str) -> str:
     may_have_one = "@" in line or "://" in line or "www." in line  # far quicker than the search itself
     return _LINK.sub(" ", line) if may_have_one else line
-
-
-def _failed_dmarc(message: Part) -> bool:
-    """The topmost result is that of the owner's server (RFC 8601, section 5). A sender can add only lower ones."""
-    for header in message.get_all("authentication-results", []):
-        if result := _DMARC_RESULT.search(_COMMENT_OR_QUOTE.sub(" ", header.lower())):
-            return result[1] == "fail"
-    return False
