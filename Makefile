@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests start athenad many times, and each start would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test sample
+.PHONY: demo kinds test sample
 
 # make demo ARGS="--keep --mail ~/Maildir"
 demo: .venv/installed
@@ -17,6 +17,9 @@ test: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+
+kinds: .venv/installed
+	$(BIN)/python -m scripts.fit_kinds
 
 sample: .venv/installed
 	$(BIN)/python -c "from athenad.config import sample; print(sample.render({}), end='')" > config/athenad.yaml

@@ -15,14 +15,13 @@ START_BYTES = 32 * 1024  # only this much of a message is ever fetched or parsed
 
 
 class Trait(IntFlag):
-    """What a message says of itself. The values are stored."""
+    """What a message says of itself. The values are stored, and 32 has been."""
 
     BULK = 1
     DISCUSSION = 2  # bulk, but written by one of a list's members
     REPLY = 4
     INVITATION = 8
     IMPORTANT = 16
-    CODE = 32  # a short message around a one-time code
     FORGED = 64  # it failed DMARC, so it may not be from its sender
     THREADED = 128  # it refers to another message, as a reply does, but also a tracker's notice
 

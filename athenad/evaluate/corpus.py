@@ -10,7 +10,6 @@ from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
-from athenad.domain.errors import Unreadable
 from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
 from athenad.domain.folders.roles import Observed
 from athenad.domain.mail import START_BYTES, Heading, Mail
@@ -21,7 +20,8 @@ from athenad.store.read_only import ReadOnlyStore
 from athenad.text import authorship
 from athenad.text.authorship import Author, Authored, Identities
 from athenad.text.features import Features, Lesson, extract_all
-from athenad.text.parse import parse
+from athenad.text.kinds import READ_AT_ONCE
+from athenad.text.parse import parse_all
 
 PARSED_AT_ONCE = 1000  # only their features are kept, which bounds memory
 _WRITTEN = (Role.SENT, Role.OWN_MAIL)
@@ -99,11 +99,10 @@ def read(root: Path) -> Iterator[tuple[str, Mail | None]]:
 
 
 def _parsed(messages: Iterable[tuple[str, Exported]]) -> Iterator[_Parsed]:
-    for path, (content, flags) in messages:
-        try:
-            yield _Parsed(path, parse(content[:START_BYTES]), flags)
-        except Unreadable:
-            yield _Parsed(path, None)
+    left = iter(messages)
+    while part := [(path, content[:START_BYTES], flags) for path, (content, flags) in islice(left, READ_AT_ONCE)]:
+        for (path, _, flags), mail in zip(part, parse_all(content for _, content, _ in part), strict=True):
+            yield _Parsed(path, mail, flags) if isinstance(mail, Mail) else _Parsed(path, None)
 
 
 def _corpus(parsed: Iterator[_Parsed], folders: Collection[str]) -> Corpus:

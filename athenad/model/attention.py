@@ -15,7 +15,6 @@ SAME_SUBJECT_SECONDS = 30 * DAY  # some mail programs tie a reply to its thread 
 _BY_TRAIT = {
     Trait.INVITATION: "it is an invitation",
     Trait.IMPORTANT: "it is marked important",
-    Trait.CODE: "it seems to hold a one-time code",
 }
 
 

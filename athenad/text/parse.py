@@ -1,13 +1,16 @@
 """Bytes to a message's fields."""
 
 import re
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from athenad.domain.errors import Unreadable
 from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
 from athenad.text import body, headers, mime
 from athenad.text.identity import identity
-from athenad.text.kinds import nature
+from athenad.text.kinds import Clues, natures
 from athenad.text.relays import relayed
 from athenad.text.safe import one_line
 from athenad.text.sender import sender, stated_author
@@ -21,19 +24,39 @@ MAX_DELIVERIES = 4
 _BRACKETED = re.compile(r"<([^<>\s]{1,300})>")
 
 
+class _Fields(NamedTuple):
+    """A message but for its nature, which is told of many at once."""
+
+    mail_with: Callable[..., Mail]
+    clues: Clues
+
+
 def parse(raw: bytes) -> Mail:
     """Reads the start of a message."""
+    (mail,) = parse_all([raw])
+    if isinstance(mail, Unreadable):
+        raise mail
+    return mail
+
+
+def parse_all(messages: Iterable[bytes]) -> list[Mail | Unreadable]:
+    parsed = list(map(_parsed, messages))
+    found = iter(natures([one.clues for one in parsed if isinstance(one, _Fields)]))
+    return [one.mail_with(nature=next(found)) if isinstance(one, _Fields) else one for one in parsed]
+
+
+def _parsed(raw: bytes) -> _Fields | Unreadable:
     try:
         return _fields(mime.read(raw[:START_BYTES]), identity(raw))
     except Exception as error:  # `email` means to raise nothing, so it does not say what it may raise
-        raise Unreadable(one_line(str(error))) from None
+        return Unreadable(one_line(str(error)))
 
 
 def message_id(header: bytes | None) -> str:
     """Of a header fetched alone. Every move asks this twice, so no other field is read."""
     try:
         return _message_id(mime.read((header or b"")[:START_BYTES]))
-    except Exception:  # as in `parse`
+    except Exception:  # as in `_parsed`
         return ""
 
 
@@ -42,7 +65,7 @@ def reply_to(raw: bytes) -> list[str]:
     return [one_line(to.address) for to in headers.mailboxes(mime.read(raw[:START_BYTES]).get("reply-to", ""))]
 
 
-def _fields(message: mime.Part, known_as: int) -> Mail:
+def _fields(message: mime.Part, known_as: int) -> _Fields:
     def first(name: str) -> str:
         return mime.decoded(message.get(name, ""))
 
@@ -60,7 +83,8 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
     )
     author = sender(message, stated, forwarded, found)
     is_shaped_like_a_card = author.from_address == CARD_ADDRESS and "received" not in message
-    return Mail(
+    mail_with = partial(
+        Mail,
         identity=known_as,
         message_id=_message_id(message),
         date=headers.timestamp(message.get("date", "")),
@@ -74,8 +98,8 @@ def _fields(message: mime.Part, known_as: int) -> Mail:
         claims_to_be_card="x-athena-card" in message,
         token=one_line(first("x-athena-token")) if is_shaped_like_a_card else "",
         traits=found,
-        nature=nature(message, author, found, subject=subject, text=text),
     )
+    return _Fields(mail_with, Clues.of(message, author, found, subject=subject, text=text))
 
 
 def _message_id(message: mime.Part) -> str:

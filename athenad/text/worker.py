@@ -10,7 +10,7 @@ from typing import NamedTuple
 from athenad.domain.errors import Unreadable
 from athenad.domain.mail import DAY, Mail
 from athenad.text.features import Features, extract_all
-from athenad.text.parse import parse
+from athenad.text.parse import parse_all
 
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -26,7 +26,7 @@ class Read(NamedTuple):
 
 
 def read_all(messages: Sequence[Raw], now: float) -> list[Read | Unreadable]:
-    mails = [_parsed(raw) for raw in messages]
+    mails = parse_all(raw.start for raw in messages)
     dated = [
         (mail, _believable_date(mail.date, raw.arrived, now))
         for mail, raw in zip(mails, messages, strict=True)
@@ -45,13 +45,6 @@ def serve() -> None:
             messages, now = pickle.load(sys.stdin.buffer)
             sys.stdout.buffer.write(pickle.dumps(read_all(messages, now)))
             sys.stdout.buffer.flush()
-
-
-def _parsed(raw: Raw) -> Mail | Unreadable:
-    try:
-        return parse(raw.start)
-    except Unreadable as problem:
-        return problem
 
 
 def _believable_date(claimed: int | None, arrived: int | None, now: float) -> int:

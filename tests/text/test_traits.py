@@ -68,40 +68,6 @@ def test_by_its_headers(head, traits):
     assert mail(head).traits == traits
 
 
-@pytest.mark.parametrize(
-    ("text", "is_code"),
-    [
-        ("Your code is 482913.", True),
-        ("Ihr Code lautet 482 913", True),
-        ("验证码482913，五分钟内有效", True),
-        ("PIN: 4829", True),
-        ("Enter K7Q-2XB to sign in", True),
-        ("Enter QXF-RTB to sign in", True),
-        ("Your code is 4829-1375", True),
-        ("Your code 4 8 2 9 1 3", True),
-        ("Your code 482913 10 minutes until it expires", True),
-        ("Your code is 4829. " + "Never share it. " * 20, True),
-        ("A short notice. " * 20 + "Write to 4829 Main Street.", False),
-        ("The season 2026-2027", False),
-        ("Call 555 123 4567", False),
-        ("The best of 2026", False),
-        ("Only $129999 today", False),
-        ("Call 555-123-4567", False),
-        ("See https://shop.example/482913", False),
-        ("A long article. " * 100 + "It sold 482913 copies.", False),
-    ],
-    ids=lambda value: str(value)[-30:],
-)
-def test_a_short_message_around_a_code(text, is_code):
-    assert (Trait.CODE in mail("Content-Type: text/plain; charset=utf-8", text).traits) == is_code
-
-
-@pytest.mark.parametrize(("subject", "is_code"), [("482913 is your code", True), ("Re: 482913 is your code", False)])
-def test_a_code_in_the_subject_outlasts_a_long_footer_and_a_senders_own_threading(subject, is_code):
-    raw = f"Subject: {subject}\nReferences: <account@bank.example>\n\n{'Never share it. ' * 100}"
-    assert (Trait.CODE in parse(raw.encode()).traits) == is_code
-
-
 def test_a_sender_that_failed_dmarc_leaves_the_model_and_the_rules_nothing_to_trust():
     def seen_as(one):
         features = extract(one, 0)

@@ -1,12 +1,95 @@
-"""What kind of mail a message is, and whether it is urgent."""
+"""What kind of mail a message is, and whether it is urgent: by its headers, and by the opening of its text."""
 
-from athenad.domain.kinds import MailKind, Nature
+import math
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import Trait
 from athenad.domain.sender import Sender
+from athenad.text.kinds import codes, model, opening
+from athenad.text.kinds.model import KINDS, Impression, Text
+from athenad.text.kinds.signs import Sign, sign
 from athenad.text.mime import Part
 
+READ_AT_ONCE = 128  # messages, which bounds memory
 
-def nature(message: Part, sender: Sender, traits: Trait, *, subject: str, text: str) -> Nature:
+# Below the first familiarity, a text is in another language. Up to the second, it may be in a related one.
+FOREIGN, FAMILIAR = 0.42, 0.56
+SOME_SORT = 0.25  # the chance that its likeliest kind needs
+
+# The log odds that each sign adds to a person's having written it.
+_FOR_A_PERSON = {Sign.MACHINE: -2, Sign.FIRM: -1, Sign.NONE: 1, Sign.LIKELY_A_PERSON: 3}
+_FOR_A_BROADCAST_THAT_IS_NOT_BULK = -1
+
+
+class Clues(NamedTuple):
+    """All that a message's nature is told from."""
+
+    sign: Sign
+    traits: Trait
+    has_steady_list: bool
+    text: Text
+
+    @classmethod
+    def of(cls, message: Part, sender: Sender, traits: Trait, *, subject: str, text: str) -> "Clues":
+        said = sign(message, sender, traits)
+        start = "" if _by_headers(said, traits) else opening.start(text)
+        return cls(said, traits, bool(sender.steady_list_id), Text(subject, start))
+
+
+def natures(messages: Sequence[Clues]) -> list[Nature]:
+    """Of many at once, which takes far less time."""
+    by_headers = [_by_headers(one.sign, one.traits) for one in messages]
+    texts = [one.text for one, known in zip(messages, by_headers, strict=True) if known is None]
+    parts = (texts[first : first + READ_AT_ONCE] for first in range(0, len(texts), READ_AT_ONCE))
+    impressions = chain.from_iterable(model.shipped().impressions(part) for part in parts)
+    return [known or _with_text(one, next(impressions)) for one, known in zip(messages, by_headers, strict=True)]
+
+
+def _by_headers(sign: Sign, traits: Trait) -> Nature | None:
+    """None if the text has to be read. People write of money and trips, so their own text would only mislead."""
+    if sign is Sign.BOUNCE:
+        return Nature(MailKind.ACCOUNT, certainty=1, urgency=1)
     if Trait.DISCUSSION in traits:
-        return Nature(MailKind.LIST, certainty=1, urgency=0)
-    return Nature(MailKind.UNKNOWN if Trait.BULK in traits else MailKind.PERSON, certainty=0, urgency=0)
+        return Nature(MailKind.LIST, certainty=1, urgency=0) if Trait.REPLY in traits else None
+    return Nature(MailKind.PERSON, certainty=1, urgency=0) if sign is Sign.PERSON else None
+
+
+def _with_text(clues: Clues, impression: Impression) -> Nature:
+    traits, (subject, start) = clues.traits, clues.text
+    by_text = _by_text(impression, clues.sign, is_bulk=Trait.BULK in traits)
+    # Some newsletters and shops thread their mail as a tracker does.
+    is_plainly_another = by_text.is_sure and by_text.kind is not MailKind.PERSON
+    is_a_trackers = clues.has_steady_list and Trait.THREADED in traits and not is_plainly_another
+    if Trait.DISCUSSION in traits or is_a_trackers:
+        return by_text._replace(kind=MailKind.LIST, certainty=1)
+    has_code = _holds_a_code(by_text, f"{subject} | {start[: opening.OPENING]}")
+    return by_text._replace(urgency=1) if has_code else by_text
+
+
+def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nature:
+    is_a_machines = headers_say in (Sign.MACHINE, Sign.FIRM)
+    untold = Nature(MailKind.UNKNOWN if is_a_machines else MailKind.PERSON, certainty=0, urgency=0)
+    if impression.familiarity < FOREIGN:
+        return untold
+    odds = dict(zip(KINDS, map(math.exp, impression.scores), strict=True))
+    odds[MailKind.PERSON] *= math.exp(_FOR_A_PERSON[headers_say])
+    for broadcast in () if is_bulk else BROADCASTS:
+        odds[broadcast] *= math.exp(_FOR_A_BROADCAST_THAT_IS_NOT_BULK)
+    kind, total = max(odds, key=odds.__getitem__), sum(odds.values())
+    urgency = 1 / (1 + math.exp(-impression.urgency))
+    if odds[kind] < SOME_SORT * total:
+        return untold._replace(urgency=urgency)
+    its_like = BROADCASTS if kind in BROADCASTS else TRANSACTIONS if kind in TRANSACTIONS else {kind}
+    trust = min((impression.familiarity - FOREIGN) / (FAMILIAR - FOREIGN), 1)
+    return Nature(kind, trust * sum(odds[like] for like in its_like) / total, urgency)
+
+
+def _holds_a_code(by_text: Nature, line: str) -> bool:
+    """In a receipt it is an order number, and in an offer a voucher."""
+    if by_text.kind in BROADCASTS and by_text.is_sure:
+        return codes.has_six_digits(line)
+    may_be_a_code = by_text.kind in (MailKind.ACCOUNT, MailKind.UNKNOWN, *BROADCASTS)
+    return may_be_a_code and codes.has_a_code(line)

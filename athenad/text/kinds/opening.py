@@ -1,0 +1,47 @@
+"""The first words that a sender wrote for one message. After a change, run `make kinds`.
+
+Around them stands a *frame* that any kind of mail may have: "view in browser", a menu, a footer.
+"""
+
+import re
+from collections.abc import Mapping
+from itertools import accumulate, repeat
+from operator import sub
+
+from athenad.text.words import spaced
+
+LOOKED_AT, OPENING = 800, 400  # characters, without links
+
+# In log odds of a frame.
+OTHER_WORD = -0.5  # one that no frame has
+CLEARLY_A_FRAME = 3.0
+
+_LINK = re.compile(r"(?:https?://|www\.)[!-~]+|(?<![!-~])[!-~]{1,64}@[!-~]+")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_SIGNS = {"%": " 0p ", "％": " 0p ", "€": " 0c ", "$": " 0c ", "£": " 0c ", "?": " 0q ", "!": " 0x "}  # as words
+
+
+def start(text: str) -> str:
+    """On one line, and without links and addresses."""
+    pieces = text.split(maxsplit=LOOKED_AT // 4)[: LOOKED_AT // 4]
+    if "://" in text or "@" in text or "www." in text:
+        pieces = [_LINK.sub("", piece) if "." in piece else piece for piece in pieces]
+    return " ".join(pieces)[:LOOKED_AT]
+
+
+def words(text: str) -> list[bytes]:
+    for sign, word in _SIGNS.items():
+        text = text.replace(sign, word)
+    return spaced(text).translate(_DIGITS_AS_ZERO).split()
+
+
+def opening(start: str, frame_odds: Mapping[bytes, float]) -> list[bytes]:
+    """The stretch that is least like a frame is the one over which the running sum of the odds falls furthest."""
+    found = words(start)
+    sums = list(accumulate(map(frame_odds.get, found, repeat(OTHER_WORD)), initial=0.0))
+    falls = list(map(sub, accumulate(sums, max), sums))
+    end = falls.index(max(falls))
+    begin = sums.index(max(sums[: end + 1]))
+    has_head, has_foot = sums[begin] >= CLEARLY_A_FRAME, sums[-1] - sums[end] >= CLEARLY_A_FRAME
+    at_most = OPENING * len(found) // max(len(start), 1)
+    return found[begin if has_head else 0 : end if has_foot else None][:at_most]

@@ -1,0 +1,73 @@
+"""What the headers say of whether a person or a machine wrote a message."""
+
+import re
+from enum import Enum, auto
+
+from athenad.domain.mail import Trait
+from athenad.domain.sender import Sender
+from athenad.text.mime import Part
+
+# Headers, of which the second are set by the services through which programs send.
+_OF_PROGRAMS = ("feedback-id", "x-feedback-id", "x-campaign", "x-campaignid", "x-csa-complaints")
+_OF_SERVICES = (
+    "x-mailgun-sid",
+    "x-mandrill-user",
+    "x-mc-user",
+    "x-msfbl",
+    "x-pm-message-id",
+    "x-ses-outgoing",
+    "x-sg-eid",
+)
+
+# Programmers mostly write these in English.
+_TAKES_NO_REPLY = re.compile(
+    r"not?[-_.]?reply|ne[-_.]?pas[-_.]?repondre|na?o[-_.]?respond|non[-_.]?rispondere|(?:nicht|keine)[-_.]?antwort"
+    r"|notif|newsletter|daemon|^(?:alerts?|auto|automated|bounces?|cron|digest|feeds?|mailer|news|robot|rss[a-z]*|updates?)"
+    r"(?![a-z])"
+)
+_A_ROLE = re.compile(
+    r"(?:accounts?|billing|bookings?|confirm[a-z]*|deals|hello|info|invoices?|offers?|orders?|receipts?|security|service"
+    r"|ship[a-z]*|shop|store|support|team|tickets?|track[a-z]*)(?![a-z])"
+)
+_FIRST_DOT_LAST = re.compile(r"[a-z]+(?:[._]+[a-z]+){1,2}")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+
+
+class Sign(Enum):
+    BOUNCE = auto()
+    MACHINE = auto()
+    FIRM = auto()  # a role's address, or a business's name: staff write from those too
+    NONE = auto()
+    LIKELY_A_PERSON = auto()  # but behind a relay, where an essayist's newsletter looks the same
+    PERSON = auto()
+
+
+def sign(message: Part, sender: Sender, traits: Trait) -> Sign:
+    """A relay puts its own headers on all that it forwards, so they say nothing."""
+    if _is_a_bounce(message, sender):
+        return Sign.BOUNCE
+    local, _, host = sender.address.partition("@")
+    if _TAKES_NO_REPLY.search(local) or (not sender.relay and _says_it_is_automatic(message, traits)):
+        return Sign.MACHINE
+    if Trait.REPLY in traits:
+        return Sign.PERSON
+    names = _LETTERS.findall(sender.name.casefold())
+    is_named_in_address = any(name in local for name in names)
+    is_named_after_its_domain = bool(names) and "".join(names) in host.replace("-", "")
+    if _A_ROLE.match(local) or (is_named_after_its_domain and not is_named_in_address):
+        return Sign.FIRM
+    is_personal = (is_named_in_address and len(names) > 1) or _FIRST_DOT_LAST.fullmatch(local)
+    if not is_personal:
+        return Sign.NONE
+    return Sign.LIKELY_A_PERSON if sender.relay else Sign.PERSON
+
+
+def _is_a_bounce(message: Part, sender: Sender) -> bool:
+    """RFC 6522, and the servers that write a report in their own way."""
+    is_report = message.content_type == "multipart/report" and "delivery-status" in message.get("content-type").lower()
+    return is_report or "x-failed-recipients" in message or sender.from_address.startswith("mailer-daemon")
+
+
+def _says_it_is_automatic(message: Part, traits: Trait) -> bool:
+    is_auto_submitted = not message.get("auto-submitted", "no").lower().startswith("no")  # RFC 3834
+    return Trait.BULK in traits or is_auto_submitted or any(name in message for name in _OF_PROGRAMS + _OF_SERVICES)
