@@ -84,6 +84,11 @@ class Heading(NamedTuple):
         return bool(self.traits & trait.value)
 
     @property
+    def may_be_a_fake(self) -> bool:
+        """A discussion's post may fail DMARC for no fault of its own."""
+        return self.has(Trait.FORGED) and not self.has(Trait.DISCUSSION)
+
+    @property
     def kind(self) -> MailKind:
         return self.nature.kind if self.nature else MailKind.UNKNOWN
 

@@ -59,6 +59,7 @@ class Learner:
         old = lessons.with_features(filings)
         with self._store.db.transaction():
             self._store.messages.renew(readings)
+            lessons.touch(self._store.messages.fakes([filing.message for filing in filings]))  # to be unlearned
         changed = [pair for pair in zip(old, lessons.with_features(filings), strict=True) if not _count_alike(*pair)]
         self.model.tables.remove([before for before, _ in changed])
         self.model.tables.add([after for _, after in changed])
@@ -111,12 +112,14 @@ class Learner:
             return 0
         wanted: set[Filing] = set()
         news: dict[int, Standing] = {}
+        fakes = store.messages.fakes(messages)  # they copy the real sender's words, so that mail would follow them
         for message, history in store.lessons.histories(messages).items():
             if history.suggested is not None and history.suggested not in folders.by_id:
                 history = history._replace(suggested=None)
             copies = [Copy(folders.by_id[place.folder], place.flags) for place in places[message]]
             result = standing(copies, history, now)
-            wanted.update(Filing(message, folder) for folder in result.lessons)
+            if message not in fakes:
+                wanted.update(Filing(message, folder) for folder in result.lessons)
             if result.guess != history.guess or result.outcome:
                 news[message] = result
         had = store.lessons.of(messages)

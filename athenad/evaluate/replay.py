@@ -22,7 +22,7 @@ from athenad.model.certainty.judge import Judgement, judge
 from athenad.model.certainty.policy import Policy
 from athenad.model.classifier.ranking import TUNING_MESSAGES, Choice, Classifier, NaiveBayes, Ranking, is_tuning_due
 from athenad.model.situations import is_in_stay_in_inbox
-from athenad.text.features import Lesson
+from athenad.text.features import Lesson, conversation
 
 WARM_UP = 100
 
@@ -123,7 +123,7 @@ class Replay:
         return _trials(self._model, day.lessons, [judgement.ranking for judgement in day.judgements], moved)
 
     def _review(self, day: Day) -> list[Lesson]:
-        """Returns each message with the folder that it ends up in."""
+        """Returns each message that teaches, with the folder that it ends up in."""
         ends_in = [lesson.folder for lesson in day.lessons]
         for i, judgement in enumerate(day.judgements):
             if (guess := judgement.sure_folder) is not None:
@@ -135,10 +135,11 @@ class Replay:
             if origin := message.heading.sender.origin:
                 self._spread[origin][folder] += 1
         if day.judgements and not isinstance(self._model, NaiveBayes):  # the baselines are shown as published
-            for message, folder, judgement in zip(day.filed, ends_in, day.judgements, strict=True):
-                to = self.rulebook.folders.by_id[folder]
-                self._hear(Filed(message.heading, to, judgement.ranking[0].folder, judgement.is_sure))
-        return [Lesson(lesson.features, folder) for lesson, folder in zip(day.lessons, ends_in, strict=True)]
+            for message, lesson, folder, judged in zip(day.filed, day.lessons, ends_in, day.judgements, strict=True):
+                to, thread = self.rulebook.folders.by_id[folder], conversation(message.heading, lesson.features.trails)
+                self._hear(Filed(message.heading, to, judged.ranking[0].folder, judged.is_sure, thread))
+        ended = zip(day.filed, day.lessons, ends_in, strict=True)
+        return [Lesson(lesson.features, folder) for one, lesson, folder in ended if not one.heading.may_be_a_fake]
 
     def _hear(self, filed: Filed) -> None:
         origin, corrections = filed.heading.sender.origin, self.rulebook.corrections

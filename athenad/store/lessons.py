@@ -209,7 +209,10 @@ class LessonTable(LessonReader, Writable):
 
     def confirm(self, messages: Sequence[int]) -> None:
         self._db.run(f"UPDATE messages SET guess = NULL, guess_read_at = NULL WHERE id {IN}", messages)
-        self._db.run(f"INSERT OR IGNORE INTO touched SELECT id FROM messages WHERE id {IN}", messages)
+        self.touch(messages)
+
+    def touch(self, messages: Collection[int]) -> None:
+        self._db.run(f"INSERT OR IGNORE INTO touched SELECT id FROM messages WHERE id {IN}", list(messages))
 
     def mark_checked(self, messages: Sequence[int], at: float) -> None:
         self._db.run(f"UPDATE lessons SET checked_at = ? WHERE message {IN}", at, messages)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from athenad.domain.kinds import MailKind, Nature
-from athenad.domain.mail import Heading, Mail
+from athenad.domain.mail import Heading, Mail, Trait
 from athenad.domain.sender import KnownBy, Sender
 from athenad.store.database import IN, Table, Writable
 from athenad.text.features import VERSION, Features
@@ -111,6 +111,15 @@ class MessageReader(Table):
         """The newest."""
         sql = f"SELECT id FROM messages WHERE sender {IN} AND NOT inert ORDER BY date DESC LIMIT ?"
         return self._read.column(sql, list(addresses), limit)
+
+    def fakes(self, messages: Iterable[int]) -> set[int]:
+        forged = self._headings(f"id {IN} AND traits & {Trait.FORGED.value}", list(messages))
+        return {heading.id for heading in forged if heading.may_be_a_fake}
+
+    def senders_written_as(self, name: str) -> list[str]:
+        """The addresses by which mail is known that has this in From, or as a List-Id that it is not known by."""
+        sql = "SELECT DISTINCT sender FROM messages WHERE known_by = ? AND ? IN (from_address, list_id)"
+        return self._read.column(sql, KnownBy.ADDRESS, name)
 
     def feature_versions(self, messages: Iterable[int]) -> dict[int, int]:
         """Of those that have features."""

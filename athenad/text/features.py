@@ -4,7 +4,7 @@ Only the fields of `Mail` can become features, so headers that give the folder a
 keywords) never do. Terms are hashed: a vocabulary that grows for twenty years costs no memory.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from zlib import crc32
@@ -12,7 +12,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from athenad.domain.mail import Mail, Trait
+from athenad.domain.mail import Heading, Mail, Trait
+from athenad.domain.rules.conversations import Conversation
 from athenad.domain.sender import KnownBy, Sender
 from athenad.text import counting, hashing
 from athenad.text.terms import Field, Trail, field_of, hash_of, kind_of, term, trail
@@ -102,6 +103,15 @@ def participants(features: Features) -> set[int]:
 def reference_to(message_id: str) -> int:
     """The trail of that message, and of those that refer to it."""
     return trail(Trail.REFERENCES, crc32(message_id.strip("<>").encode()))
+
+
+def conversation(heading: Heading, trails: Iterable[int]) -> Conversation:
+    subject = thread_subject(heading.subject)
+    return Conversation(
+        subject=crc32(subject) if subject else None,
+        messages=frozenset(int(one) for one in trails if kind_of(int(one)) == Trail.REFERENCES),
+        is_reply=heading.has(Trait.REPLY),
+    )
 
 
 def _extract(dated: Sequence[tuple[Mail, int]]) -> Iterator[Features]:

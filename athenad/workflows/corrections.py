@@ -9,16 +9,19 @@ from athenad.domain.cards import Gesture
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import ARCHIVES, RULE_TARGETS, UNSORTED, Role
 from athenad.domain.mail import DAY, HOUR, SEEN, Heading, Trait
+from athenad.domain.moves.habits import BUSY_POSTS
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
 from athenad.domain.rules import named_folders
 from athenad.domain.rules.named_folders import LAST_MEANT
-from athenad.domain.rules.origins import Origin
-from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, hold
+from athenad.domain.rules.origins import Origin, OriginKind
+from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, new_holds
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect
 from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
 from athenad.domain.training import CONSENT_SECONDS
 from athenad.model.topics.senders import origin_of
+from athenad.text.features import conversation
+from athenad.text.tokens import steady_address
 from athenad.workflows import older_mail
 from athenad.workflows.base import Workflow
 from athenad.workflows.batches.filing import withdraw_adoptions
@@ -55,10 +58,23 @@ class Correcting(Workflow):
 
 
 def withdraw(view: View, name: str) -> Plan:
-    """All that was learned of that list or sender."""
-    said = [key for key in view.rulebook.corrections if Origin.from_key(key).name == name]
-    holds = [sender for sender, held in view.rulebook.holds.items() if name in (sender, held.list_id)]
-    adopted = {key for key in view.adoptions if origin_of(key).name == name}
+    """All that was learned of that list or sender. The name is as `rules` lists it, or else as its mail has it."""
+    if plan := _withdraw(view, name):
+        return plan
+    meant = view.store.messages.senders_written_as(name)
+    if len(meant) > 1:  # the address of a relay or a group
+        return Plan()
+    return _withdraw(view, meant[0] if meant else steady_address(name, is_bulk=True))
+
+
+def _withdraw(view: View, name: str) -> Plan:
+    def is_meant(origin: Origin) -> bool:
+        return name in (origin.name, origin.phrase)
+
+    said = [key for key in view.rulebook.corrections if is_meant(Origin.from_key(key))]
+    address = Origin.from_key(f"{OriginKind.SENDER}:{name}").name  # a hold is for all relays
+    holds = [sender for sender, held in view.rulebook.holds.items() if address in (sender, held.list_id or sender)]
+    adopted = {key for key in view.adoptions if is_meant(origin_of(key))}
     return Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds)) + withdraw_adoptions(view, adopted)
 
 
@@ -78,13 +94,14 @@ def _holds(view: View, moves: list[OwnerMove]) -> Plan:
         is_filed = view.folders.by_id[move.source].role in (Role.CLASS, Role.UNCATEGORIZED)
         return is_filed and not view.places_in(move.message, move.source)
 
+    @cache
+    def dates_of(origin: Origin) -> list[int]:
+        newest = view.store.places.newest_from(origin, BUSY_POSTS)
+        return [heading.date for heading in view.store.messages.headings(newest).values()]
+
     dragged = filter(was_dragged_back, _between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED]))
     headings = view.store.messages.headings(move.message for move in dragged).values()
-    by_sender = {heading.sender.address: heading for heading in headings if heading.sender.address}
-    if len(by_sender) > MAX_ORIGINS_AT_ONCE:
-        return Plan()
-    new = by_sender.keys() - view.rulebook.holds.keys()
-    return Plan.noting_all(HOLDS, {sender: hold(by_sender[sender], view.now) for sender in new})
+    return Plan.noting_all(HOLDS, new_holds(headings, view.rulebook.holds, dates_of, view.now))
 
 
 def _follow_renames(view: View, moves: list[OwnerMove]) -> Plan:
@@ -132,6 +149,7 @@ def _filings(view: View, moves: list[OwnerMove]) -> list[Filed]:
     moves = _between(view, moves, (*UNSORTED, Role.CLASS), [Role.CLASS])
     headings = view.store.messages.headings(move.message for move in moves)
     judged = view.store.verdicts.judged(headings)
+    trails = view.store.messages.trails(headings)
     newest_from = cache(partial(view.store.places.newest_from, limit=CORRECTABLE_NEWEST))
 
     def filing(move: OwnerMove, heading: Heading) -> Filed | None:
@@ -143,11 +161,12 @@ def _filings(view: View, moves: list[OwnerMove]) -> list[Filed]:
         is_confirmed = move.source == move.target  # perhaps on a card that is older than the rule
         if view.rulebook.is_written_for(heading) or (is_confirmed and view.rulebook.rule_for(heading)):
             return None
+        thread = conversation(heading, trails.get(move.message, ()))
         if verdict and verdict.folder and not has_passed(CORRECTABLE_SECONDS, since=verdict.at, now=view.now):
-            return Filed(heading, to, verdict.folder, verdict.was_sure)
+            return Filed(heading, to, verdict.folder, verdict.was_sure, thread)
         is_refiled_bulk = heading.has(Trait.BULK) and view.learned_folder(move.source)
         if origin and is_refiled_bulk and move.message in newest_from(origin):
-            return Filed(heading, to, guess=move.source, was_sure=True)
+            return Filed(heading, to, guess=move.source, was_sure=True, conversation=thread)
         return None
 
     filings = filter(None, (filing(move, headings[move.message]) for move in moves))

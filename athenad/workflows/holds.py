@@ -45,6 +45,8 @@ class Holds(Workflow):
 
 def _card(view: View, sender: str) -> Card:
     about = f"You dragged a message from {sender} back to the inbox, so their mail is no longer moved while unread."
+    if (list_id := view.rulebook.holds[sender].list_id) and list_id != sender:
+        about += f" Nor is other mail of the list {list_id}."
     return Card(
         kind=ACTION_KIND,
         key=f"{WITHDRAW}:{sender}",

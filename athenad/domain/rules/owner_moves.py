@@ -1,11 +1,13 @@
 """What the owner's moves say about a sender or a list."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.domain.folders import Folder
 from athenad.domain.mail import Heading, Trait
+from athenad.domain.moves.habits import is_busy
+from athenad.domain.rules.conversations import Conversation
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.rules.rulebook import Correction, Effect, Hold
 
@@ -32,14 +34,30 @@ class Filed(NamedTuple):
     folder: Folder
     guess: int | None
     was_sure: bool
+    conversation: Conversation
 
 
 Spread = Callable[[Origin], Mapping[int, int]]  # how much of an origin's mail each folder holds
 
 
-def hold(dragged_back: Heading, now: float) -> Hold:
-    """One member of a discussion does not stand for all of it."""
-    return Hold(now, list_id="" if dragged_back.has(Trait.DISCUSSION) else dragged_back.sender.steady_list_id)
+def new_holds(
+    dragged_back: Iterable[Heading], held: Mapping[str, Hold], dates_of: Callable[[Origin], Iterable[int]], now: float
+) -> dict[str, Hold]:
+    """One member of a busy discussion does not stand for all of it. `dates_of` gives those of a list's newest posts."""
+    genuine = [(heading, origin) for heading in dragged_back if (origin := heading.sender.origin)]
+    if len({heading.sender.address for heading, _ in genuine}) > MAX_ORIGINS_AT_ONCE:
+        return {}
+    holds = dict(held)
+    for heading, origin in genuine:
+        address, list_id = heading.sender.address, heading.sender.steady_list_id
+        is_post = bool(list_id) and heading.has(Trait.DISCUSSION)
+        if is_post and is_busy(dates_of(origin)):
+            list_id = ""
+        if address and address not in holds:
+            holds[address] = Hold(now, list_id)
+        elif is_post and list_id and all(hold.list_id != list_id for hold in holds.values()):
+            holds[list_id] = Hold(now, list_id)
+    return {name: hold for name, hold in holds.items() if name not in held}
 
 
 def after_filing(
@@ -52,7 +70,8 @@ def after_filing(
         return earlier
     if earlier and earlier.folder == to:
         is_no_news = filed.heading.identity in earlier.identities or (filed.was_sure and not wrong)
-        if is_no_news or earlier.effect is not Effect.NONE:
+        is_same_thread = earlier.conversation is not None and earlier.conversation.is_also_that_of(filed.conversation)
+        if is_no_news or is_same_thread or earlier.effect is not Effect.NONE:
             return earlier
         is_scattered = origin.kind is OriginKind.SENDER and _is_in_many_folders(spread(origin), earlier)
         return replace(
@@ -71,6 +90,7 @@ def after_filing(
             given_up=earlier.given_up | {earlier.folder} if earlier and earlier.effect is Effect.RULE else frozenset(),
             effect=Effect.NONE,
             at=now,
+            conversation=filed.conversation,
         )
     return None
 

@@ -1,5 +1,6 @@
 """The rules, stops and holds that the owner has written or taught. They outrank what the model infers."""
 
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -10,6 +11,7 @@ from athenad.domain.folders.roles import WHY_NOT_LEARNED
 from athenad.domain.mail import Heading, Trait
 from athenad.domain.notes import Notes
 from athenad.domain.rules import named_folders
+from athenad.domain.rules.conversations import Conversation
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.settings import WrittenRule
 from athenad.domain.wording import day
@@ -20,7 +22,7 @@ class Hold:
     """A sender's mail was dragged back to the inbox."""
 
     at: float
-    list_id: str = ""  # of a newsletter, which may come from another address the next time
+    list_id: str = ""  # of a newsletter or a quiet list, whose next mail may come from another address
     is_news: bool = True  # its card has not been answered
 
 
@@ -41,9 +43,10 @@ class Correction:
     given_up: frozenset[int]  # the folders of the rules that it follows
     effect: Effect
     at: float
+    conversation: Conversation | None = None  # of the first message; the rest of it is no second correction
 
 
-HOLDS = Notes[str, Hold]("hold", Hold)  # by sender
+HOLDS = Notes[str, Hold]("hold", Hold)  # by sender; by List-Id where the sender has one already
 CORRECTIONS = Notes[str, Correction]("correction", Correction)  # by the key of an Origin
 
 
@@ -75,7 +78,7 @@ class Rule:
         cause = f"is not one to file in ({WHY_NOT_LEARNED[self.folder.role]})" if self.folder else "does not exist"
         fix = "Correct it under rules in the configuration."
         if self.learned_at is not None:
-            fix = f"File such mail elsewhere, or run `athenad rules withdraw {self.origin.name}`."
+            fix = f"File such mail elsewhere, or run `athenad rules withdraw {shlex.quote(self.origin.name)}`."
         return f"The rule for {self.origin.phrase} is not followed, as its folder {self.path} {cause}. {fix}"
 
 
