@@ -22,7 +22,7 @@ from athenad.demo.stage import Stage, staged
 from athenad.domain.cards import Card
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import INBOX, SORTABLE
-from athenad.domain.mail import SEEN, START_BYTES
+from athenad.domain.mail import MAX_BYTES, SEEN
 from athenad.domain.plan import UNASKED, Entry
 from athenad.domain.shared_notes import LAST_RUN
 from athenad.domain.wording import count
@@ -98,7 +98,7 @@ def demo(
 def _own_mail(export: Export, now: int) -> Iterator[mailbox.Letter]:
     for folder, (raw, _) in export.messages():
         with suppress(Unreadable):
-            content = re.sub(rb"\r?\n", b"\r\n", raw[: 4 * START_BYTES])
+            content = re.sub(rb"\r?\n", b"\r\n", raw[:MAX_BYTES])
             yield mailbox.Letter(folder, min(max(parse(content).date or now, 0), now), content)
 
 

@@ -11,7 +11,7 @@ from athenad.cli.options import AsJson, ConfigFile, configured, learned
 from athenad.cli.output import print_json, print_sections
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import UNSORTED
-from athenad.domain.mail import NOT_STORED, START_BYTES, Heading
+from athenad.domain.mail import MAX_BYTES, NOT_STORED, Heading
 from athenad.domain.plan import Progress
 from athenad.domain.wording import day
 from athenad.model.classifier import explain as explanations
@@ -89,10 +89,10 @@ def _given_message(view: View, given: str) -> _Given:
     if given == "-":
         if sys.stdin.isatty():
             raise AthenaError("Name a message by its Message-ID or part of its subject, or pipe one in.")
-        return _from_bytes(view, sys.stdin.buffer.read(START_BYTES))
+        return _from_bytes(view, sys.stdin.buffer.read(MAX_BYTES + len(codecs.BOM_UTF8)))
     if len(given) < MAX_FILE_NAME and Path(given).is_file():
         with Path(given).open("rb") as file:
-            return _from_bytes(view, file.read(START_BYTES))
+            return _from_bytes(view, file.read(MAX_BYTES + len(codecs.BOM_UTF8)))
     return _from_store(view, given)
 
 

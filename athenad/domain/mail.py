@@ -11,7 +11,8 @@ SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8  # a bit each: a copy's flags are 
 HOUR, DAY = 3600, 86400
 CARD_ADDRESS = "card@athena.invalid"
 NOT_STORED = 0  # as a message's id
-START_BYTES = 32 * 1024  # only this much of a message is ever fetched or parsed
+START_BYTES = 32 * 1024  # of most messages, only this much is fetched and parsed
+MAX_BYTES = 256 * 1024  # of one whose start gives too little text
 
 
 class Trait(IntFlag):
@@ -42,6 +43,7 @@ class Mail:
     token: str  # empty unless it has the shape of a card and never passed through a mail server
     traits: Trait
     nature: Nature
+    wants_more: bool = False  # only its start was at hand, which gives too little text
 
 
 class Marks(NamedTuple):

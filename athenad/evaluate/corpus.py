@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
 from athenad.domain.folders.roles import Observed
-from athenad.domain.mail import START_BYTES, Heading, Mail
+from athenad.domain.mail import MAX_BYTES, Heading, Mail
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.evaluate.files import open_export, roles_on_disk
 from athenad.evaluate.mailbox_files import Exported
@@ -100,7 +100,7 @@ def read(root: Path) -> Iterator[tuple[str, Mail | None]]:
 
 def _parsed(messages: Iterable[tuple[str, Exported]]) -> Iterator[_Parsed]:
     left = iter(messages)
-    while part := [(path, content[:START_BYTES], flags) for path, (content, flags) in islice(left, READ_AT_ONCE)]:
+    while part := [(path, content[:MAX_BYTES], flags) for path, (content, flags) in islice(left, READ_AT_ONCE)]:
         for (path, _, flags), mail in zip(part, parse_all(content for _, content, _ in part), strict=True):
             yield _Parsed(path, mail, flags) if isinstance(mail, Mail) else _Parsed(path, None)
 

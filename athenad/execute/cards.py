@@ -1,30 +1,26 @@
 """Makes the server's cards what the reconciler wants."""
 
 import secrets
-from collections import defaultdict
 from collections.abc import Callable, Collection
-from contextlib import suppress
 
-from athenad.cards.render import Original, date_of, render
+from athenad.cards.render import date_of, render
 from athenad.domain.backoff import Backoff
 from athenad.domain.cards import Card, CardState
 from athenad.domain.cards.layout import Layout
 from athenad.domain.cards.reconcile import CardPlan
 from athenad.domain.errors import Refused
-from athenad.domain.folders import OUTGOING, Role
+from athenad.domain.folders import Role
 from athenad.domain.mail import HOUR
-from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.execute.folders import FolderMaker
+from athenad.execute.originals import fetch_originals
 from athenad.execute.removal import CardRemover
-from athenad.execute.verify import read_as
 from athenad.imap import changes
 from athenad.imap.changes import NewMessage
 from athenad.imap.server import Server
 from athenad.store.cards import NewCard
 from athenad.store.store import Store
-from athenad.text.excerpt import excerpt
-from athenad.text.parse import parse, reply_to
+from athenad.text.parse import parse
 
 WRITES_PER_PASS = 100
 MAX_LOST_PER_HOUR = 50
@@ -108,7 +104,7 @@ class CardWriter:
         """Each is recorded before it is sent, so that it is known for ours even if the answer is lost."""
         if not cards:
             return set()
-        originals = fetch_originals(self._server, self._store, {card.message for card in cards if card.message})
+        originals = fetch_originals(self._server, self._store, {card.message for card in cards if card.message}, now)
         records, messages = [], []
         for card in cards:
             token, original = secrets.token_hex(TOKEN_BYTES), originals.get(card.message) if card.message else None
@@ -141,25 +137,3 @@ class CardWriter:
             f"The server refused to store cards: {refusal} Your mail is not affected. "
             "If the mailbox is over its quota, free some space.",
         )
-
-
-def fetch_originals(server: Server, store: Store, messages: Collection[int]) -> dict[int, Original]:
-    """What cards show of their messages, since the store holds no text. A card can do without."""
-    headings, folders = store.messages.headings(messages), store.folders.all()
-    own_addresses = store.notes.get(OWN_ADDRESSES) or frozenset()
-    originals = {message: Original(heading, excerpt="") for message, heading in headings.items()}
-    by_folder: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    for message, places in store.places.of(headings).items():
-        if places:
-            by_folder[places[0].folder][places[0].uid] = message
-    for number, message_at in by_folder.items():
-        folder = folders.by_id[number]
-        with suppress(Refused):
-            server.open(folder.path)
-            for uid, start in server.starts(list(message_at)).items():
-                heading = headings[message_at[uid]]
-                if start.body and (mail := read_as(heading, start)):
-                    is_own = folder.role in OUTGOING or mail.sender.address in own_addresses
-                    reply_addresses = mail.recipients if is_own else reply_to(start.body) or [mail.sender.from_address]
-                    originals[heading.id] = Original(heading, excerpt(start.body), reply_addresses)
-    return originals

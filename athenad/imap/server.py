@@ -11,7 +11,7 @@ from athenad.config.schema import Account
 from athenad.domain.cards.quota import Usage
 from athenad.domain.errors import Disconnected, Refused
 from athenad.domain.folders import INBOX, UNSELECTABLE, Status, parent
-from athenad.domain.mail import START_BYTES, Marks
+from athenad.domain.mail import MAX_BYTES, START_BYTES, Marks
 from athenad.imap import quirks, replies
 from athenad.imap.arguments import quoted, uid_sets
 from athenad.imap.login import log_in
@@ -20,6 +20,7 @@ from athenad.imap.replies import Fetched, Opened, Reply
 from athenad.imap.wire import StillAlive, Wire
 
 _START = b"BODY.PEEK[]<0.%d>" % START_BYTES
+_REST = b"BODY.PEEK[]<%d.%d>" % (START_BYTES, MAX_BYTES - START_BYTES)
 _MESSAGE_ID = b"BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
 
 
@@ -183,18 +184,22 @@ class Server:
 
     def starts(self, uids: Sequence[int]) -> dict[int, Fetched]:
         """The start of each message that the server will give. It may give up at the first bad one."""
-        found = self.starts_from(self.wire.pipeline(self.start_commands(uids)))
+        found = self.bodies_from(self.wire.pipeline(self.start_commands(uids)))
         if len(uids) > 1:
             one_by_one = [command for uid in uids if uid not in found for command in self.start_commands([uid])]
-            found |= self.starts_from(self.wire.pipeline(one_by_one))
+            found |= self.bodies_from(self.wire.pipeline(one_by_one))
         return {uid: found[uid] for uid in uids if uid in found}
 
     def start_commands(self, uids: Collection[int]) -> list[bytes]:
-        """For a pipeline. Their replies go to `starts_from`."""
+        """For a pipeline. Their replies go to `bodies_from`."""
         items = b" ".join(filter(None, (b"INTERNALDATE", self.quirks.id_item, _START)))
         return [_fetch_command(uid_set, items) for uid_set in uid_sets(uids)]
 
-    def starts_from(self, answers: Iterable[Reply]) -> dict[int, Fetched]:
+    def rest_commands(self, uids: Collection[int]) -> list[bytes]:
+        """The same for what follows the start, up to MAX_BYTES."""
+        return [_fetch_command(uid_set, _REST) for uid_set in uid_sets(uids)]
+
+    def bodies_from(self, answers: Iterable[Reply]) -> dict[int, Fetched]:
         return {uid: one for uid, one in replies.fetched(answers, self.quirks.id_item).items() if one.body is not None}
 
     def message_ids(

@@ -68,7 +68,7 @@ class ChangedFolders:
         self.arrivals = Arrivals(store, folders_are_labels=server.quirks.folders_are_labels)
         self.doubtful_flags: set[int] = set()  # folders
         self.refusals = Backoff(longest=DAY)
-        self._downloader = Downloader(server, store, self.arrivals)
+        self._downloader = Downloader(server, store, self.arrivals, self._is_allowed)
         self._backlogs: dict[int, _Backlog] = {}  # by folder
 
     @property
@@ -165,13 +165,13 @@ class ChangedFolders:
                 self._count_progress(run, len(saved.found), more_to_come=any(one.uids for one in wanted))
 
     def _may_download(self, run: Run, folder: Folder) -> bool:
-        """Cards are always read. So is new mail, whatever is left of the allowance."""
-        if folder.role is Role.ATHENA:
-            return True
-        is_new_mail = folder.role is Role.WATCHED and self._store.notes.get(FIRST_SYNC_DONE)
-        if self.allowance.is_spent(run.now) and not is_new_mail:
-            return False
-        return run.slice.has_time_left()
+        """Cards are always read."""
+        return folder.role is Role.ATHENA or (self._is_allowed(folder, run.now) and run.slice.has_time_left())
+
+    def _is_allowed(self, folder: Folder, now: float) -> bool:
+        """New mail and cards are read whatever is left of the allowance."""
+        is_new_mail = folder.role is Role.WATCHED and bool(self._store.notes.get(FIRST_SYNC_DONE))
+        return folder.role is Role.ATHENA or not self.allowance.is_spent(now) or is_new_mail
 
     def _follow_up(self, run: Run, saved: Saved) -> None:
         folder, messages = saved.folder, [one.message for one in saved.found if one.message]

@@ -1,33 +1,30 @@
 """Takes new messages from the server to the store. Fetching, parsing and storing overlap."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
-from athenad.domain.errors import Disconnected, Refused
-from athenad.domain.folders import Folder
+from athenad.domain.errors import Refused
+from athenad.domain.folders import Folder, Role
+from athenad.domain.mail import Mail
 from athenad.domain.notes import Notes, Owner
 from athenad.imap.server import Server
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.sync.arrivals import Arrivals
-from athenad.sync.fetching import Chunk, Fetcher, MayGoOn, Quarantine, Wanted
+from athenad.sync.fetching import Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.placing import Placer, Saved
-from athenad.sync.second_core import Parser, Reads
+from athenad.sync.reader import Reader
+from athenad.sync.second_core import Parser
 
 QUARANTINES = Notes[int, Quarantine]("quarantine", Quarantine, Owner.FOLDER)
-MAX_UNSAVED = 4  # chunks
 IDS_AT_ONCE = 4096
 
 
-class _Unsaved(NamedTuple):
-    chunk: Chunk
-    reads: Future[Reads]
-
-
 class Downloader:
-    def __init__(self, server: Server, store: Store, arrivals: Arrivals) -> None:
+    def __init__(
+        self, server: Server, store: Store, arrivals: Arrivals, is_allowed: Callable[[Folder, float], bool]
+    ) -> None:
+        """`is_allowed` says whether the allowance lets it download from a folder at that time."""
+        self._is_allowed = is_allowed
         self._server, self._store, self._arrivals = server, store, arrivals
         self._fetcher = Fetcher(server, store, QUARANTINES)
 
@@ -68,20 +65,19 @@ class Downloader:
 
     def _download(self, wanted: Sequence[Wanted], may_go_on: MayGoOn, parser: Parser, now: float) -> Iterator[Saved]:
         parser.expect(sum(len(one.uids) for one in wanted))
-        unsaved: deque[_Unsaved] = deque()
+        reader = Reader(
+            self._fetcher,
+            parser,
+            now,
+            needs_text=self._needs_text,
+            is_allowed=lambda folder: self._is_allowed(folder, now),
+        )
+        for chunk in reader.chunks(wanted, may_go_on):
+            yield Placer(self._store, self._arrivals, chunk.folder, now).save(chunk)
 
-        def save_oldest() -> Saved:
-            chunk, reads = unsaved.popleft()
-            return Placer(self._store, self._arrivals, chunk.folder, now).save(chunk, reads.result())
-
-        try:
-            for chunk in self._fetcher.chunks(wanted, may_go_on):
-                unsaved.append(_Unsaved(chunk, parser.submit(chunk.raw, now)))
-                while unsaved and (unsaved[0].reads.done() or len(unsaved) > MAX_UNSAVED):
-                    yield save_oldest()
-        except Disconnected:
-            while unsaved:
-                save_oldest()
-            raise
-        while unsaved:
-            yield save_oldest()
+    def _needs_text(self, folder: Folder, mail: Mail) -> bool:
+        """Not that of other people's mail, nor of a known message that has only moved."""
+        if folder.role is Role.SHARED:
+            return False
+        known = self._store.messages.by_identity([mail.identity]).values()
+        return not known or bool(self._store.messages.without_features(known))

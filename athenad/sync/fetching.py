@@ -12,7 +12,7 @@ from athenad.domain.notes import Notes
 from athenad.imap import stream
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
-from athenad.imap.stream import Answer, FetchRequest
+from athenad.imap.stream import Answer, FetchRequest, Stream
 from athenad.store.places import Problem
 from athenad.store.store import Store
 from athenad.text.worker import Raw
@@ -83,11 +83,12 @@ class Fetcher:
     def __init__(self, server: Server, store: Store, quarantines: Notes[int, Quarantine]) -> None:
         self._server, self._store, self._quarantines = server, store, quarantines
         self._chunk_size = FIRST_CHUNK
+        self._stream = Stream(server, iter(()))
         self._under_way: FetchRequest | None = None
         self._last_given: FetchRequest | None = None  # one message
 
     def chunks(self, wanted: Sequence[Wanted], may_go_on: MayGoOn) -> Iterator[Chunk]:
-        """Whatever it takes from the `wanted` is in a chunk, unless its folder is refused. Send no other command."""
+        """Whatever it takes from the `wanted` is in a chunk, unless its folder is refused."""
         for one in wanted:
             yield from self._suspects(one, may_go_on)
         while True:
@@ -96,6 +97,15 @@ class Fetcher:
             if not refused:
                 return
             yield from self._narrow_down(refused, wanted)
+
+    def pause(self) -> None:
+        """Between two chunks, no other command may be sent without this."""
+        with self._blaming_the_chunk():
+            self._stream.pause()
+
+    def rests(self, folder: Folder, uids: Sequence[int], may_go_on: MayGoOn) -> Stream:
+        """No message is blamed for a hang-up here, as its start will do."""
+        return stream.rests(self._server, folder, uids, may_go_on)
 
     def _requests(
         self, wanted: Sequence[Wanted], may_go_on: MayGoOn, *, until_any: list[Answer]
@@ -112,8 +122,9 @@ class Fetcher:
         self, requests: Iterator[FetchRequest], wanted: Sequence[Wanted], refused: list[Answer]
     ) -> Iterator[Chunk]:
         """Adds to `refused` the answers that left messages out with a refusal."""
+        self._stream = Stream(self._server, map(self._noted, requests))
         with self._blaming_the_chunk():
-            for answer in stream.answers(self._server, map(self._noted, requests)):
+            for answer in self._stream:
                 folder, missing = answer.request.folder, _missing(answer)
                 if answer.folders_refusal:
                     _give_up_on(folder, answer.folders_refusal, wanted)

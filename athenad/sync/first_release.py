@@ -15,24 +15,25 @@ from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
-from athenad.sync.fetching import Chunk, Fetcher, Wanted
-from athenad.sync.reread import MESSAGES_PER_SLICE, QUARANTINES, Renew, readings_of
+from athenad.sync.fetching import Fetcher, Wanted
+from athenad.sync.reader import ReadChunk, read_here
+from athenad.sync.reread import MESSAGES_PER_SLICE, QUARANTINES, Renew
 from athenad.text.first_release import old_card_identity, old_identities, resembles
 from athenad.text.worker import Read
 
 log = logging.getLogger(__name__)
 
 
-def identify_downloaded(store: Store, chunk: Chunk, reads: Sequence[Read | Unreadable]) -> None:
+def identify_downloaded(store: Store, chunk: ReadChunk) -> None:
     """Lets the sync recognise old mail and cards that have moved, or that have new UIDs."""
     old = store.first_release
     has_old_messages = old.has_old_messages()
-    for fetched, read in zip(chunk.given.values(), reads, strict=True):
+    for uid, read in chunk.reads.items():
         if isinstance(read, Unreadable):
             continue
         mail = read.mail
         if mail.token and (stored := old.identity_of_old_card(mail.token)):
-            if stored == old_card_identity(mail, fetched.body or b""):
+            if stored == old_card_identity(mail, chunk.given[uid].body or b""):
                 old.identify_card(mail.token, mail.identity)
         elif has_old_messages and (message := _old_message(store, read)):
             old.identify(message, mail.identity)
@@ -85,9 +86,9 @@ class Upgrade:
                 self._hand_to_the_sync(folder, message_at)
                 continue
             wanted = Wanted(folder, sorted(message_at))
-            for chunk in self._fetcher.chunks([wanted], lambda _: True):
+            for chunk in read_here(self._fetcher, wanted, now):
                 asked = {uid: message_at[uid] for uid in [*chunk.given, *chunk.withheld]}
-                self._check(folder, asked, readings_of(chunk, now), now)
+                self._check(folder, asked, chunk.readings, now)
             if wanted.refusal:
                 self._refusals.start(folder.path, now)
                 return
@@ -126,8 +127,8 @@ class Upgrade:
         for number in {card.folder for card in cards}:
             token_at = {card.uid: card.token for card in cards if card.folder == number}
             wanted = Wanted(self._store.folders.all().by_id[number], sorted(token_at))
-            for chunk in self._fetcher.chunks([wanted], lambda _: True):
-                for uid, reading in readings_of(chunk, now).items():
+            for chunk in read_here(self._fetcher, wanted, now):
+                for uid, reading in chunk.readings.items():
                     if reading.mail.token == token_at[uid]:
                         self._old.identify_card(token_at[uid], reading.mail.identity)
 

@@ -14,8 +14,7 @@ from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
-from athenad.sync.fetching import Chunk
-from athenad.sync.second_core import Reads
+from athenad.sync.reader import ReadChunk
 from athenad.text.identity import trace_hash
 
 log = logging.getLogger(__name__)
@@ -33,12 +32,13 @@ class Placer:
     def __init__(self, store: Store, arrivals: Arrivals, folder: Folder, now: float) -> None:
         self._store, self._arrivals, self._folder, self._now = store, arrivals, folder, now
 
-    def save(self, chunk: Chunk, reads: Reads) -> Saved:
+    def save(self, chunk: ReadChunk) -> Saved:
         found = [self._skipped(Fetched(uid, Marks()), why) for uid, why in chunk.withheld.items()]
         mail: dict[int, Reading] = {}  # by UID
         with self._store.db.transaction():
-            first_release.identify_downloaded(self._store, chunk, reads)
-            for fetched, read in zip(chunk.given.values(), reads, strict=True):
+            first_release.identify_downloaded(self._store, chunk)
+            for uid, read in chunk.reads.items():
+                fetched = chunk.given[uid]
                 if isinstance(read, Unreadable):
                     found.append(self._skipped(fetched, str(read)))
                 elif self._store.cards.recognise(read.mail, self._folder):

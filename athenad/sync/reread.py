@@ -14,9 +14,9 @@ from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
-from athenad.sync.fetching import Chunk, Fetcher, MayGoOn, Quarantine, Wanted
+from athenad.sync.fetching import Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.folders import by_urgency
-from athenad.text.worker import Read, read_all
+from athenad.sync.reader import read_here
 
 MESSAGES_PER_SLICE = 400
 ALLOWANCE_SHARE = 0.5  # the rest of the day's is kept for new mail and for following the owner's moves
@@ -84,16 +84,10 @@ class Rereader:
         withheld = self._store.notes.get(note)
         if withheld is None or has_passed(DAY, since=withheld.since, now=now):
             withheld = Withheld(frozenset(), now)
-        for chunk in self._fetcher.chunks([Wanted(folder, sorted(set(uids) - withheld.uids))], may_go_on):
+        for chunk in read_here(self._fetcher, Wanted(folder, sorted(set(uids) - withheld.uids)), now, may_go_on):
             withheld = Withheld(withheld.uids.union(chunk.withheld), withheld.since)
             self._store.notes.set(note, withheld if withheld.uids else None)
-            yield readings_of(chunk, now)
+            yield chunk.readings
 
     def _has_used_its_share(self, now: float) -> bool:
         return self._allowance.share_used(now) >= ALLOWANCE_SHARE
-
-
-def readings_of(chunk: Chunk, now: float) -> dict[int, Reading]:
-    """By UID, of those that can be parsed."""
-    reads = zip(chunk.given.values(), read_all(chunk.raw, now), strict=True)
-    return {one.uid: Reading(*read, one.server_id) for one, read in reads if isinstance(read, Read)}

@@ -1,9 +1,6 @@
 """The start of what the sender wrote, for a card. The model reads `body.text` instead, quotes and all."""
 
-from email.errors import CloseBoundaryNotFoundDefect
-
-from athenad.domain.mail import START_BYTES
-from athenad.text import body, boilerplate, html_lines, mime, quoting, visible
+from athenad.text import body, boilerplate, enough, html_lines, quoting, visible
 from athenad.text.mime import Part
 from athenad.text.safe import one_line
 
@@ -13,7 +10,7 @@ MAX_WORD = 40  # a longer one is cut through, as in a script without spaces
 
 def excerpt(raw: bytes) -> str:
     """One safe line, which is empty if the sender wrote nothing. Takes a message that `parse` has accepted."""
-    lines = [line.strip() for line in _shown(mime.read(raw[:START_BYTES])).splitlines()]
+    lines = [line.strip() for line in _shown(enough.read(raw).message).splitlines()]
     text = boilerplate.prose(quoting.own_lines(lines))
     return _shortened(one_line(text, limit=len(text)))
 
@@ -22,7 +19,7 @@ def _shown(part: Part) -> str:
     """As plain text, with `>` before what is quoted. An attached message is somebody else's."""
     children = part.parts[: body.MAX_PARTS]
     if part.content_type == "multipart/alternative":
-        return _best_alternative(children, is_cut_off=_is_cut_off(part))
+        return _best_alternative(children, is_cut_off=part.is_cut_off)
     if children:
         return _all_shown(children)
     if not body.is_inline_text(part):
@@ -38,10 +35,6 @@ def _best_alternative(parts: list[Part], *, is_cut_off: bool) -> str:
     plain = _all_shown([part for part in parts if part.content_type == "text/plain"])
     rich = _all_shown([part for part in parts if part.content_type != "text/plain"])
     return plain if not rich or (is_cut_off and body.has_most_words_of(plain, rich)) else rich
-
-
-def _is_cut_off(multipart: Part) -> bool:
-    return any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in multipart.defects)
 
 
 def _all_shown(parts: list[Part]) -> str:

@@ -3,12 +3,15 @@
 import base64
 import email.policy
 import re
+from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 from email.parser import BytesParser
 from functools import cached_property
 from typing import Any, cast
 
 import webencodings
+
+from athenad.text import visible
 
 MAX_HEADER = 4096  # characters of one header, as `email` takes quadratic time over some
 MAX_DEPTH = 10  # multiparts within each other; every line is compared with the boundary of each
@@ -66,6 +69,15 @@ class Part(Message):
     @property
     def parts(self) -> list["Part"]:
         return self.get_payload() if self.is_multipart() else []  # type: ignore[return-value]
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Of a multipart."""
+        return any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in self.defects)
+
+    @cached_property
+    def visible_text(self) -> str:
+        return visible.of_html(self.text) if self.content_type == "text/html" else visible.without_padding(self.text)
 
     @property
     def content(self) -> bytes:

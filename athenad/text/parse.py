@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from athenad.domain.errors import Unreadable
 from athenad.domain.mail import CARD_ADDRESS, START_BYTES, Mail
-from athenad.text import body, headers, mime
+from athenad.text import body, enough, headers, mime
 from athenad.text.identity import identity
 from athenad.text.kinds import Clues, natures
 from athenad.text.relays import relayed
@@ -32,7 +32,7 @@ class _Fields(NamedTuple):
 
 
 def parse(raw: bytes) -> Mail:
-    """Reads the start of a message."""
+    """Takes a whole message, or as much of it as was fetched."""
     (mail,) = parse_all([raw])
     if isinstance(mail, Unreadable):
         raise mail
@@ -47,7 +47,7 @@ def parse_all(messages: Iterable[bytes]) -> list[Mail | Unreadable]:
 
 def _parsed(raw: bytes) -> _Fields | Unreadable:
     try:
-        return _fields(mime.read(raw[:START_BYTES]), identity(raw))
+        return _fields(enough.read(raw), identity(raw))
     except Exception as error:  # `email` means to raise nothing, so it does not say what it may raise
         return Unreadable(one_line(str(error)))
 
@@ -65,7 +65,9 @@ def reply_to(raw: bytes) -> list[str]:
     return [one_line(to.address) for to in headers.mailboxes(mime.read(raw[:START_BYTES]).get("reply-to", ""))]
 
 
-def _fields(message: mime.Part, known_as: int) -> _Fields:
+def _fields(portion: enough.Portion, known_as: int) -> _Fields:
+    message, text, wants_more = portion
+
     def first(name: str) -> str:
         return mime.decoded(message.get(name, ""))
 
@@ -73,7 +75,6 @@ def _fields(message: mime.Part, known_as: int) -> _Fields:
     delivered_to = [*message.get_all("delivered-to", []), *message.get_all("x-original-to", [])][:MAX_DELIVERIES]
     references = _references(message)
     subject = one_line(first("subject"))
-    text = body.text(message)
     stated = stated_author(message)
     forwarded = relayed(message, stated, subject)
     # DuckDuckGo gives a message a new Message-ID, and refers to the one that it had.
@@ -98,6 +99,7 @@ def _fields(message: mime.Part, known_as: int) -> _Fields:
         claims_to_be_card="x-athena-card" in message,
         token=one_line(first("x-athena-token")) if is_shaped_like_a_card else "",
         traits=found,
+        wants_more=wants_more,
     )
     return _Fields(mail_with, Clues.of(message, author, found, subject=subject, text=text))
 

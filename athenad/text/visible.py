@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from lxml import etree
+
+MAX_COMPARISONS = 20_000_000  # lxml compares a stray end tag with every open element
 
 _JOINERS = "\u200c\u200d"  # within a word they are spelling, as in Persian
 _BLANKS = (
@@ -37,9 +40,11 @@ def of_html(html: str) -> str:
 
 def read_with(reader: "VisibleText", html: str) -> str:
     """No tree is built: a browser's rules for one let a few kilobytes of open tags fill gigabytes."""
+    reader.max_depth = MAX_COMPARISONS // (html.count("</") + 1)
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(html.encode())
-    parser.close()
+    with suppress(_TooDeepError):
+        parser.feed(html.encode())
+        parser.close()
     return without_padding("".join(reader.pieces))
 
 
@@ -48,6 +53,10 @@ def _what_shows_of(padding: re.Match[str]) -> str:
     if run in _JOINERS:
         return run
     return " " if any(map(str.isspace, run)) else ""
+
+
+class _TooDeepError(Exception):
+    """Stops the parser."""
 
 
 class _Hiding(NamedTuple):
@@ -63,6 +72,7 @@ class VisibleText:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
+        self.max_depth = MAX_COMPARISONS  # of open elements; the page ends there
         self._open = [_Hiding()]
 
     @property
@@ -70,6 +80,8 @@ class VisibleText:
         return not any(self._open[-1])
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > self.max_depth:
+            raise _TooDeepError
         hiding = self._open[-1]
         if tag in _NEVER_SHOWN or "hidden" in attributes:
             hiding = _Hiding(removed=True)

@@ -16,7 +16,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Raw(NamedTuple):
-    start: bytes
+    content: bytes  # as much as was fetched
     arrived: int | None  # by the server's clock
 
 
@@ -26,7 +26,7 @@ class Read(NamedTuple):
 
 
 def read_all(messages: Sequence[Raw], now: float) -> list[Read | Unreadable]:
-    mails = parse_all(raw.start for raw in messages)
+    mails = parse_all(raw.content for raw in messages)
     dated = [
         (mail, _believable_date(mail.date, raw.arrived, now))
         for mail, raw in zip(mails, messages, strict=True)
