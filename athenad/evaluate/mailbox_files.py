@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from athenad.domain.errors import AthenaError
-from athenad.domain.mail import ANSWERED, FLAGGED, START_BYTES
+from athenad.domain.mail import ANSWERED, FLAGGED, SEEN, START_BYTES
 
 THUNDERBIRD_INDEX = ".msf"
 _MBOX_START = b"From "
@@ -21,10 +21,10 @@ _THUNDERBIRD_STATUS_BYTES = 500
 _MAILDIR_FLAGS_FOLLOW = ":2,"
 _MAILDIR_TRASHED = "T"
 
-_MAILDIR_LETTERS = {"F": FLAGGED, "R": ANSWERED}
-_MBOX_LETTERS = {"F": FLAGGED, "A": ANSWERED}
-_THUNDERBIRD_BITS = {0x0004: FLAGGED, 0x0002: ANSWERED}
-_MBOX_STATUS = re.compile(rb"^X-Status: *([A-Z]+)", re.M)
+_MAILDIR_LETTERS = {"S": SEEN, "F": FLAGGED, "R": ANSWERED}
+_MBOX_LETTERS = {"R": SEEN, "F": FLAGGED, "A": ANSWERED}
+_THUNDERBIRD_BITS = {0x0001: SEEN, 0x0004: FLAGGED, 0x0002: ANSWERED}
+_MBOX_STATUS = re.compile(rb"^(?:X-)?Status: *([A-Z]+)[ \r]*$", re.M)
 _THUNDERBIRD_STATUS = re.compile(rb"^X-Mozilla-Status: *([0-9a-f]{4})", re.I | re.M)
 _END_OF_HEADER = re.compile(rb"\r?\n\r?\n")
 
@@ -37,7 +37,7 @@ class Format(Enum):
 
 class Exported(NamedTuple):
     content: bytes
-    flags: int  # FLAGGED and ANSWERED
+    flags: int  # SEEN, FLAGGED and ANSWERED
 
 
 @dataclass
@@ -127,5 +127,5 @@ def flags_in_header(raw: bytes) -> int:
     header = header_of(raw)
     if status := _THUNDERBIRD_STATUS.search(header):
         return sum(flag for bit, flag in _THUNDERBIRD_BITS.items() if int(status[1], 16) & bit)
-    status = _MBOX_STATUS.search(header)
-    return sum(flag for letter, flag in _MBOX_LETTERS.items() if status and letter in status[1].decode())
+    letters = b"".join(_MBOX_STATUS.findall(header)).decode()
+    return sum(flag for letter, flag in _MBOX_LETTERS.items() if letter in letters)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from email import policy
 from email.parser import BytesHeaderParser
 
-from athenad.domain.mail import FLAGGED, START_BYTES
+from athenad.domain.mail import START_BYTES
 from athenad.evaluate.gmail_labels import Labels, read_labels
 from athenad.evaluate.mailbox_files import THUNDERBIRD_INDEX, Box, Exported, Format, header_of
 from athenad.text.identity import identity
@@ -15,6 +15,7 @@ from athenad.text.identity import identity
 # Case matters: getmail writes X-GMAIL-LABELS, in another syntax.
 _GMAIL_HEADER = re.compile(rb"^(X-Gmail-Labels|X-GM-THRID):", re.M)
 _THUNDERBIRD_HEADER = re.compile(rb"^X-Mozilla-Status:", re.M)
+_JOINERS = "\u200c\u200d"  # spelling in Persian, and part of many emoji
 
 
 def takeout_files(boxes: Collection[Box]) -> list[Box]:
@@ -34,9 +35,9 @@ class Takeout:
     def messages(self) -> Iterator[tuple[str, Exported]]:
         """As over IMAP, a message with two labels is in both."""
         for labels, raw in zip(self._labels, _each_once(self._boxes), strict=True):
-            paths, is_starred = self._meanings[labels]
+            paths, flags = self._meanings[labels]
             for path in paths:
-                yield path, Exported(raw, FLAGGED if is_starred else 0)
+                yield path, Exported(raw, flags)
 
 
 def _is_as_downloaded(box: Box) -> bool:
@@ -61,6 +62,6 @@ def _each_once(boxes: Collection[Box]) -> Iterator[bytes]:
 
 def _labels(raw: bytes) -> Labels:
     listed = BytesHeaderParser(policy=policy.default).parsebytes(header_of(raw)).get("X-Gmail-Labels", "")
-    printable = "".join(letter if letter.isprintable() else " " for letter in listed)
+    printable = "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in listed)
     labels = (label.strip(" /") for label in next(csv.reader([printable], skipinitialspace=True)))
     return tuple(dict.fromkeys(filter(None, labels)))

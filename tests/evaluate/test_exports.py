@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from athenad.cli.app import app
 from athenad.demo.mailbox import THEMES, write
 from athenad.domain.errors import AthenaError
-from athenad.domain.mail import ANSWERED, FLAGGED
+from athenad.domain.mail import ANSWERED, FLAGGED, SEEN
 from athenad.evaluate import corpus
 from athenad.evaluate.files import raw_messages
 from tests.support.tables import cases
@@ -80,6 +80,15 @@ LABELS = {
     "the owner's, though Gmail's in German": ("Archived,Opened,Wichtig", ["Wichtig"]),
     "the owner's, though like a category": ("Archived,Category Theory", ["Category Theory"]),
     "German": ('Posteingang,Wichtig,Geöffnet,Kategorie: "Persönlich",Chor', ["INBOX", "Chor"]),
+    "a comma before a category": ('"Reisen, privat",Kategorie Updates', ["Reisen, privat"]),
+    "a comma, encoded and folded": (
+        '=?UTF-8?Q?Ge=C3=B6ffnet,"Reisen,_?=\r\n =?UTF-8?Q?privat",Kategorie:_=22Foren=22?=',
+        ["Reisen, privat"],
+    ),
+    "encoded within quotes": ('Archived,"=?UTF-8?Q?B=C3=BCro=2C_alt?="', ["Büro, alt"]),
+    "a comma in an unknown language": ('"Qa, Qb",Qc', ["Qa, Qb", "Qc"]),
+    "a joiner": ("Archived,👩\u200d💻", ["👩\u200d💻"]),
+    "the owner's, with the word for category in it": ("Archiviert,Unterkategorie", ["Unterkategorie"]),
     "French": ("Corbeille,Non lus,Catégorie : Promotions,Factures", [TRASH]),
     "Japanese": ("アーカイブ済み,開封済み,カテゴリ: 新着,請求書", ["請求書"]),
 }
@@ -103,9 +112,16 @@ def test_gmails_labels_in_an_unknown_language_are_told_by_their_position(tmp_pat
     assert learned(tmp_path) == {"A", "B", "C"}
 
 
-def test_the_owners_labels_may_come_first(tmp_path):
-    mbox(tmp_path / TAKEOUT, map(letter, ["A,Ungelesen", "B,Wichtig", "Posteingang"]))
+@pytest.mark.parametrize("gmails", ["Ungelesen", "Kategorie Updates", "Categoría Notificaciones", "カテゴリ: 新着"])
+def test_the_owners_labels_may_come_first(tmp_path, gmails):
+    mbox(tmp_path / TAKEOUT, map(letter, [f"A,{gmails}", f"B,{gmails}", "C"]))
+    assert learned(tmp_path) == {"A", "B", "C"}
+
+
+def test_the_owner_is_told_which_labels_were_guessed_to_be_gmails(tmp_path, caplog):
+    mbox(tmp_path / TAKEOUT, [letter(f"Qarc,Abierto,{own}") for own in "AB"])
     assert learned(tmp_path) == {"A", "B"}
+    assert "left out: Qarc." in caplog.text
 
 
 def test_a_label_above_others_stays_where_the_language_is_known(tmp_path):
@@ -218,12 +234,22 @@ def test_a_folder_of_the_owners_own_mail_is_left_out_as_on_a_server(tmp_path):
     ("header", "flags"),
     [
         (b"X-Status: AF\n", ANSWERED | FLAGGED),
-        (b"X-Mozilla-Status: 0005\n", FLAGGED),
-        (b"X-Mozilla-Status: 0003\n", ANSWERED),
-        (b"X-Gmail-Labels: Garden,Starred\n", FLAGGED),
-        (b"Status: RO\n", 0),
+        (b"X-Mozilla-Status: 0005\n", SEEN | FLAGGED),
+        (b"X-Mozilla-Status: 0002\n", ANSWERED),
+        (b"X-Gmail-Labels: Garden,Starred\n", SEEN | FLAGGED),
+        (b"X-Gmail-Labels: Garden,Unread\n", 0),
+        (b"X-Gmail-Labels: Archiviert,Ungelesen,Garden\n", 0),
+        (b"Status: RO\nX-Status: F\n", SEEN | FLAGGED),
+        (b"Status: O\n", 0),
     ],
 )
-def test_stars_and_answers_are_read_from_an_mbox(tmp_path, header, flags):
+def test_flags_are_read_from_an_mbox(tmp_path, header, flags):
     mbox(tmp_path / "Garden", [header + write(THEMES["Garden"], random.Random(n), 10**9) for n in range(3)])
     assert [one.flags for one in corpus.from_path(tmp_path).filed] == [flags] * 3
+
+
+@pytest.mark.parametrize(("name", "flags"), [("cur/1:2,FS", SEEN | FLAGGED), ("cur/1:2,R", ANSWERED), ("new/1", 0)])
+def test_flags_are_read_from_a_maildir(tmp_path, name, flags):
+    (tmp_path / "Garden/cur").mkdir(parents=True)
+    mbox(tmp_path / "Garden" / name, []).write_bytes(letter())
+    assert [one.flags for one in corpus.from_path(tmp_path).filed] == [flags]

@@ -64,6 +64,7 @@ class Meaning(NamedTuple):
     language: str
     kind: NameKind
     is_ordinary: bool  # the name is also an everyday word
+    is_checked: bool  # it was seen in a product
 
 
 def meanings(name: str) -> list[Meaning]:
@@ -79,8 +80,16 @@ def kinds_of(name: str, language: str) -> set[NameKind]:
 
 
 @cache
-def plain_names(kind: NameKind, language: str) -> list[str]:
-    return [name for name in _meanings_by_name() if kind in kinds_of(name, language)]
+def checked_languages(kind: NameKind) -> set[str]:
+    """Those whose name for it was seen in a product."""
+    every = (meaning for found in _meanings_by_name().values() for meaning in found)
+    return {meaning.language for meaning in every if meaning.kind is kind and meaning.is_checked}
+
+
+@cache
+def names_by_language(kind: NameKind) -> list[tuple[str, str]]:
+    """Languages, and plain names."""
+    return [(one.language, name) for name, found in _meanings_by_name().items() for one in found if one.kind is kind]
 
 
 @cache
@@ -89,9 +98,10 @@ def _meanings_by_name() -> Mapping[str, list[Meaning]]:
     for language, checked in tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8")).items():
         ordinary = set(map(plain, checked.pop("ordinary", [])))
         unchecked = checked.pop("unchecked", {})
-        for kind, names in [*checked.items(), *unchecked.items()]:
-            for name in map(plain, names):
-                found[name].append(Meaning(language, NameKind(kind), is_ordinary=name in ordinary))
+        for table in (checked, unchecked):
+            for kind, names in table.items():
+                for name in map(plain, names):
+                    found[name].append(Meaning(language, NameKind(kind), name in ordinary, is_checked=table is checked))
     return found
 
 
