@@ -5,8 +5,8 @@ import email.policy
 import re
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
-from email.parser import BytesParser
-from functools import cached_property
+from email.parser import BytesFeedParser
+from functools import cached_property, lru_cache
 from typing import Any, cast
 
 import webencodings
@@ -23,6 +23,7 @@ _CODECS_OF_MAIL = {
     "utf-16": "utf-16",  # in either byte order
 }
 _LABEL_OF_A_WORD = re.compile(r"(?<==\?)[\w.:-]+(?=(?:\*[\w-]*)?\?[BbQq]\?)")  # RFC 2047, and RFC 2231's language
+_END_OF_HEADER = re.compile(rb"\n\r?\n")
 _FOOTER = re.compile(r"\n(?:[-_*]|\S{1,20} +\S)")  # a rule, or a line of words
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=]+")
 _UNSTRUCTURED: Any = email.policy.default.header_factory["subject"]  # type: ignore[index]
@@ -49,6 +50,9 @@ class Part(Message):
         """All headers of that name, however long. For a reader that takes linear time."""
         found = [value for key, value in self.raw_items() if key.lower() == name] if name in self else []
         return [value.replace("\r", "").replace("\n", "") for value in found]
+
+    def get_all(self, name: str, failobj: Any = None) -> Any:
+        return super().get_all(name, failobj) if name in self else failobj
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._first_by_name
@@ -88,9 +92,11 @@ class Part(Message):
     @property
     def text(self) -> str:
         try:
-            text = self.content.decode(_codec(self.get_content_charset("ascii")), "replace")
+            text = self.content.decode(_codec_of(self.get("content-type", "")), "replace")
         except (LookupError, ValueError):  # a label that names no charset is no label
             text = self.content.decode(errors="replace")
+        if text.isascii():
+            return text
         return text.encode(errors="replace").decode("utf-8-sig")  # without a byte order mark or UTF-7's half characters
 
 
@@ -99,12 +105,25 @@ def _as_it_stands(name: str, value: str) -> str:
     return value[:MAX_HEADER].strip()
 
 
-_POLICY: Any = email.policy.default.clone(header_factory=_as_it_stands)
-_PARSER = BytesParser(Part, policy=_POLICY)
+_POLICY: Any = email.policy.default.clone(header_factory=_as_it_stands, message_factory=cast(Any, Part))
 
 
 def read(raw: bytes) -> Part:
-    return cast(Part, _PARSER.parsebytes(raw))
+    """`email` would go through a body line by line, though it has no parts to find there."""
+    header_end = _END_OF_HEADER.search(raw)
+    if header_end is None or b"multipart" in (header := raw[: header_end.end()]).lower():
+        return _parsed(raw)
+    message = _parsed(header)
+    if message.get_payload():  # a line that is no header
+        return _parsed(raw)
+    message.set_payload(raw[len(header) :])
+    return message
+
+
+def _parsed(raw: bytes) -> Part:
+    parser = BytesFeedParser(policy=_POLICY)
+    parser.feed(raw)
+    return cast(Part, parser.close())
 
 
 def decoded(header: str) -> str:
@@ -112,6 +131,13 @@ def decoded(header: str) -> str:
     if header.isascii() and "=?" not in header:
         return header
     return str(_UNSTRUCTURED("", _LABEL_OF_A_WORD.sub(lambda label: _codec(label[0].lower()), header)))
+
+
+@lru_cache(maxsize=256)  # a mailbox repeats a few of them
+def _codec_of(content_type: str) -> str:
+    part = Part()
+    part.set_raw("content-type", content_type)
+    return _codec(part.get_content_charset("ascii"))
 
 
 def _codec(label: str) -> str:

@@ -67,24 +67,27 @@ class _Hiding(NamedTuple):
     tiny: bool = False
 
 
+_SHOWING, _REMOVED = _Hiding(), _Hiding(removed=True)
+
+
 class VisibleText:
     """A parser target of lxml."""
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.max_depth = MAX_COMPARISONS  # of open elements; the page ends there
-        self._open = [_Hiding()]
+        self._open = [_SHOWING]
 
     @property
     def is_showing(self) -> bool:
-        return not any(self._open[-1])
+        return self._open[-1] == _SHOWING
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > self.max_depth:
             raise _TooDeepError
         hiding = self._open[-1]
         if tag in _NEVER_SHOWN or "hidden" in attributes:
-            hiding = _Hiding(removed=True)
+            hiding = _REMOVED
         elif "style" in attributes:
             hiding = _styled(hiding, attributes["style"])
         self._open.append(hiding)
@@ -95,7 +98,7 @@ class VisibleText:
         self._separate(tag)
 
     def data(self, text: str) -> None:
-        if self.is_showing or text.isspace():
+        if text.isspace() or self.is_showing:
             self.pieces.append(text)
 
     def close(self) -> None:

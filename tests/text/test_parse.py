@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from athenad.domain.errors import Unreadable
+from athenad.domain.mail import MAX_BYTES
 from athenad.text.features import extract
 from athenad.text.parse import parse
 from athenad.text.words import STOP_WORDS
@@ -161,7 +162,9 @@ COSTLY = {
 }
 UNDER_A_CAP = """
 import resource, sys
+from athenad.domain.mail import MAX_BYTES
 from athenad.text.features import extract
+from athenad.domain.mail import MAX_BYTES
 from athenad.text.parse import parse
 
 raw = sys.stdin.buffer.read()
@@ -191,7 +194,7 @@ def test_huge_messages_do_not_stop_the_rest_and_only_their_start_is_fetched(owne
     bill = owner.receive(BILLS)
     with moving.cycle() as cycle:
         cycle.until_quiet()
-        assert cycle.server.wire.bytes_read < 1_000_000
+        assert cycle.server.wire.bytes_read < 2 * len(HUGE) * MAX_BYTES  # for the sync, and for its card
     assert (owner.read(BILLS)[-1].mail["Message-ID"], owner.imap.select_folder("Uncategorized")[b"EXISTS"]) == (
         bill,
         len(HUGE),
