@@ -32,8 +32,9 @@ account:
   # How long to wait for the server's answer.
   #timeout: 60s
 
-# tag only suggests. tidy keeps INBOX for what still needs you: bulk mail is filed on arrival,
-# and the rest once you have read it. move files all that it is sure about on arrival.
+# tag only suggests. tidy keeps INBOX for what still needs you: offers and newsletters are filed
+# on arrival, and the rest once you have read it. move files all that it is sure about on
+# arrival.
 #mode: tidy
 
 # The certainty needed to tag or move, from 0 to 1.
@@ -42,13 +43,19 @@ account:
 # Time in INBOX before a move, so that phones notify.
 #move_after: 0s
 
-# In tidy mode, how long mail stays in INBOX once read.
+# In tidy mode, how long mail stays in INBOX once read. The daemon leaves it for at least ten
+# minutes.
 #file_read_after: 1d
+
+# In tidy mode, how long a routine receipt, statement or the like stays in INBOX unread, or
+# never to wait for you to read it.
+#file_unread_after: 7d
 
 # Whether mail that you archive from INBOX goes on to its folder, in any mode.
 #file_archived: true
 
-# The local time of a daily message in INBOX that lists the unread mail that was moved.
+# The local time of a daily message in INBOX that lists the unread mail that was moved, or
+# never. By default 08:00 in tidy mode, and otherwise never.
 #summary_at: "08:00"
 
 # compact keeps the cards in three folders. tree has one for each view, and one for each of your

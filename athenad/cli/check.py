@@ -25,6 +25,7 @@ from athenad.workflows.common import unasked_gate
 from athenad.workflows.view import View
 
 SAMPLE = 10  # messages
+ABOUT_TIMING = "Unless it is set in folders.timing, that is the timing of lists' posts. Other mail goes by its kind."
 
 # What athenad does on a server that lacks each.
 _WITHOUT = {
@@ -111,7 +112,7 @@ def _timings(view: View, folders: Folders, configured: ConfiguredPaces) -> dict[
     def timing(folder: Folder) -> str:
         if pace := configured.of(folder.path):
             return f"{pace}: set in folders.timing"
-        return "{}: {}".format(*habits.pace(folder)) if folder.has_been_read else f"{Pace.AFTER_READING}: not read yet"
+        return "{}: {}".format(*habits.habit(folder)) if folder.has_been_read else f"{Pace.AFTER_READING}: not read yet"
 
     return {folder.path: timing(folder) for folder in folders.having(Role.CLASS)}
 
@@ -133,6 +134,7 @@ def _print_folders(
     shown = sorted(path for path, role in roles.items() if role is not Role.ATHENA)
     rows = [(path, sizes[path], timings.get(path, ""), _is_learned(roles[path])) for path in shown]
     print_table(("Folder", "Messages", "Timing in tidy mode", "Learned"), rows)
+    print(ABOUT_TIMING)
     for key in ("watch", "exclude", "archives", "learn", *config.folders.special):
         for pattern in getattr(config.folders, key):
             if not any(matches(path, spellings([pattern], server)) for path in roles):

@@ -100,7 +100,7 @@ def _account(config: Config, experiment: Experiment | None) -> corpus.Corpus:
     with state.shared(config) as store, store.db.snapshot():
         if not store.notes.get(FIRST_SYNC_DONE):
             raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or give a PATH.")
-        return corpus.from_store(store.read_only, with_unfiled=experiment is Experiment.TIDY)
+        return corpus.from_store(store.read_only, for_tidy=experiment is Experiment.TIDY)
 
 
 def run_experiment(experiment: Experiment, mail: corpus.Corpus, trials: int, settings: Settings) -> maintenance.Table:

@@ -13,7 +13,7 @@ from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import UNSORTED
 from athenad.domain.mail import MAX_BYTES, NOT_STORED, Heading
 from athenad.domain.plan import Progress
-from athenad.domain.wording import day
+from athenad.domain.wording import day, kind_line
 from athenad.model.classifier import explain as explanations
 from athenad.text.features import Features, extract
 from athenad.text.parse import parse
@@ -37,7 +37,7 @@ def explain(
     config_file: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a message's three likeliest folders, the evidence, and when it leaves the inbox."""
+    """Show a message's kind, its three likeliest folders, the evidence, and when it leaves the inbox."""
     with learned(configured(config_file)) as view:
         heading, features = _given_message(view, message)
         view.model.tables.remove(view.store.lessons.learned_from([heading.id]))
@@ -49,6 +49,8 @@ def explain(
         print_json(
             {
                 "subject": heading.subject,
+                "kind": heading.kind,
+                "urgent": heading.is_urgent,
                 "sure": judgement.is_sure,
                 "folders": [{"folder": path, "probability": chance} for path, chance in why.choices],
                 "evidence": why.evidence,
@@ -63,6 +65,7 @@ def explain(
         )
         return
     print(heading.subject or "(no subject)")
+    print(kind_line(heading))
     print_sections(evidence.sections(why))
     if judgement.is_sure:
         print(f"\nSure enough to file it in {view.path(judgement.sure_folder)}.")

@@ -3,9 +3,10 @@
 import ipaddress
 import os
 import re
+from collections.abc import Callable
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -27,6 +28,9 @@ from athenad.domain.folders.special_names import roles_by_name
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.settings import Mode, Pace, Settings, WrittenRule
 from athenad.oauth.client import Client, Issuer
+
+NEVER: Final = "never"
+SUMMARY_IN_TIDY_MODE = time(8)
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
@@ -51,7 +55,15 @@ def _time_of_day(value: object) -> time:
         hour, minute, half = int(typed[1]), int(typed[2] or 0), typed[3]
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
             return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
-    raise ValueError(f'{value!r} is not a time of day; write it as "08:00" or "18:30", or leave the key out for none')
+    raise ValueError(f'{value!r} is not a time of day; write it as "08:00" or "18:30", or never')
+
+
+def _or_never(read: Callable[[object], object]) -> BeforeValidator:
+    def validate(value: object) -> object:
+        is_never = str(value).strip().lower() in (NEVER, "off", "no", "none", "false")
+        return NEVER if is_never else None if value is None else read(value)
+
+    return BeforeValidator(validate)
 
 
 def _pace(value: Any) -> Any:
@@ -331,8 +343,8 @@ def _without_contradictions(rules: list[RuleKeys]) -> list[RuleKeys]:
 class Config(Keys):
     account: Account = Field(description="The mailbox.")
     mode: Annotated[Literal["tag", "move", "tidy"], _any_case] = _key(
-        "tag only suggests. tidy keeps INBOX for what still needs you: bulk mail is filed on arrival, and the rest "
-        "once you have read it. move files all that it is sure about on arrival.",
+        "tag only suggests. tidy keeps INBOX for what still needs you: offers and newsletters are filed on arrival, "
+        "and the rest once you have read it. move files all that it is sure about on arrival.",
         "tidy",
         default="tag",
     )
@@ -340,12 +352,25 @@ class Config(Keys):
         "The certainty needed to tag or move, from 0 to 1.", "0.95", default=0.95, ge=0, le=1
     )
     move_after: Duration = _key("Time in INBOX before a move, so that phones notify.", "0s", default="0s")
-    file_read_after: Duration = _key("In tidy mode, how long mail stays in INBOX once read.", "1d", default="1d")
+    file_read_after: Duration = _key(
+        "In tidy mode, how long mail stays in INBOX once read. The daemon leaves it for at least ten minutes.",
+        "1d",
+        default="1d",
+    )
+    file_unread_after: Annotated[float | Literal["never"], _or_never(seconds)] = _key(
+        "In tidy mode, how long a routine receipt, statement or the like stays in INBOX unread, or never to wait for "
+        "you to read it.",
+        "7d",
+        default="7d",
+    )
     file_archived: bool = _key(
         "Whether mail that you archive from INBOX goes on to its folder, in any mode.", "true", default=False
     )
-    summary_at: Annotated[time, BeforeValidator(_time_of_day)] | None = _key(
-        "The local time of a daily message in INBOX that lists the unread mail that was moved.", '"08:00"', default=None
+    summary_at: Annotated[time | Literal["never"] | None, _or_never(_time_of_day)] = _key(
+        "The local time of a daily message in INBOX that lists the unread mail that was moved, or never. By default "
+        "08:00 in tidy mode, and otherwise never.",
+        '"08:00"',
+        default=None,
     )
     layout: Annotated[Literal["tree", "compact"], _any_case] = _key(
         "compact keeps the cards in three folders. tree has one for each view, and one for each of your folders.",
@@ -384,13 +409,15 @@ class Config(Keys):
 
     @property
     def settings(self) -> Settings:
+        summary_at = self.summary_at or (SUMMARY_IN_TIDY_MODE if Mode(self.mode) is Mode.TIDY else NEVER)
         return Settings(
             mode=Mode(self.mode),
             threshold=self.threshold,
             move_after=self.move_after,
             file_read_after=self.file_read_after,
             file_archived=self.file_archived,
-            summary_at=self.summary_at,
+            file_unread_after=None if self.file_unread_after == NEVER else self.file_unread_after,
+            summary_at=None if summary_at == NEVER else summary_at,
             max_moves_per_hour=self.max_moves_per_hour,
             cards_per_view=self.cards_per_view,
             uncategorized=self.folders.uncategorized,

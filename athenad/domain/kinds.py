@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-URGENT = 0.35  # a chance. It is below a half, as to miss one costs more than to keep one
-CALM = 0.15
-SURELY = 0.8
+# Chances. To miss an urgent message costs far more than to keep one that is not.
+URGENT, CALM = 0.35, 0.1
+LIKELY, SURE, BEYOND_DOUBT = 0.6, 0.8, 0.97
 
 
 class MailKind(StrEnum):
@@ -23,7 +23,25 @@ class MailKind(StrEnum):
     NOTICE = "notice"  # a school's, a doctor's, a landlord's
     UNKNOWN = "unknown"  # a machine's, in a language or of a sort that cannot be told
 
+    @property
+    def phrase(self) -> str:
+        """To follow "it is"."""
+        return _PHRASES[self]
 
+
+_PHRASES = {
+    MailKind.PERSON: "from a person",
+    MailKind.LIST: "from a list or a tracker",
+    MailKind.OFFER: "an offer",
+    MailKind.NEWSLETTER: "a newsletter",
+    MailKind.SOCIAL: "a social network's news",
+    MailKind.PURCHASE: "about a purchase",
+    MailKind.FINANCE: "about your money",
+    MailKind.TRAVEL: "about a booking",
+    MailKind.ACCOUNT: "about an account of yours",
+    MailKind.NOTICE: "a notice to you",
+    MailKind.UNKNOWN: "of a kind that Athena cannot tell",
+}
 BROADCASTS = frozenset({MailKind.OFFER, MailKind.NEWSLETTER, MailKind.SOCIAL})  # the same for many readers
 TRANSACTIONS = frozenset({MailKind.PURCHASE, MailKind.FINANCE, MailKind.TRAVEL, MailKind.ACCOUNT, MailKind.NOTICE})
 
@@ -44,4 +62,4 @@ class Nature(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return self.certainty >= SURELY
+        return self.certainty >= SURE

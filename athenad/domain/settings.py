@@ -19,7 +19,7 @@ class Mode(StrEnum):
 class Pace(StrEnum):
     """When a folder's mail leaves the inbox."""
 
-    AT_ONCE = "at-once"  # if it is bulk, and not for the owner
+    AT_ONCE = "at-once"  # if it is bulk, and neither urgent, a person's nor for the owner
     AFTER_READING = "after-reading"
     NEVER = "never"
 
@@ -35,6 +35,7 @@ class Settings:
     threshold: float
     move_after: float  # seconds
     file_read_after: float
+    file_unread_after: float | None  # None for never
     file_archived: bool
     summary_at: time | None  # local
     max_moves_per_hour: int
@@ -44,6 +45,7 @@ class Settings:
     staying: tuple[Origin, ...]  # whose mail stays in the inbox
     rules: tuple[WrittenRule, ...]
     paces: Mapping[str, Pace]  # by folder, as typed
+    stays_open_for: float = 0  # mail is not moved for this long after it was first seen read
 
     @property
     def moves_unasked(self) -> bool:

@@ -50,6 +50,7 @@ class Braked:
 FIRST_SYNC_DONE = Note("first sync done", bool)
 SYNC_PROGRESS = Note("sync progress", SyncProgress)  # only while it is behind
 OWN_ADDRESSES = Note("own addresses", frozenset[str])
+READ_AGAIN = Note("read again", float)  # when rereading after an upgrade last came to rest
 
 # Written by the engine.
 LAST_RUN = Note("last run", float)

@@ -29,5 +29,9 @@ def listed(heading: Heading) -> str:
     return f"{heading.sender.shown[:MAX_SENDER]}: {heading.subject[:MAX_SUBJECT] or '(no subject)'}"
 
 
+def kind_line(heading: Heading) -> str:
+    return f"Kind: {heading.kind}{', urgent' if heading.is_urgent else ''}."
+
+
 def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from athenad.config.schema import Config
@@ -12,6 +12,7 @@ from athenad.domain.clock import has_passed
 from athenad.domain.folders import INBOX, Role, unused_folders
 from athenad.domain.moves import recovery
 from athenad.domain.moves.recovery import Fate
+from athenad.domain.moves.timing import OPEN_SECONDS
 from athenad.domain.plan import Plan, Progress, Retag
 from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
 from athenad.domain.warnings import WarningKind
@@ -81,6 +82,7 @@ class Cycle:
         show_progress: ShowProgress = lambda progress: None,
         clock: Callable[[], float] = time.time,
         rereads: bool = True,
+        is_daemon: bool = False,
     ) -> None:
         """Fetching old mail again is of no use to a store that will be thrown away: turn `rereads` off for that."""
         self.server, self.store, self.learner = server, store, learner
@@ -88,6 +90,8 @@ class Cycle:
         self._upgrade = first_release.Upgrade(server, store, self.sync.allowance, learner.renew)
         self._rereader = Rereader(server, store, self.sync.allowance, learner.renew) if rereads else None
         self._executor, self._settings, self._clock = executor, config.settings, clock
+        if is_daemon:  # which sees a message read at the moment that it is opened
+            self._settings = replace(self._settings, stays_open_for=OPEN_SECONDS)
         self._connected_at = self._cards_shown_at = clock()
         self._last_pass_left_work = True
         self.sync.distrust_flags()

@@ -89,7 +89,7 @@ class Daemon:
             ):
                 self._reconnecting.logged_in()
                 executor = ServerExecutor(server, store, config.settings.layout)
-                cycle = Cycle(server, store, learner, executor, config, show_progress=self._progress)
+                cycle = Cycle(server, store, learner, executor, config, show_progress=self._progress, is_daemon=True)
                 poller = Poller(server, store, cycle.sync, config.settings.layout)
                 watch = Watch(
                     server, cycle.sync, poller, notify, wake=self._wake, commands_a_minute=self._commands_a_minute

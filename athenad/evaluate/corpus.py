@@ -73,11 +73,12 @@ def from_mail(found: Iterable[tuple[str, Mail | None]]) -> Corpus:
     return _corpus((_Parsed(path, mail) for path, mail in found), folders=())
 
 
-def from_store(store: ReadOnlyStore, *, with_unfiled: bool) -> Corpus:
+def from_store(store: ReadOnlyStore, *, for_tidy: bool) -> Corpus:
     folders = store.folders.all()
 
     def messages(ids: Sequence[int]) -> list[Message]:
-        headings, features, places = store.messages.headings(ids), store.messages.features(ids), store.places.of(ids)
+        headings, places = store.messages.headings(ids), store.places.of(ids)
+        features = store.messages.features(ids, spelled=for_tidy)
         return [Message(headings[m], features[m], reduce(or_, (p.flags for p in places[m]), 0)) for m in ids]
 
     def mail_in(roles: Iterable[Role]) -> list[Message]:
@@ -88,7 +89,7 @@ def from_store(store: ReadOnlyStore, *, with_unfiled: bool) -> Corpus:
     filed = messages([filing.message for filing in filings])
     lessons = [Lesson(message.features, filing.folder) for message, filing in zip(filed, filings, strict=True)]
     corpus = Corpus(names, lessons, filed, own_addresses=store.notes.get(OWN_ADDRESSES) or frozenset())
-    return replace(corpus, sent=mail_in(_WRITTEN), unfiled=mail_in(_UNFILED)) if with_unfiled else corpus
+    return replace(corpus, sent=mail_in(_WRITTEN), unfiled=mail_in(_UNFILED)) if for_tidy else corpus
 
 
 def read(root: Path) -> Iterator[tuple[str, Mail | None]]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from statistics import fmean, geometric_mean
 from typing import TypedDict
 
+from athenad.domain.kinds import MailKind
 from athenad.evaluate.replay import Trial
 
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99)
@@ -30,6 +31,10 @@ class Headline(FiledShares):
 
 class OfFolder(Headline):
     folder: str
+
+
+class OfKind(Headline):
+    kind: str
 
 
 class Confusion(TypedDict):
@@ -58,6 +63,7 @@ class OfPeriod(_Start, Headline):
 class Figures(Headline):
     size_bias: float
     folders: list[OfFolder]
+    kinds: list[OfKind]
     confusions: list[Confusion]
     thresholds: list[AtThreshold]
     calibration: list[AtCertainty]
@@ -92,6 +98,7 @@ def summarise(by_threshold: Mapping[float, Sequence[Trial]], in_use: float, name
         **headline(trials),
         "size_bias": _size_bias(trials),
         "folders": _by_folder(trials, names),
+        "kinds": _by_kind(trials),
         "confusions": _confusions(trials, names),
         "thresholds": [_at_threshold(own, threshold) for threshold, own in by_threshold.items()],
         "calibration": _by_certainty(trials),
@@ -112,6 +119,11 @@ def _by_folder(trials: Sequence[Trial], names: Mapping[int, str]) -> list[OfFold
         by_folder[trial.folder].append(trial)
     rows: list[OfFolder] = [{"folder": names[folder], **headline(own)} for folder, own in by_folder.items()]
     return sorted(rows, key=lambda row: -row["messages"])
+
+
+def _by_kind(trials: Sequence[Trial]) -> list[OfKind]:
+    by_kind = {kind: [trial for trial in trials if trial.kind is kind] for kind in MailKind}
+    return [{"kind": kind, **headline(own)} for kind, own in by_kind.items() if own]
 
 
 def _confusions(trials: Sequence[Trial], names: Mapping[int, str]) -> list[Confusion]:

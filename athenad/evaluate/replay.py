@@ -10,6 +10,7 @@ from typing import NamedTuple
 from athenad.config.schema import default_settings
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, Folders, Role
+from athenad.domain.kinds import MailKind
 from athenad.domain.mail import DAY, Heading
 from athenad.domain.rules.named_folders import ConfiguredPaces
 from athenad.domain.rules.origins import Origin
@@ -30,6 +31,7 @@ WARM_UP = 100
 class Trial(NamedTuple):
     date: int
     folder: int  # the right one
+    kind: MailKind
     ranking: Ranking
     moved: bool
     size_ratio: float | None  # on an error: words in the chosen folder over words in the right one
@@ -120,7 +122,7 @@ class Replay:
         if not day.judgements:
             return []
         moved = [self.is_moved(one.heading, judged) for one, judged in zip(day.filed, day.judgements, strict=True)]
-        return _trials(self._model, day.lessons, [judgement.ranking for judgement in day.judgements], moved)
+        return _trials(self._model, day.lessons, day.filed, [judgement.ranking for judgement in day.judgements], moved)
 
     def _review(self, day: Day) -> list[Lesson]:
         """Returns each message that teaches, with the folder that it ends up in."""
@@ -188,7 +190,8 @@ def cross_validate_each(corpus: Corpus, model: Classifier, thresholds: Collectio
     """Of the model alone. Leaves it as it was tuned for the last fold, so that its settings can be reported."""
     if len(corpus.lessons) < 2 * folds:
         raise AthenaError(f"Too little for {folds} folds: {len(corpus.lessons)} filed messages with a date.")
-    shuffled = random.Random(0).sample(corpus.lessons, len(corpus.lessons))
+    order = random.Random(0).sample(range(len(corpus.lessons)), len(corpus.lessons))
+    shuffled, filed = [corpus.lessons[i] for i in order], [corpus.filed[i] for i in order]
     model.tables.add(shuffled)
     trials: ByThreshold = {threshold: [] for threshold in sorted(thresholds)}
     for fold in range(folds):
@@ -201,22 +204,26 @@ def cross_validate_each(corpus: Corpus, model: Classifier, thresholds: Collectio
             rankings = fresh.rank(messages)
             for threshold, own in trials.items():
                 opinions = Policy(threshold, history=[], now=0).opinions(fresh, messages, [], rankings)
-                own += _trials(fresh, held_out, rankings, [fresh.knows_enough and one.is_sure for one in opinions])
+                moved = [fresh.knows_enough and one.is_sure for one in opinions]
+                own += _trials(fresh, held_out, filed[fold::folds], rankings, moved)
     vars(model).update(vars(fresh))
     return {threshold: sorted(own, key=lambda trial: trial.date) for threshold, own in trials.items()}
 
 
-def _trials(model: Classifier, lessons: list[Lesson], rankings: list[Ranking], moved: list[bool]) -> list[Trial]:
+def _trials(
+    model: Classifier, lessons: list[Lesson], filed: list[Message], rankings: list[Ranking], moved: list[bool]
+) -> list[Trial]:
     words = Counter(dict(zip(model.tables.folders, model.tables.totals.uses.tolist(), strict=True)))
     return [
         Trial(
             date=lesson.features.date,
             folder=lesson.folder,
+            kind=message.heading.kind,
             ranking=ranking,
             moved=is_moved,
             size_ratio=_size_ratio(words, chosen=ranking[0].folder, right=lesson.folder),
         )
-        for lesson, ranking, is_moved in zip(lessons, rankings, moved, strict=True)
+        for lesson, message, ranking, is_moved in zip(lessons, filed, rankings, moved, strict=True)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jinja2
 
 from athenad.evaluate import advice
-from athenad.evaluate.measures import AtThreshold, Figures, FiledShares
+from athenad.evaluate.measures import AtThreshold, Figures, FiledShares, Headline
 
 DAEMONS_MODEL = "blend"
 
@@ -52,7 +52,7 @@ def sentences(run: Evaluation) -> list[str]:
 
 
 def tables(run: Evaluation) -> list[TitledTable]:
-    return [_by_folder(run), _confusions(run), _by_threshold(run)]
+    return [_by_folder(run), _by_kind(run), _confusions(run), _by_threshold(run)]
 
 
 def page(run: Evaluation) -> str:
@@ -73,6 +73,7 @@ def page(run: Evaluation) -> str:
         outcome=lambda row: outcome(row, run["messages"]),
         sentences=sentences(run),
         by_folder=_by_folder(run),
+        by_kind=_by_kind(run),
         confusions=_confusions(run),
         calibration=_calibration(run),
         over_time=_over_time(run),
@@ -97,12 +98,20 @@ def _of_100(some: int, messages: int) -> str:
 
 
 def _by_folder(figures: Figures) -> TitledTable:
+    return _headlines("folder", {row["folder"]: row for row in figures["folders"]})
+
+
+def _by_kind(figures: Figures) -> TitledTable:
+    return _headlines("kind", {row["kind"]: row for row in figures["kinds"]})
+
+
+def _headlines(noun: str, rows: Mapping[str, Headline]) -> TitledTable:
     return TitledTable(
-        title="By folder",
-        columns=["Folder", "Messages", "Top 1", "Top 3", "Moved unasked", "Of those, right"],
+        title=f"By {noun}",
+        columns=[noun.title(), "Messages", "Top 1", "Top 3", "Moved unasked", "Of those, right"],
         rows=[
-            [row["folder"], row["messages"], f"{row['top1']:.1%}", f"{row['top3']:.1%}", *_filing_cells(row)]
-            for row in figures["folders"]
+            [name, row["messages"], f"{row['top1']:.1%}", f"{row['top3']:.1%}", *_filing_cells(row)]
+            for name, row in rows.items()
         ],
     )
 

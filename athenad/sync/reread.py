@@ -10,6 +10,7 @@ from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
+from athenad.domain.shared_notes import READ_AGAIN
 from athenad.imap.server import Server
 from athenad.store.messages import Reading
 from athenad.store.store import Store
@@ -42,11 +43,18 @@ class Rereader:
     def __init__(self, server: Server, store: Store, allowance: Allowance, renew: Renew) -> None:
         self._store, self._allowance, self._renew = store, allowance, renew
         self._fetcher = Fetcher(server, store, QUARANTINES)
+        self._is_reading = False
         self._round_started_at: float | None = None
         self._slices: Iterator[tuple[Folder, dict[int, int]]] = iter(())
 
     def run_slice(self, now: float) -> bool:
-        """False if there is nothing to do for now."""
+        """False if there is nothing to do for now. When it comes to rest, mail that waited for it is timed again."""
+        was_reading, self._is_reading = self._is_reading, self._read_some(now)
+        if was_reading and not self._is_reading:
+            self._store.notes.set(READ_AGAIN, now)
+        return was_reading or self._is_reading
+
+    def _read_some(self, now: float) -> bool:
         if not self._store.messages.has_outdated() or self._has_used_its_share(now):
             return False
         if self._round_started_at is None or has_passed(DAY, since=self._round_started_at, now=now):

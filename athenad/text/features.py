@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from athenad.domain.kinds import BROADCASTS, LIKELY, TRANSACTIONS
 from athenad.domain.mail import Heading, Mail, Trait
 from athenad.domain.rules.conversations import Conversation
 from athenad.domain.sender import KnownBy, Sender
@@ -75,7 +76,7 @@ def as_if_received(sent: Features) -> Features:
     people, owner = (hash_of(sent.terms[fields == field]) for field in (Field.PEOPLE, Field.SENDER))
     recipients = np.setdiff1d(people, owner)
     kept_terms = fields != Field.SENDER
-    kept_trails = ~np.isin(kind_of(sent.trails), (Trail.SENDER, Trail.DOMAIN, Trail.SERIES))
+    kept_trails = ~np.isin(kind_of(sent.trails), (Trail.SENDER, Trail.DOMAIN, Trail.SERIES, Trail.KIND))
     return replace(
         sent,
         terms=np.concatenate([sent.terms[kept_terms], term(Field.SENDER, recipients)]),
@@ -140,6 +141,13 @@ def _trusted_address(sender: Sender) -> str:
     return f"{sender.address} {sender.relay}" if sender.relay else sender.address
 
 
+def _telling_kind(mail: Mail) -> bytes:
+    """Owners file people's and lists' mail by what it is about. Forged mail must not give a kind a bad name."""
+    kind = mail.nature.kind
+    is_a_machines = (kind in BROADCASTS or kind in TRANSACTIONS) and mail.nature.certainty >= LIKELY
+    return kind.encode() if is_a_machines and Trait.FORGED not in mail.traits else b""
+
+
 def _as_word(name: str) -> bytes:
     """An address as one word that no text can hold."""
     return b"#%x" % crc32(name.encode())
@@ -157,6 +165,7 @@ def _trails(mail: Mail, sender_hash: int) -> NDArray[np.uint32]:
         (Trail.SUBJECT, subject),
         (Trail.LIST, mail.sender.steady_list_id.encode()),
         (Trail.SERIES, sender + subject.translate(None, b"0123456789 ")[:SERIES_LETTERS]),
+        (Trail.KIND, _telling_kind(mail)),
         *[(Trail.REFERENCES, other.encode()) for other in (mail.message_id.strip("<>"), *mail.references)],
         *[(Trail.ADDRESS, address.encode()) for address in mail.delivered_to + plus_addresses],
     ]

@@ -39,6 +39,7 @@ class Trail(IntEnum):
     LIST = 4
     ADDRESS = 5  # the owner's address that it came to: Delivered-To, or a plus address
     SERIES = 6  # the same sender and subject but for its numbers
+    KIND = 7  # of a machine's mail
 
 
 def term(field: Field, word_hash: Numbers) -> Numbers:

@@ -6,6 +6,7 @@ from athenad.domain.mail import HOUR, Place
 from athenad.domain.moves.timing import Departure, Kept, in_the_past
 from athenad.domain.plan import Move, Plan, Reason, Verdict
 from athenad.domain.shared_notes import ARCHIVED
+from athenad.model.situations import Incoming
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import judging
@@ -42,7 +43,7 @@ def _file(view: View, places: list[Place]) -> Plan:
     for place, (heading, features), judgement in zip(places, mail, judging.judgements(view, mail), strict=True):
         sure_of = view.proposable(judgement.sure_folder)
         to = None if sure_of and sure_of.role in ARCHIVES else sure_of
-        timing = gate.timing(place, heading, features, to)
+        timing = gate.timing(place, Incoming(heading, features, to), is_sure=True)
         plan.departures.append(Departure(place, timing.leaves_at, basis))
         if to and timing.has_come(view.now):
             certainty, by_rule = judgement.ranking[0].certainty, judgement.by_rule

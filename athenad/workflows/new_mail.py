@@ -11,7 +11,7 @@ from athenad.domain.plan import Move, Plan, Reason, Verdict
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
 from athenad.model.certainty.judge import Judgement
 from athenad.model.certainty.policy import MEMORY_SECONDS
-from athenad.model.situations import is_in_stay_in_inbox
+from athenad.model.situations import Incoming, is_in_stay_in_inbox
 from athenad.text.features import Features
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
@@ -101,12 +101,13 @@ class _Planner:
     ) -> None:
         """Adds to the plan when each copy that still waits is to leave, and the move if that is now."""
         view = self._view
-        to = view.proposable(verdict.folder) if verdict.sure else None
+        message = Incoming(heading, features, view.proposable(verdict.folder))
+        to = message.likeliest if verdict.sure else None
         for place in copies:
             stay = gate.stay(place)
             if stay.waiting_in != place.folder:
                 continue
-            timing = gate.timing(place, heading, features, to)
+            timing = gate.timing(place, message, is_sure=verdict.sure)
             plan.departures.append(Departure(place, timing.leaves_at, self._timing_basis))
             if timing.kept in FOR_GOOD:
                 plan.pinned.append(place.message)

@@ -1,18 +1,22 @@
-"""With summary_at, one unread card a day in the inbox: what was moved and is still unread."""
+"""One unread card a day in the inbox: what was moved and is still unread, with what is likeliest wanted first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from athenad.domain import clock
 from athenad.domain.cards import Card, Gesture, Hint, Section
 from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX
-from athenad.domain.mail import DAY, SEEN, Heading, Trait
+from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
+from athenad.domain.mail import DAY, SEEN, Heading
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan, Progress
+from athenad.domain.rules.origins import Origin
 from athenad.domain.wording import count, listed
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.view import View
@@ -20,7 +24,18 @@ from athenad.workflows.view import View
 KIND = "summary"
 LISTED_SECONDS = 7 * DAY
 # To be read on a phone. What is left out is counted.
-MAX_LINES, MAX_LINES_A_FOLDER, MAX_OLD_BULK_A_FOLDER = 300, 50, 3
+MAX_LINES, MAX_LINES_A_FOLDER, MAX_OLD_POSTS_A_FOLDER = 300, 50, 3
+
+# How likely the owner is to want a message, before their habits with its sender are known. That counts as two messages.
+_INTEREST = dict.fromkeys(TRANSACTIONS, 0.7) | {
+    MailKind.LIST: 0.4,
+    MailKind.UNKNOWN: 0.4,
+    MailKind.NEWSLETTER: 0.3,
+    MailKind.SOCIAL: 0.1,
+    MailKind.OFFER: 0.05,
+}
+WORTH_OF_A_KIND = 2
+HABIT_MESSAGES = 20  # of a sender's, the newest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,10 +54,12 @@ class _Unread(NamedTuple):
     path: str
     heading: Heading
     moved_at: float
+    is_new: bool  # since the last summary
 
     @property
-    def is_bulk(self) -> bool:
-        return self.heading.has(Trait.BULK)
+    def may_get_a_line(self) -> bool:
+        """A broadcast is listed once."""
+        return self.is_new or self.heading.kind not in BROADCASTS
 
 
 class Summarising(Workflow):
@@ -65,7 +82,9 @@ class Summarising(Workflow):
             Hint("Move a message back to the inbox", "and its sender's mail stays there until you have read it."),
             Hint("Delete, archive or star this summary", "to clear it away. Otherwise the next one replaces it."),
         ]
-        return [replace(card, sections=_sections(_unread(view, last_at), last_at), hints=hints) for card in cards]
+        return [
+            replace(card, sections=_sections(_by_interest(view, _unread(view, last_at))), hints=hints) for card in cards
+        ]
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         latest = view.store.notes.get(LATEST)
@@ -89,8 +108,8 @@ class Summarising(Workflow):
             is_today = day == date.fromtimestamp(view.now)
             if not any(is_today or one.moved_at <= clock._moment_on(day, at) for one in unread):
                 return Plan()
-        new = sum(one.moved_at > last_at for one in unread)
-        summary = Summary(day=day, at=view.now, last_at=last_at, unread=len(unread), new=new)
+        size = len(unread) if any(one.may_get_a_line for one in unread) else 0
+        summary = Summary(day=day, at=view.now, last_at=last_at, unread=size, new=sum(one.is_new for one in unread))
         return Plan.noting(LATEST, summary) + Plan(more=True)
 
     def next_due(self, view: View) -> float | None:
@@ -105,30 +124,61 @@ def _unread(view: View, last_at: float) -> list[_Unread]:
     latest = {entry.message: entry for entry in entries if entry.progress is Progress.DONE}
     places, headings = view.store.places.of(latest), view.store.messages.headings(latest)
     unread = [
-        _Unread(view.path(entry.target), headings[message], entry.at)
+        _Unread(view.path(entry.target), headings[message], entry.at, is_new=entry.at > last_at)
         for message, entry in latest.items()
         if any(place.folder == entry.target and not place.flags & SEEN for place in places[message])
     ]
     return sorted(unread, key=lambda one: -one.heading.date)
 
 
-def _sections(unread: list[_Unread], last_at: float) -> list[Section]:
-    """People before lists: among the folders, and in each."""
+def _by_interest(view: View, unread: list[_Unread]) -> list[_Unread]:
+    """What is urgent or a person's, then the new before the old. Each by how much of such mail the owner reads."""
+
+    @cache
+    def were_read(origin: Origin) -> dict[MailKind, list[bool]]:
+        messages = view.store.places.newest_from(origin, HABIT_MESSAGES)
+        copies, by_kind = view.store.places.of(messages), defaultdict(list)
+        for message, heading in view.store.messages.headings(messages).items():
+            by_kind[heading.kind].append(any(copy.flags & SEEN for copy in copies[message]))
+        return by_kind
+
+    def rank(one: _Unread) -> tuple[bool, bool, float]:
+        kind, origin = one.heading.kind, one.heading.sender.origin
+        habit = were_read(origin)[kind] if origin else []
+        interest = (sum(habit) + WORTH_OF_A_KIND * _INTEREST.get(kind, 1)) / (len(habit) + WORTH_OF_A_KIND)
+        return one.heading.is_urgent or kind is MailKind.PERSON, one.is_new, interest
+
+    return sorted(unread, key=rank, reverse=True)
+
+
+def _sections(unread: list[_Unread]) -> list[Section]:
+    """A folder stands where its first message does."""
     by_folder: dict[str, list[_Unread]] = {}
-    for one in sorted(unread, key=lambda one: (one.is_bulk, one.moved_at <= last_at)):
+    for one in unread:
         by_folder.setdefault(one.path, []).append(one)
 
-    sections, room = [], MAX_LINES
+    sections, room, shown = [], MAX_LINES, set[str]()
     for path, own in by_folder.items():
-        old_bulk = [one for one in own if one.is_bulk and one.moved_at <= last_at]  # which come last
-        worth_a_line = len(own) - len(old_bulk[MAX_OLD_BULK_A_FOLDER:])
-        lines = [listed(one.heading) for one in own[: min(worth_a_line, MAX_LINES_A_FOLDER, room)]]
+        lines = list(islice(_lines(own, shown), min(MAX_LINES_A_FOLDER, room)))
         room -= len(lines)
         if left_out := len(own) - len(lines):
             lines.append(f"and {left_out:,} more" if lines else count(left_out))
-        ages = Counter("new" if one.moved_at > last_at else "earlier" for one in own)
+        ages = Counter("new" if one.is_new else "earlier" for one in own)
         sections.append(Section(f"{path} ({', '.join(f'{size:,} {age}' for age, size in ages.items())})", lines))
     return sections
+
+
+def _lines(unread: list[_Unread], shown: set[str]) -> Iterator[str]:
+    """Adds them to those `shown`, since shops send one offer again and again."""
+    old_posts = 0
+    for one in (one for one in unread if one.may_get_a_line):
+        line, is_old_post = listed(one.heading), not one.is_new and one.heading.kind is MailKind.LIST
+        old_posts += is_old_post
+        if not (one.heading.kind in BROADCASTS and line in shown) and not (
+            is_old_post and old_posts > MAX_OLD_POSTS_A_FOLDER
+        ):
+            shown.add(line)
+            yield line
 
 
 WORKFLOW = Summarising()

@@ -1,14 +1,17 @@
 """Whether a message may leave unasked, when, and why. `why_kept` is the one gate for such moves."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from athenad.domain.clock import horizon
 from athenad.domain.folders import ARCHIVES, UNSORTED, Role
+from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, LIKELY, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import FLAGGED, SEEN, Place
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.domain.wording import duration
+
+OPEN_SECONDS = 600  # a message that was read this lately may still be on the screen
 
 
 class Kept(Enum):
@@ -35,6 +38,20 @@ class Kept(Enum):
 FOR_GOOD = (Kept.CONFIGURED, Kept.DISMISSED, Kept.FILED_TOO)
 
 
+class Precedent(NamedTuple):
+    """What its sender's or list's other mail says of a message. model/routine.py works it out."""
+
+    is_routine: bool = False  # the owner has had its like before, and none of that was urgent or starred
+    is_ignored: bool = False  # the owner leaves nearly all such mail unread
+    breaks_the_pattern: bool = False  # its sender's mail keeps to a few forms, and this has none of them
+    sends_no_broadcasts: bool = False
+    sends_only_broadcasts: bool = False
+    is_busy_or_seldom_read: bool = False  # its list
+
+
+_NO_PRECEDENT = Precedent()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Situation:
     """Of one copy of a message that is not filed yet."""
@@ -49,11 +66,16 @@ class Situation:
     is_filed_too: bool = False  # as when a filter has labelled it
     is_outdated: bool = False  # an older parser read it, and may have mistaken even its sender
     to: str | None  # the folder that athenad is sure of
-    pace: Pace | None = None  # that folder's; in move mode, only one that is configured
+    pace: Pace | None = None  # as folders.timing has it for that folder
     unsure_to: str | None = None  # where it goes if there is none; None if it then stays
     is_bulk: bool = False
+    nature: Nature | None = None
     hold: str | None = None  # why its sender's mail is not moved unread
-    for_owner: str | None = None  # why it needs the owner, although it may be bulk
+    # Only tidy mode goes by the rest.
+    for_owner: str | None = None  # why it needs the owner, whatever its kind
+    doubt: str | None = None  # why the owner's habits or wishes are not known well enough
+    is_at_once: bool = False  # its folder, by the owner's habits
+    precedent: Precedent = _NO_PRECEDENT
 
 
 class Timing(NamedTuple):
@@ -119,14 +141,20 @@ def decide(it: Situation, settings: Settings, now: float) -> Timing:
     on_arrival = _later(it.arrived_at, settings.move_after, now)
     if settings.mode is Mode.MOVE:
         return Timing(on_arrival, "leaves on arrival: mode is move")
-    waits = _why_it_waits(it)
-    if waits is None:
-        return Timing(on_arrival, f"leaves on arrival: it is bulk mail, and {it.to} is filed at once")
-    if not it.flags & SEEN:
-        return Timing(None, f"waits until read: {waits}")
-    after_reading = _later(now if it.read_at is None else it.read_at, settings.file_read_after, now)
-    when = f"{duration(settings.file_read_after)} after it was read" if settings.file_read_after else "once read"
-    return Timing(max(on_arrival, after_reading), f"leaves {when}: {waits}")
+    leaves, why = _in_tidy_mode(it)
+    read_at = (now if it.read_at is None else it.read_at) if it.flags & SEEN else None
+    if leaves is _Leaves.ON_ARRIVAL:
+        if read_at is not None and settings.stays_open_for:
+            on_arrival = max(on_arrival, _later(read_at, settings.stays_open_for, now))
+        return Timing(on_arrival, f"leaves on arrival: {why}")
+    if read_at is not None:
+        wait = max(settings.file_read_after, settings.stays_open_for)
+        when = f"{duration(wait)} after it was read" if wait else "once read"
+        return Timing(max(on_arrival, _later(read_at, wait, now)), f"leaves {when}: {why}")
+    if leaves is _Leaves.IN_TIME and (wait_unread := settings.file_unread_after) is not None:
+        when = f"after {duration(wait_unread)}" if wait_unread else "on arrival"
+        return Timing(max(on_arrival, _later(it.arrived_at, wait_unread, now)), f"leaves unread {when}: {why}")
+    return Timing(None, f"waits until read: {why}")
 
 
 def in_the_past(why: str) -> str:
@@ -134,17 +162,76 @@ def in_the_past(why: str) -> str:
     return why.replace("leaves", "left", 1)
 
 
-def _why_it_waits(it: Situation) -> str | None:
-    """Waiting is the default, so that no list of urgent words is needed."""
+class _Leaves(Enum):
+    ON_ARRIVAL = auto()
+    IN_TIME = auto()  # after it was read, or unread after file_unread_after
+    AFTER_READING = auto()
+
+
+def _in_tidy_mode(it: Situation) -> tuple[_Leaves, str]:
+    """The table of docs/when-mail-moves.md. Mail leaves unread only on evidence that it can wait."""
+    if it.nature is None:
+        return _Leaves.AFTER_READING, Kept.NOT_READ_AGAIN.value
+    kind, it_is = it.nature.kind, f"it is {it.nature.kind.phrase}"
+    if need := _why_it_needs_the_owner(it, it.nature):
+        return _Leaves.AFTER_READING, need
+    if it.pace is Pace.AT_ONCE and it.is_bulk:
+        return _Leaves.ON_ARRIVAL, f"it is bulk mail, and folders.timing says at-once for {it.to}"
+    if kind in TRANSACTIONS:
+        if not it.precedent.is_routine or not it.nature.is_sure:
+            return _Leaves.AFTER_READING, f"{it_is}, and not routine for its sender"
+        if it.to is None:
+            return _Leaves.AFTER_READING, Kept.UNSURE.value
+        return _Leaves.IN_TIME, f"{it_is}, and routine for its sender"
+    if not it.is_bulk:
+        return _Leaves.AFTER_READING, "it is not bulk mail"
+    if kind is MailKind.LIST:
+        if why := _why_a_post_waits(it):
+            return _Leaves.AFTER_READING, why
+        return _Leaves.ON_ARRIVAL, f"its list is busy or seldom read, and {it.to} is filed at once"
+    doubt = _doubt_of_a_broadcast(it.nature, it.precedent) if kind in BROADCASTS else it_is
+    if doubt is None:
+        return _Leaves.ON_ARRIVAL, it_is
+    if it.precedent.is_ignored:
+        return _Leaves.ON_ARRIVAL, "you leave nearly all such mail from this sender unread"
+    return _Leaves.AFTER_READING, doubt
+
+
+def _why_it_needs_the_owner(it: Situation, nature: Nature) -> str | None:
+    """Or may need them. Not even at-once in folders.timing outranks these."""
     if reason := it.hold or it.for_owner:
         return reason
+    if nature.is_urgent:
+        return "it seems to be urgent"
+    if nature.kind is MailKind.PERSON:
+        return "it is from a person"
+    if it.pace is Pace.AFTER_READING:
+        return Kept.NOT_AT_ONCE.value.format(it=it)
+    if not nature.is_calm and nature.kind is not MailKind.LIST and not _is_plainly_a_broadcast(nature):
+        return "it may be urgent"
+    return it.doubt
+
+
+def _is_plainly_a_broadcast(nature: Nature) -> bool:
+    """Then a hint of urgency is only its sales talk."""
+    return nature.kind in BROADCASTS and nature.certainty >= BEYOND_DOUBT
+
+
+def _why_a_post_waits(it: Situation) -> str | None:
     if it.to is None:
         return Kept.UNSURE.value
-    if not it.is_bulk:
-        return "it is not bulk mail"
-    if it.pace is not Pace.AT_ONCE:
+    if not it.is_at_once:
         return f"{it.to} is not filed at once"
-    return None
+    return None if it.precedent.is_busy_or_seldom_read else "its list is quiet, and you read it"
+
+
+def _doubt_of_a_broadcast(nature: Nature, precedent: Precedent) -> str | None:
+    """None if it surely is one."""
+    if precedent.sends_no_broadcasts or (precedent.breaks_the_pattern and not _is_plainly_a_broadcast(nature)):
+        return "it is unlike its sender's usual mail"
+    if nature.is_sure or (precedent.sends_only_broadcasts and nature.certainty >= LIKELY):
+        return None
+    return f"it may be {nature.kind.phrase}, but Athena is not sure"
 
 
 def _later(since: float, seconds: float, now: float) -> float:

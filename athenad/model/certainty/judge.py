@@ -21,6 +21,10 @@ class Judgement(NamedTuple):
     why: str = ""  # where the first choice's certainty is not what decided
 
     @property
+    def likeliest_folder(self) -> int | None:
+        return self.ranking[0].folder if self.ranking else None
+
+    @property
     def sure_folder(self) -> int | None:
         return self.ranking[0].folder if self.is_sure else None
 

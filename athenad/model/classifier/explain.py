@@ -27,6 +27,7 @@ _TRAIL_PHRASES = {
     Trail.SENDER: "from this sender",
     Trail.SUBJECT: "with this subject",
     Trail.ADDRESS: "sent to this address of yours",
+    Trail.KIND: "of this kind",
 }
 
 

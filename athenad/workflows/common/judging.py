@@ -19,7 +19,7 @@ def judgements(view: View, messages: Sequence[tuple[Heading, Features]]) -> list
 
 
 def stored(view: View, messages: Sequence[int]) -> list[tuple[Heading, Features]]:
-    headings, features = view.store.messages.headings(messages), view.store.messages.features(messages)
+    headings, features = view.store.messages.headings(messages), view.store.messages.features(messages, spelled=True)
     return [(headings[message], features[message]) for message in messages]
 
 

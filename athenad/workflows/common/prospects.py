@@ -8,6 +8,7 @@ from athenad.domain.mail import Heading
 from athenad.domain.moves.timing import Timing
 from athenad.domain.wording import sentence
 from athenad.model.certainty.judge import Judgement
+from athenad.model.situations import Incoming
 from athenad.text.features import Features
 from athenad.workflows.common import judging
 from athenad.workflows.common.unasked_gate import UnaskedGate
@@ -44,10 +45,10 @@ def prospects_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[P
     def timing(heading: Heading, features: Features, judgement: Judgement) -> Timing | None:
         if not view.settings.moves_unasked:
             return None
-        to = view.proposable(judgement.sure_folder)
+        message = Incoming(heading, features, view.proposable(judgement.likeliest_folder))
         for place in view.places(heading.id, *UNSORTED):
-            return gate.timing(place, heading, features, to)
-        return gate.timing_if_new(heading, features, to)
+            return gate.timing(place, message, is_sure=judgement.is_sure)
+        return gate.timing_if_new(message, is_sure=judgement.is_sure)
 
     return [
         Prospect(judgement, timing(heading, features, judgement), view.rulebook.hold_on(heading))

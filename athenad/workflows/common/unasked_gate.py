@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, reduce
+from operator import or_
 from zlib import crc32
 
 from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
@@ -12,11 +13,12 @@ from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.moves.habits import CONVERSATION_MESSAGES
 from athenad.domain.moves.timing import Kept, Situation, Stay, Timing
 from athenad.domain.plan import Entry, Reason
+from athenad.domain.rules.origins import Origin
 from athenad.domain.settings import Mode
-from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
+from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, READ_AGAIN, SYNC_PROGRESS
 from athenad.model.attention import Attention
-from athenad.model.situations import Flagged, Situations, by_the_owners_rules
-from athenad.text.features import Features
+from athenad.model.routine import REMEMBERED, Earlier
+from athenad.model.situations import Flagged, Incoming, Situations, by_the_owners_rules
 from athenad.workflows.common.cards import INBOX_KIND, message_key
 from athenad.workflows.view import View
 
@@ -31,13 +33,13 @@ class UnaskedGate:
         self._copies = view.store.places.of(messages)
         self._delivered_again = view.store.notes.all(SECOND_DELIVERIES)
 
-    def timing(self, place: Place, heading: Heading, features: Features, to: Folder | None) -> Timing:
-        """`to` is where it surely belongs."""
-        return self._decide(self._situation(place, heading, to), heading, features, to)
+    def timing(self, place: Place, message: Incoming, *, is_sure: bool) -> Timing:
+        return self._decide(self._situation(place, message.heading, message.likeliest if is_sure else None), message)
 
-    def timing_if_new(self, heading: Heading, features: Features, to: Folder | None) -> Timing:
+    def timing_if_new(self, message: Incoming, *, is_sure: bool) -> Timing:
         """Were it to arrive now."""
-        return self._decide(self._on_arrival(heading, to, self._view.folders.by_path[INBOX]), heading, features, to)
+        to, inbox = message.likeliest if is_sure else None, self._view.folders.by_path[INBOX]
+        return self._decide(self._on_arrival(message.heading, to, inbox), message)
 
     def lets_go(self, place: Place, heading: Heading, entry: Entry) -> bool:
         """For a move that is planned. Mail that was read or starred since has to be decided on again."""
@@ -54,10 +56,10 @@ class UnaskedGate:
             return stay._replace(arrived_at=second.at, waiting_in=None if second.is_pinned else second.folder)
         return stay
 
-    def _decide(self, it: Situation, heading: Heading, features: Features, to: Folder | None) -> Timing:
+    def _decide(self, it: Situation, message: Incoming) -> Timing:
         if it.source not in ARCHIVES:
-            it = self._situations.with_habits(it, heading, features, to)
-            it = replace(it, for_owner=it.for_owner or self._why_in_doubt)
+            it = self._situations.with_habits(it, message, self._view.now)
+            it = replace(it, doubt=it.doubt or self._why_in_doubt)
         return timing.decide(it, self._view.settings, self._view.now)
 
     def _on_arrival(self, heading: Heading, to: Folder | None, source: Folder) -> Situation:
@@ -134,7 +136,8 @@ def timing_basis(view: View) -> str:
     is_behind = view.store.notes.get(SYNC_PROGRESS) is not None
     may_move = view.settings.moves_unasked or view.settings.file_archived
     state = (view.settings, view.model.knows_enough, is_behind, list(view.rulebook.holds), uncategorized_path(view))
-    return checksum(*state, view.is_paused) if may_move else checksum()
+    catching_up = view.store.notes.get(READ_AGAIN)
+    return checksum(*state, view.is_paused, catching_up) if may_move else checksum()
 
 
 def checksum(*parts: object) -> str:
@@ -144,7 +147,7 @@ def checksum(*parts: object) -> str:
 def situations(view: View, *, with_threads: bool = True) -> Situations:
     """Reading the owner's threads takes time, and only tidy mode needs them."""
     attention = _attention(view) if with_threads else Attention(own_addresses=())
-    return Situations(view.settings, view.rulebook, view.paces, attention, partial(_newest_in, view))
+    return Situations(view.settings, view.paces, attention, _StoredPast(view))
 
 
 def uncategorized_path(view: View) -> str | None:
@@ -173,7 +176,26 @@ def _attention(view: View) -> Attention:
     return attention
 
 
-def _newest_in(view: View, folder: Folder) -> list[Flagged]:
-    places = view.store.places.newest_in(folder.id, CONVERSATION_MESSAGES)
-    headings = view.store.messages.headings(place.message for place in places)
-    return [Flagged(headings[place.message], place.flags) for place in places]
+class _StoredPast:
+    def __init__(self, view: View) -> None:
+        self._view, self._store = view, view.store
+
+    def newest_in(self, folder: Folder) -> list[Flagged]:
+        places = self._store.places.newest_in(folder.id, CONVERSATION_MESSAGES)
+        headings = self._store.messages.headings(place.message for place in places)
+        return [Flagged(headings[place.message], place.flags) for place in places]
+
+    def newest_from(self, origin: Origin) -> list[Earlier]:
+        messages = self._store.places.newest_from(origin, REMEMBERED)
+        headings, copies = self._store.messages.headings(messages), self._store.places.of(messages)
+        watched = {folder.id for folder in self._view.folders.having(Role.WATCHED)}
+        earlier = (
+            Earlier(
+                headings[message],
+                features,
+                flags=reduce(or_, (copy.flags for copy in copies[message])),
+                is_in_the_inbox=any(copy.folder in watched for copy in copies[message]),
+            )
+            for message, features in self._store.messages.features(messages, spelled=True).items()
+        )
+        return sorted(earlier, key=lambda one: -one.heading.date)

@@ -1,0 +1,108 @@
+"""Whether a message is like the mail that its sender has sent before, and what the owner did with that.
+
+It compares only which words they have, so it needs no language.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from athenad.domain.kinds import BROADCASTS
+from athenad.domain.mail import ANSWERED, DAY, FLAGGED, SEEN, Heading
+from athenad.domain.moves.habits import NEARLY_ALL, is_busy, is_seldom_read
+from athenad.domain.moves.timing import Precedent
+from athenad.text.features import Features
+from athenad.text.words import words
+
+REMEMBERED = 60  # of a sender's messages, the newest
+TIME_TO_READ = 2 * DAY  # until then, that a message is unread in the inbox says nothing
+FEW, SEVERAL, MANY = 2, 5, 10  # messages
+
+BOILERPLATE = 0.8  # a word in this share of a sender's mail makes no two messages alike
+ALIKE = 0.5  # a cosine
+SHARED_ANYWAY = 2  # words that two messages are taken to share, so that two that differ only in a name are alike
+# Two essays share few words, but what is urgent is short.
+LONG, ALIKE_IF_LONG = 100, 0.15
+
+_MADE_BY_A_PROGRAM = re.compile(rb"\d|[a-z]{20}")  # amounts, order numbers, and the pieces of links
+
+
+class Earlier(NamedTuple):
+    heading: Heading
+    features: Features  # with its spellings
+    flags: int
+    is_in_the_inbox: bool
+
+    @property
+    def was_dealt_with(self) -> bool:
+        return bool(self.flags & SEEN) or not self.is_in_the_inbox
+
+
+class History:
+    """Of one sender or list: its newest mail, which may include the messages that it is asked about."""
+
+    def __init__(self, mail: Sequence[Earlier], now: float) -> None:
+        self._dates = [one.heading.date for one in mail]
+        self._mail = [one for one in mail if one.was_dealt_with or one.heading.date <= now - TIME_TO_READ]
+        self.has_kinds = all(one.heading.nature for one in mail)
+
+    def of_a_post(self) -> Precedent:
+        were_read = [bool(one.flags & SEEN) for one in self._mail]
+        return Precedent(is_busy_or_seldom_read=is_busy(self._dates) or is_seldom_read(were_read))
+
+    def precedent(self, heading: Heading, features: Features) -> Precedent:
+        others = [one for one in self._mail if one.heading.identity != heading.identity]
+        alike = self._alike(heading, _words(features))
+        is_in_their_form = _in_all_subjects(alike) <= set(words(heading.subject))  # not "cancelled" for "confirmed"
+        mattered = any(one.heading.is_urgent or one.flags & (FLAGGED | ANSWERED) for one in alike)
+        is_more_of_the_same = is_in_their_form and not mattered
+        unread = sum(not one.flags & SEEN for one in alike)
+        broadcasts = sum(one.heading.kind in BROADCASTS for one in others)
+        return Precedent(
+            is_routine=is_more_of_the_same and sum(one.was_dealt_with for one in alike) >= FEW,
+            is_ignored=is_more_of_the_same and len(alike) >= SEVERAL and unread >= NEARLY_ALL * len(alike),
+            breaks_the_pattern=not alike and self._keeps_to_a_pattern,
+            sends_no_broadcasts=len(others) >= SEVERAL and not broadcasts,
+            sends_only_broadcasts=len(others) >= SEVERAL and broadcasts >= NEARLY_ALL * len(others),
+        )
+
+    def _alike(self, heading: Heading, its_words: frozenset[bytes]) -> list[Earlier]:
+        boilerplate = its_words & self._boilerplate
+        its_own = its_words - boilerplate
+        return [
+            one
+            for one, theirs in zip(self._mail, self._words, strict=True)
+            if one.heading.identity != heading.identity and _are_alike(its_own, theirs - boilerplate)
+        ]
+
+    @cached_property
+    def _words(self) -> list[frozenset[bytes]]:
+        return [_words(one.features) for one in self._mail]
+
+    @cached_property
+    def _boilerplate(self) -> frozenset[bytes]:
+        uses = Counter(word for its_words in self._words for word in its_words)
+        return frozenset(word for word, messages in uses.items() if messages >= BOILERPLATE * len(self._mail))
+
+    @cached_property
+    def _keeps_to_a_pattern(self) -> bool:
+        newest = zip(self._mail[:MANY], self._words, strict=False)
+        return sum(bool(self._alike(one.heading, its_words)) for one, its_words in newest) >= NEARLY_ALL * MANY
+
+
+def _words(features: Features) -> frozenset[bytes]:
+    return frozenset(word for word in features.spellings.split() if not _MADE_BY_A_PROGRAM.search(word))
+
+
+def _are_alike(one: frozenset[bytes], other: frozenset[bytes]) -> bool:
+    shared, lengths = len(one & other), (len(one), len(other))
+    cosine = (shared + SHARED_ANYWAY) / math.sqrt(math.prod(length + SHARED_ANYWAY for length in lengths))
+    return cosine >= (ALIKE_IF_LONG if min(lengths) >= LONG else ALIKE)
+
+
+def _in_all_subjects(mail: Iterable[Earlier]) -> set[bytes]:
+    subjects = [{word for word in words(one.heading.subject) if not _MADE_BY_A_PROGRAM.search(word)} for one in mail]
+    return set.intersection(*subjects) if subjects else set()
