@@ -35,6 +35,11 @@ BY_HAND = {
     "same_address_lately": Fitted(0, 0.5),
     "same_address_nearest": Fitted(0, 0.1),
     "same_address_always": Fitted(4, 0.1),
+    # Nor by its kind. These lie between the fits to two model-written mailboxes of today's mail.
+    "same_kind_share": Fitted(0.7, 1.0),
+    "same_kind_lately": Fitted(0.3, 1.0),
+    "same_kind_nearest": Fitted(0, 0.25),
+    "same_kind_always": Fitted(2, 0.2),
 }
 FROM_MAILBOXES = [name for name in blend.NAMES if name not in {*OF_THREADS, *OF_LISTS, *BY_HAND}]
 

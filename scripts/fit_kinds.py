@@ -5,7 +5,7 @@ python -m scripts.fit_kinds
 
 import argparse
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit, log_softmax
 
-from athenad.domain.kinds import BROADCASTS
+from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
 from athenad.text.kinds import model
 from athenad.text.kinds.grams import Worded, grams_of
 from athenad.text.kinds.model import KINDS, OUTPUTS, Model
@@ -79,6 +79,20 @@ def with_framed_copies(lines):
     return examples + [framed(example) for _ in range(FRAMED_COPIES) for example in examples]
 
 
+def disguised(lines):
+    """Urgent mail behind some sales talk, so that one alarming sentence outweighs many cheerful ones."""
+    rng, offers = random.Random(0), defaultdict(list)
+    for line in (line for line in lines if line.kind == MailKind.OFFER):
+        offers[line.language].append(line)
+
+    def disguise(example):
+        offer = rng.choice(offers[example.language])
+        text = f"{offer.text[: rng.randint(40, 160)]} {example.subject}. {example.text}"
+        return example._replace(subject=rng.choice((offer.subject, example.subject)), text=text)
+
+    return [disguise(line) for line in lines if line.is_urgent and line.kind in TRANSACTIONS and offers[line.language]]
+
+
 def odds_of_a_frame(lines):
     """For each word of the frames: the log of how much commoner it is there than in the examples of its language."""
     odds = {}
@@ -109,7 +123,7 @@ def fit(lines):
     has_it = [np.isin(known, as_written.gram[language_of == language]) for language in languages]
 
     # These frames are all known, but one that is not may be left on. So every third is.
-    examples = with_framed_copies(lines)
+    examples = with_framed_copies(lines) + disguised(lines)
     found = grams_of([worded(one, frame_odds if number % 3 else {}) for number, one in enumerate(examples)])
     vectors, rarity = tf_idf(found, known, len(examples))
     weights, bias = regression(vectors, examples)

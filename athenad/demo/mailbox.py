@@ -77,9 +77,10 @@ FILED = ("Finance/Bills", "Work/Lighthouse", "Work/Hiring", "Travel", "Family")
 UNSORTED = ("Garden", "Choir", "Cycling")
 NEWSLETTER = Theme(
     "Night Sky Weekly <issue@nightsky.example>",
-    "This week: {Saturn|a comet|the full moon}; Meteors to watch for; Telescope tips for {beginners|winter}",
-    "Jupiter rises in the east after dusk; Binoculars will show the nebula; Let your eyes adapt to the dark; "
-    "The eclipse is visible from the north; Readers sent in their pictures of the galaxy; Clear skies to all",
+    "This week: {Saturn|a comet|the full moon}; Issue #: meteors; Why telescopes love {the cold|the dark}",
+    "In this issue, why Jupiter has stripes; Our essay this week is on the nebula that binoculars reveal; "
+    "We explain what astronomers learn from an eclipse; Readers sent in their pictures of the galaxy; "
+    "Also worth reading, a short history of the star atlas; Our podcast asks how dark the sky once was",
     list_id="weekly.nightsky.example",
 )
 STRANGER = Theme(

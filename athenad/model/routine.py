@@ -20,6 +20,7 @@ from athenad.text.words import words
 REMEMBERED = 60  # of a sender's messages, the newest
 TIME_TO_READ = 2 * DAY  # until then, that a message is unread in the inbox says nothing
 FEW, SEVERAL, MANY = 2, 5, 10  # messages
+MOST = 0.75
 
 BOILERPLATE = 0.8  # a word in this share of a sender's mail makes no two messages alike
 ALIKE = 0.5  # a cosine
@@ -57,16 +58,17 @@ class History:
         others = [one for one in self._mail if one.heading.identity != heading.identity]
         alike = self._alike(heading, _words(features))
         is_in_their_form = _in_all_subjects(alike) <= set(words(heading.subject))  # not "cancelled" for "confirmed"
-        mattered = any(one.heading.is_urgent or one.flags & (FLAGGED | ANSWERED) for one in alike)
-        is_more_of_the_same = is_in_their_form and not mattered
+        mattered = sum(bool(one.heading.is_urgent or one.flags & (FLAGGED | ANSWERED)) for one in alike)
+        is_more_of_the_same = is_in_their_form and mattered <= (1 - NEARLY_ALL) * len(alike)
+        is_one_of_many = is_more_of_the_same and len(alike) >= SEVERAL
         unread = sum(not one.flags & SEEN for one in alike)
-        broadcasts = sum(one.heading.kind in BROADCASTS for one in others)
         return Precedent(
             is_routine=is_more_of_the_same and sum(one.was_dealt_with for one in alike) >= FEW,
-            is_ignored=is_more_of_the_same and len(alike) >= SEVERAL and unread >= NEARLY_ALL * len(alike),
+            is_ignored=is_one_of_many and unread >= NEARLY_ALL * len(alike),
             breaks_the_pattern=not alike and self._keeps_to_a_pattern,
-            sends_no_broadcasts=len(others) >= SEVERAL and not broadcasts,
-            sends_only_broadcasts=len(others) >= SEVERAL and broadcasts >= NEARLY_ALL * len(others),
+            sends_no_broadcasts=len(others) >= SEVERAL and not _broadcasts(others),
+            sends_only_broadcasts=len(others) >= SEVERAL and _broadcasts(others) >= NEARLY_ALL * len(others),
+            is_like_broadcasts=is_one_of_many and _broadcasts(alike) >= MOST * len(alike),
         )
 
     def _alike(self, heading: Heading, its_words: frozenset[bytes]) -> list[Earlier]:
@@ -91,6 +93,10 @@ class History:
     def _keeps_to_a_pattern(self) -> bool:
         newest = zip(self._mail[:MANY], self._words, strict=False)
         return sum(bool(self._alike(one.heading, its_words)) for one, its_words in newest) >= NEARLY_ALL * MANY
+
+
+def _broadcasts(mail: Iterable[Earlier]) -> int:
+    return sum(one.heading.kind in BROADCASTS for one in mail)
 
 
 def _words(features: Features) -> frozenset[bytes]:

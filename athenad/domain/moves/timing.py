@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from athenad.domain.clock import horizon
 from athenad.domain.folders import ARCHIVES, UNSORTED, Role
-from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, LIKELY, TRANSACTIONS, MailKind, Nature
+from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, LIKELY, SURE, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import FLAGGED, SEEN, Place
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.domain.wording import duration
@@ -46,6 +46,7 @@ class Precedent(NamedTuple):
     breaks_the_pattern: bool = False  # its sender's mail keeps to a few forms, and this has none of them
     sends_no_broadcasts: bool = False
     sends_only_broadcasts: bool = False
+    is_like_broadcasts: bool = False  # several of its sender's are much like it, and most of those are broadcasts
     is_busy_or_seldom_read: bool = False  # its list
 
 
@@ -177,6 +178,8 @@ def _in_tidy_mode(it: Situation) -> tuple[_Leaves, str]:
         return _Leaves.AFTER_READING, need
     if it.pace is Pace.AT_ONCE and it.is_bulk:
         return _Leaves.ON_ARRIVAL, f"it is bulk mail, and folders.timing says at-once for {it.to}"
+    if it.is_bulk and it.precedent.is_like_broadcasts and (kind in BROADCASTS or not it.nature.is_sure):
+        return _Leaves.ON_ARRIVAL, it_is if kind in BROADCASTS else "it is like this sender's offers or newsletters"
     if kind in TRANSACTIONS:
         if not it.precedent.is_routine or not it.nature.is_sure:
             return _Leaves.AFTER_READING, f"{it_is}, and not routine for its sender"
@@ -229,7 +232,9 @@ def _doubt_of_a_broadcast(nature: Nature, precedent: Precedent) -> str | None:
     """None if it surely is one."""
     if precedent.sends_no_broadcasts or (precedent.breaks_the_pattern and not _is_plainly_a_broadcast(nature)):
         return "it is unlike its sender's usual mail"
-    if nature.is_sure or (precedent.sends_only_broadcasts and nature.certainty >= LIKELY):
+    # An alert may be taken for an offer, but hardly for an essay.
+    is_an_issue = nature.kind is MailKind.NEWSLETTER and precedent.sends_only_broadcasts
+    if nature.certainty >= (LIKELY if is_an_issue else SURE):
         return None
     return f"it may be {nature.kind.phrase}, but Athena is not sure"
 

@@ -16,7 +16,7 @@ from athenad.text.mime import Part
 READ_AT_ONCE = 128  # messages, which bounds memory
 
 # Below the first familiarity, a text is in another language. Up to the second, it may be in a related one.
-FOREIGN, FAMILIAR = 0.42, 0.56
+FOREIGN, FAMILIAR = 0.46, 0.6
 SOME_SORT = 0.25  # the chance that its likeliest kind needs
 
 # The log odds that each sign adds to a person's having written it.
@@ -70,7 +70,7 @@ def _with_text(clues: Clues, impression: Impression) -> Nature:
 
 
 def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nature:
-    is_a_machines = headers_say in (Sign.MACHINE, Sign.FIRM)
+    is_a_machines = headers_say in (Sign.MACHINE, Sign.FIRM) or (is_bulk and headers_say is Sign.NONE)
     untold = Nature(MailKind.UNKNOWN if is_a_machines else MailKind.PERSON, certainty=0, urgency=0)
     if impression.familiarity < FOREIGN:
         return untold

@@ -8,7 +8,7 @@ from athenad.domain.sender import Sender
 from athenad.text.mime import Part
 
 # Headers, of which the second are set by the services through which programs send.
-_OF_PROGRAMS = ("feedback-id", "x-feedback-id", "x-campaign", "x-campaignid", "x-csa-complaints")
+_OF_PROGRAMS = ("list-id", "feedback-id", "x-feedback-id", "x-campaign", "x-campaignid", "x-csa-complaints")
 _OF_SERVICES = (
     "x-mailgun-sid",
     "x-mandrill-user",
@@ -47,19 +47,23 @@ def sign(message: Part, sender: Sender, traits: Trait) -> Sign:
     if _is_a_bounce(message, sender):
         return Sign.BOUNCE
     local, _, host = sender.address.partition("@")
-    if _TAKES_NO_REPLY.search(local) or (not sender.relay and _says_it_is_automatic(message, traits)):
+    if _TAKES_NO_REPLY.search(local) or (not sender.relay and _says_it_is_automatic(message)):
         return Sign.MACHINE
+    by_name = _by_its_name(local, host, sender.name)
+    if Trait.BULK in traits and not sender.relay:  # or the header is that of a relay that we do not know
+        return Sign.NONE if by_name is Sign.PERSON else Sign.MACHINE
     if Trait.REPLY in traits:
         return Sign.PERSON
-    names = _LETTERS.findall(sender.name.casefold())
+    return Sign.LIKELY_A_PERSON if by_name is Sign.PERSON and sender.relay else by_name
+
+
+def _by_its_name(local: str, host: str, name: str) -> Sign:
+    names = _LETTERS.findall(name.casefold())
     is_named_in_address = any(name in local for name in names)
     is_named_after_its_domain = bool(names) and "".join(names) in host.replace("-", "")
     if _A_ROLE.match(local) or (is_named_after_its_domain and not is_named_in_address):
         return Sign.FIRM
-    is_personal = (is_named_in_address and len(names) > 1) or _FIRST_DOT_LAST.fullmatch(local)
-    if not is_personal:
-        return Sign.NONE
-    return Sign.LIKELY_A_PERSON if sender.relay else Sign.PERSON
+    return Sign.PERSON if (is_named_in_address and len(names) > 1) or _FIRST_DOT_LAST.fullmatch(local) else Sign.NONE
 
 
 def _is_a_bounce(message: Part, sender: Sender) -> bool:
@@ -68,6 +72,6 @@ def _is_a_bounce(message: Part, sender: Sender) -> bool:
     return is_report or "x-failed-recipients" in message or sender.from_address.startswith("mailer-daemon")
 
 
-def _says_it_is_automatic(message: Part, traits: Trait) -> bool:
+def _says_it_is_automatic(message: Part) -> bool:
     is_auto_submitted = not message.get("auto-submitted", "no").lower().startswith("no")  # RFC 3834
-    return Trait.BULK in traits or is_auto_submitted or any(name in message for name in _OF_PROGRAMS + _OF_SERVICES)
+    return is_auto_submitted or any(name in message for name in _OF_PROGRAMS + _OF_SERVICES)
