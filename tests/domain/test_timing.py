@@ -10,9 +10,10 @@ import pytest
 from athenad.config.schema import default_settings
 from athenad.domain import clock
 from athenad.domain.folders import Role
+from athenad.domain.kinds import MailKind, Nature
 from athenad.domain.mail import ANSWERED, DAY, FLAGGED, HOUR, SEEN
 from athenad.domain.moves.habits import Sampled, habit
-from athenad.domain.moves.timing import Kept, Situation, Timing, decide
+from athenad.domain.moves.timing import Kept, Precedent, Situation, Timing, decide
 from athenad.domain.settings import Mode, Pace
 from tests.support.tables import cases
 
@@ -20,14 +21,22 @@ NOW = 1_700_000_000
 ARRIVED, READ_AT = NOW - 3 * HOUR, NOW - HOUR
 ON_ARRIVAL, A_DAY_AFTER_READING = ARRIVED + 120, READ_AT + DAY
 SETTINGS = replace(default_settings(), move_after=120)
-NEWSLETTER = Situation(arrived_at=ARRIVED, to="News", pace=Pace.AT_ONCE, is_bulk=True, unsure_to="Uncategorized")
+
+
+def of(kind, certainty=1, urgency=0, **precedent):
+    return {"nature": Nature(MailKind(kind), certainty, urgency), "precedent": Precedent(**precedent)}
+
+
+NEWSLETTER = Situation(arrived_at=ARRIVED, to="News", is_bulk=True, unsure_to="Uncategorized", **of("newsletter"))
 POST = Sampled(NOW, is_bulk=True)
 READ = {"flags": SEEN, "read_at": READ_AT}
-UNSURE = {"to": None, "pace": None}
+UNSURE, AT_ONCE = {"to": None}, {"pace": Pace.AT_ONCE}
+RECEIPT, A_WEEK_LATER = of("purchase", is_routine=True), ARRIVED + 7 * DAY
+BUSY_POST = of("list", is_busy_or_seldom_read=True) | {"is_at_once": True}
 
 # How it differs from a newsletter; when it leaves; and why.
 TIDY = {
-    "a newsletter": ({}, ON_ARRIVAL, "leaves on arrival: it is bulk mail, and News is filed at once"),
+    "a newsletter": ({}, ON_ARRIVAL, "leaves on arrival: it is a newsletter"),
     "starred": ({"flags": FLAGGED}, None, "stays: it is starred"),
     "starred and read": (READ | {"flags": SEEN | FLAGGED}, None, "stays: it is starred"),
     "marked unread again": (READ | {"pinned": Kept.LEFT_HERE}, None, "stays: you marked it unread again"),
@@ -39,21 +48,48 @@ TIDY = {
     "in a folder of the owner's": ({"source": Role.CLASS}, None, "stays: Athena takes no mail out of its folder"),
     "archived": ({"source": Role.ARCHIVE}, None, "stays: Athena takes no mail out of its folder"),
     "for a folder that is never filed": (READ | {"pace": Pace.NEVER}, None, "says never for News"),
-    "from a person": ({"is_bulk": False}, None, "waits until read: it is not bulk mail"),
-    "from a person, read": (READ | {"is_bulk": False}, A_DAY_AFTER_READING, "leaves 1 day after it was read"),
-    "answered, but unread": ({"is_bulk": False, "flags": ANSWERED}, None, "waits until read"),
-    "bulk beside tickets": ({"pace": Pace.AFTER_READING}, None, "waits until read: News is not filed at once"),
+    "from a person": (of("person"), None, "waits until read: it is from a person"),
+    "from a person, read": (READ | of("person"), A_DAY_AFTER_READING, "leaves 1 day after it was read"),
+    "answered, but unread": (of("person") | {"flags": ANSWERED}, None, "waits until read"),
+    "urgent": (of("offer", urgency=0.5), None, "waits until read: it seems to be urgent"),
+    "urgent, read": (READ | of("account", urgency=1), A_DAY_AFTER_READING, "it seems to be urgent"),
+    "perhaps urgent": (of("offer", 0.9, urgency=0.2), None, "it may be urgent"),
+    "plainly an offer that shouts": (of("offer", urgency=0.2), ON_ARRIVAL, "it is an offer"),
+    "not bulk": ({"is_bulk": False}, None, "waits until read: it is not bulk mail"),
+    "a broadcast whose folder is unsure": (UNSURE, ON_ARRIVAL, "leaves on arrival"),
+    "perhaps an offer": (of("offer", 0.7, sends_only_broadcasts=True), None, "it may be an offer"),
+    "perhaps an offer, like many before": (of("offer", 0.5, is_like_broadcasts=True), ON_ARRIVAL, "an offer"),
+    "a publisher's odd issue": (of("newsletter", 0.7, sends_only_broadcasts=True), ON_ARRIVAL, "a newsletter"),
+    "a receipt among offers": (of("purchase", is_like_broadcasts=True), None, "not routine"),
+    "a bank's first offer": (of("offer", sends_no_broadcasts=True), None, "unlike its sender's usual mail"),
+    "in a new form": (of("offer", 0.9, breaks_the_pattern=True), None, "unlike its sender's usual mail"),
+    "a busy list's": (BUSY_POST, ON_ARRIVAL, "its list is busy or seldom read, and News is filed at once"),
+    "a quiet list's": (BUSY_POST | of("list"), None, "its list is quiet, and you read it"),
+    "of a list that the owner writes in": (BUSY_POST | {"is_at_once": False}, None, "News is not filed at once"),
+    "a post whose folder is unsure": (BUSY_POST | UNSURE, None, "Athena is not sure"),
+    "unknown": (of("unknown", 0, is_routine=True), None, "a kind that Athena cannot tell"),
+    "unknown and ignored": (of("unknown", 0, is_ignored=True), ON_ARRIVAL, "you leave nearly all such mail"),
+    "unknown, ignored, not bulk": (of("unknown", 0, is_ignored=True) | {"is_bulk": False}, None, "not bulk"),
+    "a routine receipt": (RECEIPT, A_WEEK_LATER, "leaves unread after 7 days: it is about a purchase, and routine"),
+    "a routine receipt, read": (RECEIPT | READ, A_DAY_AFTER_READING, "leaves 1 day after it was read"),
+    "a routine receipt whose folder is unsure": (RECEIPT | UNSURE, None, "Athena is not sure"),
+    "a routine receipt, held": (RECEIPT | {"hold": "you dragged it back"}, None, "you dragged it back"),
+    "a first receipt": (of("purchase", is_ignored=True), None, "not routine for its sender"),
+    "a receipt for an at-once folder": (of("purchase") | AT_ONCE, ON_ARRIVAL, "folders.timing says at-once"),
+    "an alert for an at-once folder": (of("account", urgency=1) | AT_ONCE, None, "urgent"),
+    "a letter for an at-once folder": (of("person") | AT_ONCE, None, "from a person"),
+    "for a folder that is to wait": ({"pace": Pace.AFTER_READING}, None, "says after-reading for News"),
+    "while habits are not known": ({"doubt": "it is too early"}, None, "waits until read: it is too early"),
     "for the owner": ({"for_owner": "it is an invitation"}, None, "waits until read: it is an invitation"),
     "for the owner, read": (READ | {"for_owner": "it is an invitation"}, A_DAY_AFTER_READING, "an invitation"),
     "held": ({"hold": "you dragged it back"}, None, "waits until read: you dragged it back"),
     "held, read": (READ | {"hold": "you dragged it back"}, A_DAY_AFTER_READING, "you dragged it back"),
-    "unsure": (UNSURE, None, "waits until read: Athena is not sure"),
-    "unsure, read": (UNSURE | READ, A_DAY_AFTER_READING, "Athena is not sure"),
+    "unsure, read": (UNSURE | READ | of("person"), A_DAY_AFTER_READING, "after it was read"),
     "unsure, with nowhere to go": (UNSURE | READ | {"unsure_to": None}, None, "stays: Athena is not sure"),
-    "read by a clock that ran ahead": (UNSURE | READ | {"read_at": NOW + 365 * DAY}, NOW, "after it was read"),
+    "read by a clock that ran ahead": (of("person") | READ | {"read_at": NOW + 365 * DAY}, NOW, "after it was read"),
 }
 MOVE = {
-    "from a person": ({"is_bulk": False, "pace": None}, ON_ARRIVAL, "leaves on arrival: mode is move"),
+    "from a person": (of("person"), ON_ARRIVAL, "leaves on arrival: mode is move"),
     "unsure": (UNSURE, ON_ARRIVAL, "leaves on arrival"),
     "read": (READ, None, "stays: you have read or answered it"),
     "read, and unread again": ({"read_at": READ_AT}, None, "stays: you have read or answered it"),
@@ -97,6 +133,19 @@ def test_in_tag_mode_nothing_leaves():
     assert {decide(replace(NEWSLETTER, **differs), SETTINGS, NOW).leaves_at for differs, _, _ in TIDY.values()} == {
         None
     }
+
+
+def test_with_file_unread_after_never_a_routine_receipt_waits():
+    settings = replace(SETTINGS, mode=Mode.TIDY, file_unread_after=None)
+    assert decide(replace(NEWSLETTER, **RECEIPT), settings, NOW).leaves_at is None
+
+
+@pytest.mark.parametrize("kind", ["person", "offer"])
+def test_the_daemon_leaves_a_message_that_may_be_open(kind):
+    just_read = replace(NEWSLETTER, flags=SEEN, read_at=NOW, **of(kind))
+    once = replace(SETTINGS, mode=Mode.TIDY, file_read_after=0)
+    assert decide(just_read, once, NOW).has_come(NOW)
+    assert decide(just_read, replace(once, stays_open_for=600), NOW).leaves_at == NOW + 600
 
 
 def test_mail_that_is_filed_once_read_still_stays_for_move_after():

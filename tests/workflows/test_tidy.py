@@ -18,7 +18,7 @@ def test_bulk_leaves_on_arrival_and_the_rest_a_day_after_it_was_read(owner, tidy
     tidying.run()
     tidying.run_after(days=5)
     assert folders_of(owner, *mail) == [NEWS, "INBOX", "INBOX"]
-    assert "Waits until read: it is not bulk mail." in owner.card("inbox", bill).body()
+    assert "Kind: finance." in owner.card("inbox", bill).body()
     assert "Left on arrival: it is bulk mail, and Newsletters is filed at once" in owner.card("filed", news).body()
 
     owner.read_all()

@@ -210,7 +210,7 @@ def _why_it_needs_the_owner(it: Situation, nature: Nature) -> str | None:
         return "it is from a person"
     if it.pace is Pace.AFTER_READING:
         return Kept.NOT_AT_ONCE.value.format(it=it)
-    if not nature.is_calm and nature.kind is not MailKind.LIST and not _is_plainly_a_broadcast(nature):
+    if not nature.is_calm and not _is_plainly_a_broadcast(nature):
         return "it may be urgent"
     return it.doubt
 

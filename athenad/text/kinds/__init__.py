@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind, Nature
+from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import Trait
 from athenad.domain.sender import Sender
 from athenad.text.kinds import codes, model, opening
@@ -60,10 +60,11 @@ def _by_headers(sign: Sign, traits: Trait) -> Nature | None:
 def _with_text(clues: Clues, impression: Impression) -> Nature:
     traits, (subject, start) = clues.traits, clues.text
     by_text = _by_text(impression, clues.sign, is_bulk=Trait.BULK in traits)
+    if Trait.DISCUSSION in traits:  # where a hint of urgency is an everyday thing
+        return Nature(MailKind.LIST, certainty=1, urgency=by_text.urgency if by_text.is_urgent else 0)
     # Some newsletters and shops thread their mail as a tracker does.
-    is_plainly_another = by_text.is_sure and by_text.kind is not MailKind.PERSON
-    is_a_trackers = clues.has_steady_list and Trait.THREADED in traits and not is_plainly_another
-    if Trait.DISCUSSION in traits or is_a_trackers:
+    is_plainly_another = by_text.certainty >= BEYOND_DOUBT and by_text.kind is not MailKind.PERSON
+    if clues.has_steady_list and Trait.THREADED in traits and not is_plainly_another:
         return by_text._replace(kind=MailKind.LIST, certainty=1)
     has_code = _holds_a_code(by_text, f"{subject} | {start[: opening.OPENING]}")
     return by_text._replace(urgency=1) if has_code else by_text
