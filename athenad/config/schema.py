@@ -55,13 +55,19 @@ def _time_of_day(value: object) -> time:
         hour, minute, half = int(typed[1]), int(typed[2] or 0), typed[3]
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
             return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
-    raise ValueError(f'{value!r} is not a time of day; write it as "08:00" or "18:30", or never')
+    raise ValueError(f'{value!r} is not a time of day; write it as "08:00" or "18:30"')
 
 
 def _or_never(read: Callable[[object], object]) -> BeforeValidator:
     def validate(value: object) -> object:
-        is_never = str(value).strip().lower() in (NEVER, "off", "no", "none", "false")
-        return NEVER if is_never else None if value is None else read(value)
+        if value is None:  # the key is not set, which is not the same as the word "none"
+            return None
+        if str(value).strip().lower() in (NEVER, "off", "no", "none", "false"):
+            return NEVER
+        try:
+            return read(value)
+        except ValueError as error:
+            raise ValueError(f"{error}, or {NEVER}") from None
 
     return BeforeValidator(validate)
 
