@@ -18,6 +18,7 @@ from athenad.text.features import Lesson
 
 log = logging.getLogger(__name__)
 
+FEW_WITHOUT_A_KIND = 2  # messages of a folder
 CHANGES_PER_SNAPSHOT = 500
 
 
@@ -39,6 +40,7 @@ class Learner:
                 self._change_model(add=resumed.learned_since, remove=resumed.unlearned_since)
             else:
                 self._change_model(add=store.lessons.newest())
+            self._look_for_kinds()
 
     @property
     def is_tuned(self) -> bool:
@@ -51,7 +53,10 @@ class Learner:
         due = self._store.lessons.due(now)
         trust_absence = complete and not self._is_surprised(folders)
         chunks = self.model.tables.in_chunks(due)
-        return sum(self._update(chunk, folders, now, trust_absence=trust_absence) for chunk in chunks)
+        changed = sum(self._update(chunk, folders, now, trust_absence=trust_absence) for chunk in chunks)
+        if changed and not self.model.tables.has_kinds:
+            self._look_for_kinds()
+        return changed
 
     def renew(self, readings: Mapping[int, Reading]) -> None:
         """Swaps messages' features for newer ones. What they are learned as stays, so nothing is judged anew."""
@@ -64,6 +69,7 @@ class Learner:
         self.model.tables.remove([before for before, _ in changed])
         self.model.tables.add([after for _, after in changed])
         self._unsaved += len(filings)
+        self._look_for_kinds()
 
     def tune_if_due(self, threshold: float) -> bool:
         notes, size = self._store.notes, self.model.tables.size
@@ -86,6 +92,14 @@ class Learner:
     def save_if_worthwhile(self) -> None:
         if self._unsaved >= CHANGES_PER_SNAPSHOT:
             self.save()
+
+    def _look_for_kinds(self) -> None:
+        """A few messages that the server withholds must not keep kinds out of use for good."""
+        lessons = self._store.lessons
+        self.model.tables.has_kinds = not any(
+            lacking > max(FEW_WITHOUT_A_KIND, lessons.sizes()[folder] / 2)
+            for folder, lacking in lessons.without_a_kind().items()
+        )
 
     def _tuning(self) -> Tuning | None:
         """One made with other signals, by another release, counts as none."""

@@ -21,7 +21,7 @@ from athenad.store.journal import IS_MOVING
 from athenad.store.messages import MessageReader
 from athenad.store.notes import NoteTable
 from athenad.store.places import PRESENT
-from athenad.text.features import Lesson
+from athenad.text.features import VERSION, Lesson
 
 
 class Answered(NamedTuple):
@@ -105,6 +105,12 @@ class LessonReader(Table):
             counted = self._read.rows("SELECT folder, count(*) FROM lessons GROUP BY folder")
             self.cache.revision, self.cache.by_folder = revision, Counter(dict(counted))
         return {folder: size for folder, size in self.cache.by_folder.items() if size}
+
+    def without_a_kind(self) -> dict[int, int]:
+        """How many each folder has. They get one when they are read again after an upgrade."""
+        sql = """SELECT folder, count(*) FROM messages CROSS JOIN lessons ON message = id
+            WHERE features_version < ? AND kind IS NULL GROUP BY folder"""
+        return dict(self._read.rows(sql, VERSION))
 
     def by_origin(self) -> list[FiledFrom]:
         rows = self._read.rows(

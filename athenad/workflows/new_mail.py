@@ -137,6 +137,7 @@ class _Planner:
             tuning.at_change if tuning else None,
             view.model.names,
             view.model.knows_enough,
+            view.model.tables.has_kinds,
             view.settings.threshold,
             view.settings.staying,
             [(rule.origin, rule.path, rule.target is None) for rule in view.rulebook.rules()],

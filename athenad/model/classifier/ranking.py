@@ -121,7 +121,7 @@ class Blend(Classifier):
         """Remembers a few, since a new message is ranked again for its card, and as a look-alike of each later one."""
         if len(messages) > MAX_REMEMBERED:
             return super().rank(messages)
-        basis = (self.tables, self.tables.changes, self.weights.tolist(), dict(self.names))
+        basis = (self.tables, self.tables.changes, self.tables.has_kinds, self.weights.tolist(), dict(self.names))
         if basis != self._remembered_on or len(self._remembered) > MAX_REMEMBERED:
             self._remembered, self._remembered_on = {}, basis
         new = {one.fingerprint: one for one in messages if one.fingerprint not in self._remembered}

@@ -89,6 +89,7 @@ class Tables:
         self.trails = Counts()  # under a TrailKey
         self.activity = Counts()  # under an ActivityKey
         self.changes = 0  # how often mail has been added or removed
+        self.has_kinds = True  # in all folders; if not, a kind's trail leads only to those that were read again first
         self.totals = Totals(*(np.zeros(0, np.int64) for _ in Totals._fields))
 
     @property

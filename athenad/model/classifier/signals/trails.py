@@ -35,6 +35,9 @@ def steps(tables: Tables, matrix: FeatureMatrix, hour: Array) -> Steps:
     """`hour` is when each message is judged."""
     keys = tables.trails.keys
     trail, row = matrix.trails
+    if not tables.has_kinds:
+        is_followed = kind_of(trail) != Trail.KIND
+        trail, row = trail[is_followed], row[is_followed]
     start = keys.searchsorted(TrailKey.pack(trail, hour=0, slot=0))
     now = keys.searchsorted(TrailKey.pack(trail, hour=hour[row], slot=0))
     end = keys.searchsorted(TrailKey.pack(trail, hour=LAST_HOUR, slot=LAST_SLOT), side="right")
