@@ -78,7 +78,7 @@ class Attention:
             return "it continues a thread in which you have a star"
         if heading.has(Trait.DISCUSSION) and not self.is_own(heading) and self._is_addressed(features):
             return "it names you in To or Cc"
-        if heading.has(Trait.FORGED) and not heading.has(Trait.DISCUSSION):  # lists break their members' signatures
+        if heading.may_be_a_fake:
             return "it failed its sender's DMARC check, so it may be forged"
         return next((why for trait, why in _BY_TRAIT.items() if heading.has(trait)), None)
 

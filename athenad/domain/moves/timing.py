@@ -181,8 +181,10 @@ def _in_tidy_mode(it: Situation) -> tuple[_Leaves, str]:
     if it.is_bulk and it.precedent.is_like_broadcasts and (kind in BROADCASTS or not it.nature.is_sure):
         return _Leaves.ON_ARRIVAL, it_is if kind in BROADCASTS else "it is like this sender's offers or newsletters"
     if kind in TRANSACTIONS:
-        if not it.precedent.is_routine or not it.nature.is_sure:
+        if not it.precedent.is_routine:
             return _Leaves.AFTER_READING, f"{it_is}, and not routine for its sender"
+        if not it.nature.is_sure:
+            return _Leaves.AFTER_READING, f"{it_is}, but may be no mere routine"
         if it.to is None:
             return _Leaves.AFTER_READING, Kept.UNSURE.value
         return _Leaves.IN_TIME, f"{it_is}, and routine for its sender"

@@ -12,15 +12,18 @@ from athenad.text.kinds import codes, model, opening
 from athenad.text.kinds.model import KINDS, Impression, Text
 from athenad.text.kinds.signs import Sign, sign
 from athenad.text.mime import Part
+from athenad.text.words import subject_tag
 
 READ_AT_ONCE = 128  # messages, which bounds memory
 
 # Below the first familiarity, a text is in another language. Up to the second, it may be in a related one.
 FOREIGN, FAMILIAR = 0.46, 0.6
 SOME_SORT = 0.25  # the chance that its likeliest kind needs
+FEWEST_WORDS = 3  # with fewer, as in a message that is one picture, each would weigh as much as a whole text
+MAY_BE_BY_HAND = 0.75  # the most certainty, where no header speaks against a landlord's or a clerk's own letter
 
 # The log odds that each sign adds to a person's having written it.
-_FOR_A_PERSON = {Sign.MACHINE: -2, Sign.FIRM: -1, Sign.NONE: 1, Sign.LIKELY_A_PERSON: 3}
+_FOR_A_PERSON = {Sign.MACHINE: -2, Sign.LIKELY_A_MACHINE: -1, Sign.FIRM: -1, Sign.NONE: 1, Sign.LIKELY_A_PERSON: 3}
 _FOR_A_BROADCAST_THAT_IS_NOT_BULK = -1
 
 
@@ -65,13 +68,16 @@ def _with_text(clues: Clues, impression: Impression) -> Nature:
     # Some newsletters and shops thread their mail as a tracker does.
     is_plainly_another = by_text.certainty >= BEYOND_DOUBT and by_text.kind is not MailKind.PERSON
     if clues.has_steady_list and Trait.THREADED in traits and not is_plainly_another:
-        return by_text._replace(kind=MailKind.LIST, certainty=1)
-    has_code = _holds_a_code(by_text, f"{subject} | {start[: opening.OPENING]}")
-    return by_text._replace(urgency=1) if has_code else by_text
+        nature = by_text._replace(kind=MailKind.LIST, certainty=1)
+        has_code = Trait.REPLY not in traits and _holds_a_code_though_threaded(by_text, clues.text)
+    else:
+        nature, has_code = by_text, _holds_a_code(by_text, _line(subject, start))
+    return nature._replace(urgency=1) if has_code else nature
 
 
 def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nature:
-    is_a_machines = headers_say in (Sign.MACHINE, Sign.FIRM) or (is_bulk and headers_say is Sign.NONE)
+    is_automatic = headers_say in (Sign.MACHINE, Sign.LIKELY_A_MACHINE)
+    is_a_machines = is_automatic or headers_say is Sign.FIRM or (is_bulk and headers_say is Sign.NONE)
     untold = Nature(MailKind.UNKNOWN if is_a_machines else MailKind.PERSON, certainty=0, urgency=0)
     if impression.familiarity < FOREIGN:
         return untold
@@ -81,11 +87,12 @@ def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nat
         odds[broadcast] *= math.exp(_FOR_A_BROADCAST_THAT_IS_NOT_BULK)
     kind, total = max(odds, key=odds.__getitem__), sum(odds.values())
     urgency = 1 / (1 + math.exp(-impression.urgency))
-    if odds[kind] < SOME_SORT * total:
+    if odds[kind] < SOME_SORT * total or impression.words < FEWEST_WORDS:
         return untold._replace(urgency=urgency)
     its_like = BROADCASTS if kind in BROADCASTS else TRANSACTIONS if kind in TRANSACTIONS else {kind}
     trust = min((impression.familiarity - FOREIGN) / (FAMILIAR - FOREIGN), 1)
-    return Nature(kind, trust * sum(odds[like] for like in its_like) / total, urgency)
+    at_most = MAY_BE_BY_HAND if kind in TRANSACTIONS and not (is_bulk or is_automatic) else 1
+    return Nature(kind, min(trust * sum(odds[like] for like in its_like) / total, at_most), urgency)
 
 
 def _holds_a_code(by_text: Nature, line: str) -> bool:
@@ -94,3 +101,13 @@ def _holds_a_code(by_text: Nature, line: str) -> bool:
         return codes.has_six_digits(line)
     may_be_a_code = by_text.kind in (MailKind.ACCOUNT, MailKind.UNKNOWN, *BROADCASTS)
     return may_be_a_code and codes.has_a_code(line)
+
+
+def _holds_a_code_though_threaded(by_text: Nature, text: Text) -> bool:
+    """A tracker's mail is full of numbers, and it puts that of a ticket in brackets."""
+    line = _line(text.subject.replace(subject_tag(text.subject), "", 1), text.start)
+    return by_text.kind in (MailKind.ACCOUNT, MailKind.UNKNOWN) and codes.has_six_digits(line)
+
+
+def _line(subject: str, start: str) -> str:
+    return f"{subject} | {start[: opening.OPENING]}"

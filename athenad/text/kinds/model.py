@@ -28,6 +28,7 @@ class Impression(NamedTuple):
     scores: list[float]  # by KINDS; a softmax makes them chances
     urgency: float  # as log odds
     familiarity: float  # the share of it that the examples of one language have too
+    words: int  # distinct ones
 
 
 class Model(NamedTuple):
@@ -51,7 +52,8 @@ class Model(NamedTuple):
         np.savez_compressed(file, **self._asdict() | frames)
 
     def impressions(self, texts: Sequence[Text]) -> list[Impression]:
-        found = grams_of([Worded(words(subject), opening(start, self.frame_odds)) for subject, start in texts])
+        worded = [Worded(words(subject), opening(start, self.frame_odds)) for subject, start in texts]
+        found, lengths = grams_of(worded), [len({*one.subject, *one.opening}) for one in worded]
         column = self.grams.searchsorted(found.gram)
         is_known = self.grams.take(column, mode="clip") == found.gram
         # What it does not know counts toward the length, so that a strange text makes a faint impression.
@@ -62,7 +64,7 @@ class Model(NamedTuple):
         sums = np.column_stack([np.bincount(row, rarity * line.take(column), len(texts)) for line in self.table])
         outputs = sums[:, :OUTPUTS] * self.step / np.sqrt(squares)[:, None] + self.bias
         familiarity = sums[:, OUTPUTS:].max(axis=1) / total
-        return list(map(Impression, outputs[:, :-1].tolist(), outputs[:, -1].tolist(), familiarity.tolist()))
+        return list(map(Impression, outputs[:, :-1].tolist(), outputs[:, -1].tolist(), familiarity.tolist(), lengths))
 
 
 @cache

@@ -18,6 +18,7 @@ _OF_SERVICES = (
     "x-ses-outgoing",
     "x-sg-eid",
 )
+_OF_MAIL_SERVERS = ("mailer-daemon", "postmaster@")
 
 # Programmers mostly write these in English.
 _TAKES_NO_REPLY = re.compile(
@@ -25,10 +26,11 @@ _TAKES_NO_REPLY = re.compile(
     r"|notif|newsletter|daemon|^(?:alerts?|auto|automated|bounces?|cron|digest|feeds?|mailer|news|robot|rss[a-z]*|updates?)"
     r"(?![a-z])"
 )
-_A_ROLE = re.compile(
-    r"(?:accounts?|billing|bookings?|confirm[a-z]*|deals|hello|info|invoices?|offers?|orders?|receipts?|security|service"
-    r"|ship[a-z]*|shop|store|support|team|tickets?|track[a-z]*)(?![a-z])"
+_A_TASK = re.compile(
+    r"(?:accounts?|billing|bookings?|confirm[a-z]*|deals|invoices?|offers?|orders?|receipts?|security|ship[a-z]*"
+    r"|statements?|tickets?|track[a-z]*)(?![a-z])"
 )
+_A_ROLE = re.compile(r"(?:hello|info|service|shop|store|support|team)(?![a-z])")
 _FIRST_DOT_LAST = re.compile(r"[a-z]+(?:[._]+[a-z]+){1,2}")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
@@ -36,6 +38,7 @@ _LETTERS = re.compile(r"[^\W\d_]{2,}")
 class Sign(Enum):
     BOUNCE = auto()
     MACHINE = auto()
+    LIKELY_A_MACHINE = auto()  # its address is named for a task that programs do
     FIRM = auto()  # a role's address, or a business's name: staff write from those too
     NONE = auto()
     LIKELY_A_PERSON = auto()  # but behind a relay, where an essayist's newsletter looks the same
@@ -58,6 +61,8 @@ def sign(message: Part, sender: Sender, traits: Trait) -> Sign:
 
 
 def _by_its_name(local: str, host: str, name: str) -> Sign:
+    if _A_TASK.match(local):
+        return Sign.LIKELY_A_MACHINE
     names = _LETTERS.findall(name.casefold())
     is_named_in_address = any(name in local for name in names)
     is_named_after_its_domain = bool(names) and "".join(names) in host.replace("-", "")
@@ -69,7 +74,7 @@ def _by_its_name(local: str, host: str, name: str) -> Sign:
 def _is_a_bounce(message: Part, sender: Sender) -> bool:
     """RFC 6522, and the servers that write a report in their own way."""
     is_report = message.content_type == "multipart/report" and "delivery-status" in message.get("content-type").lower()
-    return is_report or "x-failed-recipients" in message or sender.from_address.startswith("mailer-daemon")
+    return is_report or "x-failed-recipients" in message or sender.from_address.startswith(_OF_MAIL_SERVERS)
 
 
 def _says_it_is_automatic(message: Part) -> bool:
