@@ -39,27 +39,39 @@ class Example(NamedTuple):
 
 
 def read(directory):
-    files = sorted(directory.glob("*.tsv"))
+    if not (files := sorted(directory.glob("*.tsv"))):
+        raise SystemExit(f"{directory} has no .tsv file.")
     return [example for file in files for example in read_language(file)]
 
 
 def read_language(file):
+    try:
+        lines = file.read_text("utf-8-sig").split("\n")  # splitlines would also break at signs that mail may hold
+    except UnicodeDecodeError:
+        raise SystemExit(f"{file} is not in UTF-8. Save it as that.") from None
     examples = []
-    for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), start=1):
-        if not line.strip():
-            continue
-        kind, urgent, *texts = [cell.strip() for cell in f"{line}\t".split("\t")]
-        if kind not in (*KINDS, *FRAMES) or urgent not in ("0", "1") or len(texts) < 3 or any(texts[2:]):
-            raise SystemExit(
-                f"{file}, line {number}: write a kind ({', '.join((*KINDS, *FRAMES))}), 0 or 1, a subject and an "
-                "opening, with a tab between them."
-            )
-        if kind in BROADCASTS and urgent == "1":
-            raise SystemExit(f"{file}, line {number}: mail of the kind {kind} is never urgent.")
-        examples.append(Example(file.stem, kind, urgent == "1", *texts[:2]))
+    for number, line in enumerate(lines, start=1):
+        try:
+            examples += [read_example(file.stem, line)] if line.strip() else []
+        except ValueError as error:
+            raise SystemExit(f"{file}, line {number}: {error}.") from None
     if (size := sum(example.kind in KINDS for example in examples)) < MIN_EXAMPLES:
         raise SystemExit(f"{file} has {size} examples. A language needs at least {MIN_EXAMPLES}.")
     return examples
+
+
+def read_example(language: str, line: str) -> Example:
+    cells = [cell.strip() for cell in line.split("\t")]
+    if len(cells) < 4 or any(cells[4:]):
+        raise ValueError("write a kind, 0 or 1, a subject and an opening, with a tab between them and none within")
+    kind, urgent = (cell.strip('"').lower() for cell in cells[:2])  # a spreadsheet may quote them
+    if kind not in (*KINDS, *FRAMES):
+        raise ValueError(f"{cells[0]!r} is not a kind; write one of {', '.join((*KINDS, *FRAMES))}")
+    if urgent not in ("0", "1"):
+        raise ValueError(f"write 1 if it is urgent and 0 if not, instead of {cells[1]!r}")
+    if kind in BROADCASTS and urgent == "1":
+        raise ValueError(f"mail of the kind {kind} is never urgent")
+    return Example(language, kind, urgent == "1", *cells[2:4])
 
 
 def with_framed_copies(lines):
@@ -69,9 +81,12 @@ def with_framed_copies(lines):
         for language in (line.language, None):
             frames.setdefault((language, line.kind), []).append(line.text)
 
+    def two_of(texts: list[str]) -> list[str]:
+        return rng.sample(texts + [""] * (2 - len(texts)), 2)
+
     def framed(example):
         language = None if rng.random() < FOREIGN_FRAMES else example.language
-        heads, feet = (rng.sample(frames.get((language, place), ["", ""]), 2) for place in FRAMES)
+        heads, feet = (two_of(frames.get((language, place), [])) for place in FRAMES)
         text = example.text[: rng.choice((60, 120, None, None))]
         return example._replace(text=" ".join([*heads[: rng.choice((0, 1, 1, 2))], text, *feet[: rng.randint(1, 2)]]))
 
