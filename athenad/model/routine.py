@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from athenad.domain.kinds import BROADCASTS
+from athenad.domain.kinds import BROADCASTS, MailKind
 from athenad.domain.mail import ANSWERED, DAY, FLAGGED, SEEN, Heading
 from athenad.domain.moves.habits import NEARLY_ALL, is_busy, is_seldom_read
 from athenad.domain.moves.timing import Precedent
@@ -27,7 +27,10 @@ ALIKE = 0.5  # a cosine
 SHARED_ANYWAY = 2  # words that two messages are taken to share, so that two that differ only in a name are alike
 # Two essays share few words, but what is urgent is short.
 LONG, ALIKE_IF_LONG = 100, 0.15
+# What is filled into a template may be this many times as long as usual, if the template is that much longer again.
+ROOM_FOR_ITEMS = 2
 
+_WITH_ITEMS = (MailKind.PURCHASE, MailKind.TRAVEL)  # whose goods and places differ each time
 _MADE_BY_A_PROGRAM = re.compile(rb"\d|[a-z]{20}")  # amounts, order numbers, and the pieces of links
 
 
@@ -58,12 +61,11 @@ class History:
         others = [one for one in self._mail if one.heading.identity != heading.identity]
         alike = self._alike(heading, _words(features))
         is_in_their_form = _in_all_subjects(alike) <= set(words(heading.subject))  # not "cancelled" for "confirmed"
-        mattered = sum(bool(one.heading.is_urgent or one.flags & (FLAGGED | ANSWERED)) for one in alike)
-        is_more_of_the_same = is_in_their_form and mattered <= (1 - NEARLY_ALL) * len(alike)
-        is_one_of_many = is_more_of_the_same and len(alike) >= SEVERAL
+        is_more_of_the_same = is_in_their_form and _seldom_mattered(alike)
+        is_one_of_many = is_more_of_the_same and len(alike) >= SEVERAL and _shares_more_than_a_footer(features, alike)
         unread = sum(not one.flags & SEEN for one in alike)
         return Precedent(
-            is_routine=is_more_of_the_same and sum(one.was_dealt_with for one in alike) >= FEW,
+            is_routine=is_in_their_form and _were_routine(alike or _in_its_template(heading, features, others)),
             is_ignored=is_one_of_many and unread >= NEARLY_ALL * len(alike),
             breaks_the_pattern=not alike and self._keeps_to_a_pattern,
             sends_no_broadcasts=len(others) >= SEVERAL and not _broadcasts(others),
@@ -86,13 +88,34 @@ class History:
 
     @cached_property
     def _boilerplate(self) -> frozenset[bytes]:
-        uses = Counter(word for its_words in self._words for word in its_words)
-        return frozenset(word for word, messages in uses.items() if messages >= BOILERPLATE * len(self._mail))
+        return _in_nearly_all(self._words)
 
     @cached_property
     def _keeps_to_a_pattern(self) -> bool:
         newest = zip(self._mail[:MANY], self._words, strict=False)
         return sum(bool(self._alike(one.heading, its_words)) for one, its_words in newest) >= NEARLY_ALL * MANY
+
+
+def _seldom_mattered(mail: Sequence[Earlier]) -> bool:
+    did_not = sum(not (one.heading.is_urgent or one.flags & (FLAGGED | ANSWERED)) for one in mail)
+    return did_not >= NEARLY_ALL * len(mail)
+
+
+def _were_routine(mail: Sequence[Earlier]) -> bool:
+    return _seldom_mattered(mail) and sum(one.was_dealt_with for one in mail) >= FEW
+
+
+def _in_its_template(heading: Heading, features: Features, others: Sequence[Earlier]) -> list[Earlier]:
+    """Where a sender has one template, that is all boilerplate, and two receipts share nothing else."""
+    if heading.kind not in _WITH_ITEMS:
+        return []
+    subject, its_words = _subject(heading), _words(features)
+    mail = [one for one in others if one.heading.kind is heading.kind and _subject(one.heading) == subject]
+    theirs = [_words(one.features) for one in mail]
+    template = _in_nearly_all(theirs)
+    usual_items = max((len(one - template) for one in theirs), default=0)
+    room = min(ROOM_FOR_ITEMS * usual_items, len(template) / ROOM_FOR_ITEMS)
+    return mail if template <= its_words and len(its_words - template) <= room else []
 
 
 def _broadcasts(mail: Iterable[Earlier]) -> int:
@@ -103,6 +126,18 @@ def _words(features: Features) -> frozenset[bytes]:
     return frozenset(word for word in features.spellings.split() if not _MADE_BY_A_PROGRAM.search(word))
 
 
+def _in_nearly_all(mail: Sequence[frozenset[bytes]]) -> frozenset[bytes]:
+    uses = Counter(word for its_words in mail for word in its_words)
+    return frozenset(word for word, messages in uses.items() if messages >= BOILERPLATE * len(mail))
+
+
+def _shares_more_than_a_footer(features: Features, alike: Sequence[Earlier]) -> bool:
+    """One that only part of its sender's mail has, as after a new design, is boilerplate only among that part."""
+    its_words, theirs = _words(features), [_words(one.features) for one in alike]
+    footer = its_words & _in_nearly_all(theirs)
+    return any(_are_alike(its_words - footer, one - footer) for one in theirs)
+
+
 def _are_alike(one: frozenset[bytes], other: frozenset[bytes]) -> bool:
     shared, lengths = len(one & other), (len(one), len(other))
     cosine = (shared + SHARED_ANYWAY) / math.sqrt(math.prod(length + SHARED_ANYWAY for length in lengths))
@@ -110,5 +145,9 @@ def _are_alike(one: frozenset[bytes], other: frozenset[bytes]) -> bool:
 
 
 def _in_all_subjects(mail: Iterable[Earlier]) -> set[bytes]:
-    subjects = [{word for word in words(one.heading.subject) if not _MADE_BY_A_PROGRAM.search(word)} for one in mail]
+    subjects = [_subject(one.heading) for one in mail]
     return set.intersection(*subjects) if subjects else set()
+
+
+def _subject(heading: Heading) -> set[bytes]:
+    return {word for word in words(heading.subject) if not _MADE_BY_A_PROGRAM.search(word)}
