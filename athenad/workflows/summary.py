@@ -13,7 +13,7 @@ from athenad.domain.cards import Card, Gesture, Hint, Section
 from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX
 from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
-from athenad.domain.mail import DAY, SEEN, Heading
+from athenad.domain.mail import DAY, SEEN, Heading, Trait
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan, Progress
 from athenad.domain.rules.origins import Origin
@@ -55,11 +55,17 @@ class _Unread(NamedTuple):
     heading: Heading
     moved_at: float
     is_new: bool  # since the last summary
+    was_sent_before: bool = False  # an offer that an earlier summary has listed
+
+    @property
+    def is_listed_once(self) -> bool:
+        """In a language without examples, a broadcast is known only as bulk."""
+        is_like_one = self.heading.kind is MailKind.UNKNOWN and self.heading.has(Trait.BULK)
+        return (self.heading.kind in BROADCASTS or is_like_one) and not self.heading.is_urgent
 
     @property
     def may_get_a_line(self) -> bool:
-        """A broadcast is listed once."""
-        return self.is_new or self.heading.kind not in BROADCASTS
+        return not self.is_listed_once or (self.is_new and not self.was_sent_before)
 
 
 class Summarising(Workflow):
@@ -106,7 +112,7 @@ class Summarising(Workflow):
         unread = _unread(view, last_at)
         if latest is None:  # the first waits until there is something to tell, and its time has come
             is_today = day == date.fromtimestamp(view.now)
-            if not any(is_today or one.moved_at <= clock._moment_on(day, at) for one in unread):
+            if not any(is_today or clock.next_daily(at, one.moved_at) <= view.now for one in unread):
                 return Plan()
         size = len(unread) if any(one.may_get_a_line for one in unread) else 0
         summary = Summary(day=day, at=view.now, last_at=last_at, unread=size, new=sum(one.is_new for one in unread))
@@ -128,6 +134,9 @@ def _unread(view: View, last_at: float) -> list[_Unread]:
         for message, entry in latest.items()
         if any(place.folder == entry.target and not place.flags & SEEN for place in places[message])
     ]
+    # Not a newsletter, whose issues may all have one subject.
+    offers = {listed(one.heading) for one in unread if one.heading.kind is MailKind.OFFER and not one.is_new}
+    unread = [one._replace(was_sent_before=listed(one.heading) in offers) for one in unread]
     return sorted(unread, key=lambda one: -one.heading.date)
 
 
@@ -174,9 +183,7 @@ def _lines(unread: list[_Unread], shown: set[str]) -> Iterator[str]:
     for one in (one for one in unread if one.may_get_a_line):
         line, is_old_post = listed(one.heading), not one.is_new and one.heading.kind is MailKind.LIST
         old_posts += is_old_post
-        if not (one.heading.kind in BROADCASTS and line in shown) and not (
-            is_old_post and old_posts > MAX_OLD_POSTS_A_FOLDER
-        ):
+        if not (one.is_listed_once and line in shown) and not (is_old_post and old_posts > MAX_OLD_POSTS_A_FOLDER):
             shown.add(line)
             yield line
 
