@@ -60,7 +60,7 @@ class Athena:
         return time.time() + self.days_later * 86400
 
     @contextmanager
-    def cycle(self):
+    def cycle(self, **options):
         with state.owned(self.config) as store, closing(Server(self.config.account)) as server:
             yield Cycle(
                 server,
@@ -69,6 +69,7 @@ class Athena:
                 ServerExecutor(server, store, self.config.settings.layout),
                 self.config,
                 clock=self.clock,
+                **options,
             )
 
     def run(self):
