@@ -92,7 +92,8 @@ def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nat
     its_like = BROADCASTS if kind in BROADCASTS else TRANSACTIONS if kind in TRANSACTIONS else {kind}
     trust = min((impression.familiarity - FOREIGN) / (FAMILIAR - FOREIGN), 1)
     at_most = MAY_BE_BY_HAND if kind in TRANSACTIONS and not (is_bulk or is_automatic) else 1
-    return Nature(kind, min(trust * sum(odds[like] for like in its_like) / total, at_most), urgency)
+    alike = math.fsum(odds[like] for like in its_like)  # a set's order, and so a plain sum, differs between processes
+    return Nature(kind, min(trust * alike / total, at_most), urgency)
 
 
 def _holds_a_code(by_text: Nature, line: str) -> bool:
