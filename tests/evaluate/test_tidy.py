@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from athenad.cli.app import app
-from athenad.demo.mailbox import NEWSLETTER, THEMES, write
+from athenad.demo.mailbox import NEWSLETTER, THEMES, Theme, write
 from athenad.engine import state
 from athenad.evaluate import corpus
 from athenad.evaluate.tidy import arrivals
@@ -19,6 +19,12 @@ from tests.support.owner import BILLS, FOLDERS, NEWS, TRAVEL, WORK, id_of, lette
 OFFERS = THEMES[TRAVEL]._replace(list_id="offers.blueair.example")
 RIDES = THEMES["Cycling"]._replace(list_id="rides.pedal.example")
 SINGERS = THEMES["Choir"]._replace(list_id="notes.choir.example")
+STATEMENT = Theme(
+    "Harbour Bank <no-reply@bank.example>",
+    "Your monthly statement is available",
+    "Your account statement for last month is ready to view; The closing balance was # euros; "
+    "You can download the statement in online banking; No action is needed",
+)
 DAYS = 7
 
 
@@ -60,7 +66,7 @@ def test_the_daemon_and_evaluate_decide_alike_on_one_history(owner, athena):
         athena.run()
 
     with state.shared(athena.config) as store:
-        history = corpus.from_store(store.read_only, with_unfiled=True)
+        history = corpus.from_store(store.read_only, for_tidy=True)
     by_evaluate = {}
     for one in arrivals(history, athena.config.settings):
         to = history.names.get(one.to)
@@ -74,9 +80,7 @@ def test_the_experiment_counts_what_was_starred_or_answered_and_would_have_left_
     rng, maildir = random.Random(0), mailbox.Maildir(tmp_path / "mail")
     news, bills, sent = map(maildir.add_folder, (NEWS, "Bills", "Sent"))
     for day in range(70):
-        issue, bill = (
-            mailbox.MaildirMessage(write(one, rng, START + day * DAY)) for one in (NEWSLETTER, THEMES[BILLS])
-        )
+        issue, bill = (mailbox.MaildirMessage(write(one, rng, START + day * DAY)) for one in (NEWSLETTER, STATEMENT))
         issue.set_flags("FS" if day == 60 else "S")
         bill.set_flags("RS" if day == 61 else "S")
         news.add(issue), bills.add(bill)
@@ -87,8 +91,11 @@ def test_the_experiment_counts_what_was_starred_or_answered_and_would_have_left_
     assert {row: cells["messages"] for row, cells in json.loads(done.stdout).items()} == {
         "arrived": 40,
         "left at once": 20,
+        "left unread later": 0,
         "waited, then filed": 20,
         "waited, unsure": 0,
         "later answered or starred": 3,
         "later answered or starred, but left unread": 2,
+        "kind newsletter": 20,
+        "kind finance": 20,
     }

@@ -29,8 +29,13 @@ def change_the_parser(monkeypatch):
     fields = parse._fields
 
     def changed(*arguments):
-        mail = fields(*arguments)
-        return mail if mail.token else replace(mail, text=f"newword {mail.text}", recipients=[])
+        read = fields(*arguments)
+
+        def mail_with(nature):
+            mail = read.mail_with(nature=nature)
+            return mail if mail.token else replace(mail, text=f"newword {mail.text}", recipients=[])
+
+        return read._replace(mail_with=mail_with)
 
     monkeypatch.setattr(parse, "_fields", changed)
 

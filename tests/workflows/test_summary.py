@@ -1,18 +1,20 @@
 """The daily summary."""
 
-import time
+from datetime import date, datetime, time, timedelta
 
 import pytest
 
 from athenad.demo.mailbox import NEWSLETTER
+from athenad.domain.mail import DAY
 from tests.support.owner import BILLS, NEWS, SEEN, TRAVEL
 
 
 @pytest.fixture
 def summarising(owner, tidying):
-    """In move mode, so that people's mail is moved unread too. The next summary is due in twelve hours."""
-    tidying.configure(mode="move", summary_at=time.strftime("%H:%M", time.localtime(time.time() + 12 * 3600)))
-    tidying.days_later = 0.6  # past the first, whatever the time of day
+    """In move mode, so that bills are moved unread too. It is six in the morning, and the summary is due at noon."""
+    tidying.configure(mode="move", summary_at="12:00")
+    tomorrow_morning = datetime.combine(date.today() + timedelta(days=1), time(6))
+    tidying.days_later = (tomorrow_morning.timestamp() - tidying.clock()) / DAY
     tidying.run()
     return tidying
 
@@ -22,7 +24,9 @@ def summaries(owner):
 
 
 @pytest.mark.every_server
-def test_one_a_day_lists_what_was_moved_and_is_unread_with_people_first(owner, summarising):
+def test_one_a_day_lists_what_was_moved_and_is_unread_with_what_the_owner_reads_first(owner, summarising):
+    for issue in owner.read(NEWS):
+        owner.unflag(issue, SEEN)
     news, bill, read = owner.receive(NEWS), owner.receive(BILLS), owner.receive(TRAVEL)
     summarising.run()
     owner.flag(owner.find(read), SEEN)
@@ -72,7 +76,7 @@ def test_a_strangers_subject_stays_text(owner, summarising):
 
 
 def test_it_goes_with_its_key_and_at_a_cleanup(owner, summarising):
-    owner.receive(NEWS)
+    owner.receive(BILLS)  # which is listed again the next day, as a newsletter is not
     summarising.run()
     summarising.run_after(days=1)
     assert len(summaries(owner)) == 1

@@ -1,10 +1,23 @@
 """Tidy mode: the inbox holds what still needs its owner."""
 
+import time
+
 import pytest
 
-from athenad.demo.mailbox import NEWSLETTER
+from athenad.demo.mailbox import NEWSLETTER, OWNER
+from athenad.domain.mail import DAY
+from athenad.domain.moves.timing import OPEN_SECONDS
 from tests.support.athena import wait_for
 from tests.support.owner import BILLS, FLAGGED, NEWS, SEEN, TRAVEL, WORK, letter
+
+CHOIR = "Choir"
+
+
+def to_a_list(raw):
+    address = b"singers@choir.example"
+    return b"List-Id: <singers.choir.example>\r\nList-Post: <mailto:%s>\r\n" % address + raw.replace(
+        OWNER.encode(), address
+    )
 
 
 def folders_of(owner, *messages):
@@ -19,7 +32,7 @@ def test_bulk_leaves_on_arrival_and_the_rest_a_day_after_it_was_read(owner, tidy
     tidying.run_after(days=5)
     assert folders_of(owner, *mail) == [NEWS, "INBOX", "INBOX"]
     assert "Kind: finance." in owner.card("inbox", bill).body()
-    assert "Left on arrival: it is bulk mail, and Newsletters is filed at once" in owner.card("filed", news).body()
+    assert "Left on arrival: it is a newsletter" in owner.card("filed", news).body()
 
     owner.read_all()
     tidying.run()
@@ -64,7 +77,7 @@ def test_bulk_that_is_for_the_owner_waits_and_says_why(owner, tidying):
         "it failed its sender's DMARC check": "Authentication-Results: mx.example; dmarc=fail",
     }
     waiting = {why: owner.receive(NEWS, head=f"{head}\r\n".encode()) for why, head in heads.items()}
-    waiting["it seems to hold a one-time code"] = owner.receive(NEWSLETTER._replace(subjects="Sign in with 482913"))
+    waiting["it seems to be urgent"] = owner.receive(NEWSLETTER._replace(subjects="Sign in with 482913"))
     ordinary = owner.receive(NEWS)
     tidying.run()
     assert folders_of(owner, ordinary, *waiting.values()) == [NEWS] + ["INBOX"] * len(waiting)
@@ -77,17 +90,25 @@ def test_a_folders_timing_follows_the_owners_habits_unless_it_is_configured(owne
     def timing(path):
         return " ".join(next(line for line in tidying.cli("check").splitlines() if line.startswith(path)).split()[2:])
 
-    assert timing(NEWS).startswith("at-once") and timing(BILLS).startswith("after-reading")
-    for item in owner.read(NEWS)[:3]:
-        owner.star(item)
-    news = owner.receive(NEWS)
-    tidying.run()
-    assert owner.where(news) == ["INBOX"] and "you answer or star" in timing(NEWS)
+    def posts(count, days_ago=0):
+        return [to_a_list(letter(CHOIR, owner.rng, days_ago)) for _ in range(count)]
 
-    tidying.configure(file_read_after="0s", folders={"timing": {"newsletters": "at-once", "Finance": "never"}})
+    owner.put(CHOIR, posts(14, days_ago=3), flags=())  # a list that they seldom read
+    tidying.run()
+    (first,) = owner.put("INBOX", posts(1), flags=())
+    tidying.run()
+    assert owner.where(first) == [CHOIR]
+    assert timing(CHOIR).startswith("at-once") and timing(BILLS).startswith("after-reading")
+    for item in owner.read(CHOIR)[:3]:
+        owner.star(item)
+    (second,) = owner.put("INBOX", posts(1), flags=())
+    tidying.run()
+    assert owner.where(second) == ["INBOX"] and "you answer or star" in timing(CHOIR)
+
+    tidying.configure(file_read_after="0s", folders={"timing": {"choir": "at-once", "Finance": "never"}})
     bill, trip = owner.receive(BILLS, [SEEN]), owner.receive(TRAVEL, [SEEN])
     tidying.run()
-    assert folders_of(owner, news, bill, trip) == [NEWS, "INBOX", TRAVEL]
+    assert folders_of(owner, second, bill, trip) == [CHOIR, "INBOX", TRAVEL]
     assert timing(BILLS).startswith("never: set in folders.timing")
 
 
@@ -129,11 +150,14 @@ def test_a_star_just_before_the_move_keeps_the_message(owner, tidying):
 
 
 @pytest.mark.slow
-def test_the_daemon_wakes_when_read_mail_is_due(owner, tidying):
-    tidying.configure(file_read_after="2s")
+def test_the_daemon_wakes_when_read_mail_is_due_and_can_no_longer_be_open(owner, tidying):
+    tidying.configure(file_read_after="1m")
+    bill, due = owner.receive(BILLS, [SEEN]), time.time() + 6
+    tidying.days_later = (6 - OPEN_SECONDS) / DAY  # so it was first seen read nearly ten minutes ago
+    tidying.run()
     with tidying.daemon():
-        bill = owner.receive(BILLS, [SEEN])
         wait_for(lambda: any(item.mail["Message-ID"] == bill for item in owner.read(BILLS)))
+        assert time.time() >= due
 
 
 @pytest.mark.every_server
