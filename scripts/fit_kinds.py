@@ -23,10 +23,10 @@ from athenad.text.kinds.opening import opening, start, words
 EXAMPLES = Path(__file__).parent.parent / "data" / "kinds"
 FRAMES = ("head", "foot")
 MIN_EXAMPLES = 300  # of a language; with few, its mail would be judged badly instead of being unknown
-FRAMED_COPIES = 2
+FRAMED_COPIES = 3
 FOREIGN_FRAMES = 0.15  # such as an English footer under a German receipt
 DOUBT = 0.5  # uses that each word is taken to have on either side, so that one proves little
-PULL_TO_ZERO = 0.005
+PULL_TO_ZERO = 0.02
 STEPS = 120
 
 

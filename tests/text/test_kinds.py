@@ -14,8 +14,6 @@ from tests.support.tables import cases
 SHOP, BULK = "Larch <hello@larch.example>", "List-Unsubscribe: <https://larch.example/stop>"
 THREADED = f"{BULK}\nList-Id: <all.larch.example>\nReferences: <item-7@larch.example>"
 PASS_FOR_A_NEIGHBOUR = {"gl", "af", "ca"}
-# Known misses, which are not mended by tuning to this set. Such mail leaves after a week, and only if it is routine.
-TAKEN_FOR_CALM = {"宅配ロッカーにお入れしました"}
 
 STATEMENT = "Your statement for March is ready. The closing balance of your savings account is £812.40."
 SALE = "Save 30% on all boots and jackets this weekend. Shop the sale now, with free delivery."
@@ -66,7 +64,7 @@ def test_no_urgent_message_is_cleared(language):
     }
     broadcasts = [it for it in missed.values() if it.kind in BROADCASTS]
     assert [it for it in broadcasts if it.is_calm or it.certainty >= BEYOND_DOUBT] == []
-    assert {subject for subject, it in missed.items() if it.is_calm} <= TAKEN_FOR_CALM
+    assert [subject for subject, it in missed.items() if it.is_calm] == []
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
