@@ -18,7 +18,7 @@ class FolderMaker:
         if not self._server.can_name(path):
             delimiter = self._server.naming.delimiter
             raise Refused(f"It cannot have “{delimiter}” or an invisible character in a name, as in {path}.")
-        if parent(path) and parent(path) not in self._existing:
+        if parent(path) and parent(path) not in self._existing and parent(path) not in self._server.survey():
             self.make(parent(path))
         try:
             changes.create(self._server, path)

@@ -139,6 +139,11 @@ class Folders:
         return self.by_path.get(typed) or next(alike, None)
 
 
+def parents(path: str) -> list[str]:
+    """Of a/b/c: a/b and a."""
+    return [above, *parents(above)] if (above := parent(path)) else []
+
+
 def folded(name: str) -> str:
     """Systems differ in whether an accent is a character of its own."""
     return unicodedata.normalize("NFC", name.casefold())

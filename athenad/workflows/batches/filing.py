@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from athenad.domain.folders import Folder
+from athenad.domain.folders import Folder, parents
 from athenad.domain.mail import Place
 from athenad.domain.moves.batches import BATCHES, Batch, BatchFolder
 from athenad.domain.plan import UNASKED, Move, Plan, Reason, Verdict
@@ -110,7 +110,10 @@ def _close(view: View, number: int, batch: Batch) -> Plan:
 def _recorded(view: View, selection: Selection, paths: Mapping[Place, str], earlier: Batch | None) -> Batch:
     folders = list(earlier.folders) if earlier else []
     known = {found.path for one in folders if (found := one.among(view.folders))}
-    for path in sorted(set(paths.values()) - known):
+    new_parents = {
+        above for path in set(paths.values()) for above in parents(path) if above not in view.folders.by_path
+    }
+    for path in sorted(new_parents.union(paths.values()) - known):
         folder, senders = view.folders.holding_mail_at(path), selection.senders.get(path, [])
         is_new = path not in view.folders.by_path
         folders.append(BatchFolder(path=path, id=folder.id if folder else None, is_new=is_new, senders=senders))
