@@ -1,5 +1,6 @@
 """rules."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, NamedTuple
@@ -9,12 +10,13 @@ import typer
 from athenad.cli.options import AsJson, ConfigFile, configured, view_of
 from athenad.cli.output import print_json, print_table
 from athenad.domain.errors import AthenaError
+from athenad.domain.moves.batches import Adoption
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.domain.wording import day
 from athenad.engine import state
 from athenad.model.classifier.ranking import Blend
-from athenad.model.topics.senders import origin_of
+from athenad.model.topics.claims import Claim
 from athenad.store.store import Store
 from athenad.workflows import corrections
 from athenad.workflows.view import View
@@ -87,8 +89,18 @@ def _rows(view: View) -> Iterator[_Row]:
     for sender, hold in view.rulebook.holds.items():
         effect = f"is not moved unread, nor is the list {hold.list_id}" if hold.list_id else "is not moved unread"
         yield _Row("hold", Origin(OriginKind.SENDER, sender), None, effect, hold.at)
-    for key, folder, at in view.adoptions.values():
-        yield _Row("proposal", origin_of(key), folder.path, f"goes to {folder.path} if that is the likeliest", at)
+    yield from _adoption_rows(view)
+
+
+def _adoption_rows(view: View) -> Iterator[_Row]:
+    """One for each sender and folder."""
+    alike: defaultdict[tuple[Origin, str], list[Adoption]] = defaultdict(list)
+    for adoption in view.adoptions.values():
+        alike[Claim.from_key(adoption.key).origin, adoption.folder.path].append(adoption)
+    for (origin, path), adoptions in alike.items():
+        kinds = [kind for one in adoptions if (kind := Claim.from_key(one.key).kind)]
+        of_kinds = f"it is of the kind {' or '.join(kinds)} and " if len(kinds) == len(adoptions) else ""
+        yield _Row("proposal", origin, path, f"goes to {path} if {of_kinds}that is the likeliest", adoptions[-1].at)
 
 
 def _since(row: _Row) -> str:

@@ -49,6 +49,8 @@ def propose(
     with synced(config) as store:
         view = view_of(store, config, Learner(store).model)
         folder = _source(view, source)
+        if proposing.waits_for_kinds(Pile(view, folder)):
+            raise AthenaError(f"{proposing.WHY_IT_WAITS} Run `athenad run --once`, or wait for the daemon.")
         if as_json:
             _list_proposal(view, folder, as_json=True)
             return

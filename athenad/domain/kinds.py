@@ -3,9 +3,12 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from athenad.domain.rules.origins import Origin
+
 # Chances. To miss an urgent message costs far more than to keep one that is not.
 URGENT, CALM = 0.35, 0.1
 LIKELY, SURE, BEYOND_DOUBT = 0.6, 0.8, 0.97
+MAY_BE_BY_HAND = 0.75  # the most certainty, where no header speaks against a landlord's or a clerk's own letter
 
 
 class MailKind(StrEnum):
@@ -27,6 +30,11 @@ class MailKind(StrEnum):
     def phrase(self) -> str:
         """To follow "it is"."""
         return _PHRASES[self]
+
+    @property
+    def family(self) -> frozenset["MailKind"]:
+        """The kinds that are treated like it, and itself."""
+        return next((kinds for kinds in (BROADCASTS, TRANSACTIONS) if self in kinds), frozenset({self}))
 
 
 _PHRASES = {
@@ -63,3 +71,21 @@ class Nature(NamedTuple):
     @property
     def is_sure(self) -> bool:
         return self.certainty >= SURE
+
+    @property
+    def is_plainly_a_broadcast(self) -> bool:
+        return self.kind in BROADCASTS and self.certainty >= BEYOND_DOUBT
+
+    @property
+    def may_be_urgent(self) -> bool:
+        """In what is plainly a broadcast, a hint of urgency is only its sales talk."""
+        return self.is_urgent or not (self.is_calm or self.is_plainly_a_broadcast)
+
+
+class FiledFrom(NamedTuple):
+    """How much of an origin's mail of one kind is learned as a folder."""
+
+    origin: Origin
+    kind: MailKind
+    folder: int
+    messages: int

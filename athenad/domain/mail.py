@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntFlag
 from typing import NamedTuple
 
-from athenad.domain.kinds import MailKind, Nature
+from athenad.domain.kinds import MAY_BE_BY_HAND, MailKind, Nature
 from athenad.domain.sender import Sender
 
 SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8  # a bit each: a copy's flags are their sum
@@ -93,6 +93,11 @@ class Heading(NamedTuple):
     @property
     def kind(self) -> MailKind:
         return self.nature.kind if self.nature else MailKind.UNKNOWN
+
+    @property
+    def has_a_clear_kind(self) -> bool:
+        """By its text, whoever wrote it."""
+        return self.nature is not None and self.nature.certainty >= MAY_BE_BY_HAND
 
     @property
     def is_urgent(self) -> bool:

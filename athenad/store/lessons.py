@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from athenad.domain.clock import horizon
-from athenad.domain.kinds import MailKind
+from athenad.domain.kinds import FiledFrom, MailKind
 from athenad.domain.mail import SEEN
 from athenad.domain.notes import Owner
 from athenad.domain.rules.origins import Origin, OriginKind
@@ -29,15 +29,6 @@ class Answered(NamedTuple):
 
     confirmed: int
     corrected: int
-
-
-class FiledFrom(NamedTuple):
-    """How much of an origin's mail of one kind is learned as a folder."""
-
-    origin: Origin
-    kind: MailKind
-    folder: int
-    messages: int
 
 
 class LessonKey(NamedTuple):

@@ -11,6 +11,7 @@ _PUNCTUATION = re.compile(r"[^\w\x00-\x7f\u0300-\u036f\u0591-\u05c7\u064b-\u065f
 # For `translate`: ASCII letters become lower case, and ASCII punctuation a space. The bytes of other scripts stay.
 _ASCII_FOLDING = bytes(c if not chr(c).isascii() or chr(c).isalnum() else ord(" ") for c in range(256)).lower()
 _REPLY_PREFIX = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|回复|转发)\s*[:：]|\[[^\]]*\]))+", re.I)
+_DIGIT = re.compile(rb"\d")
 _LIST_TAG = re.compile(r"\[[^\]]*\]")
 
 # Only the commonest English words. In other languages their rarity weight does the same job.
@@ -37,6 +38,11 @@ def spaced(text: str) -> bytes:
 def thread_subject(subject: str) -> bytes:
     """What the subjects of one conversation have in common."""
     return b" ".join(words(_REPLY_PREFIX.sub("", subject)))
+
+
+def series_subject(subject: str) -> bytes:
+    """What the subjects of a series have in common, such as those of monthly bills."""
+    return b" ".join(word for word in thread_subject(subject).split() if not _DIGIT.search(word))
 
 
 def is_reply(subject: str) -> bool:

@@ -19,7 +19,7 @@ from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMo
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect
 from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
 from athenad.domain.training import CONSENT_SECONDS
-from athenad.model.topics.senders import origin_of
+from athenad.model.topics.claims import Claim
 from athenad.text.features import conversation
 from athenad.text.tokens import steady_address
 from athenad.workflows import older_mail
@@ -74,7 +74,7 @@ def _withdraw(view: View, name: str) -> Plan:
     said = [key for key in view.rulebook.corrections if is_meant(Origin.from_key(key))]
     address = Origin.from_key(f"{OriginKind.SENDER}:{name}").name  # a hold is for all relays
     holds = [sender for sender, held in view.rulebook.holds.items() if address in (sender, held.list_id or sender)]
-    adopted = {key for key in view.adoptions if is_meant(origin_of(key))}
+    adopted = {key for key in view.adoptions if is_meant(Claim.from_key(key).origin)}
     return Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds)) + withdraw_adoptions(view, adopted)
 
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Folders, Role
-from athenad.domain.mail import FLAGGED, SEEN
+from athenad.domain.kinds import MailKind
+from athenad.domain.mail import DAY, FLAGGED, SEEN, Heading
 from athenad.domain.notes import Notes
+
+# How long an unread message may still matter: if it is personal or urgent, and if its kind is unknown.
+MATTERS_SECONDS, MAY_MATTER_SECONDS = 365 * DAY, 7 * DAY
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,7 +18,7 @@ class BatchFolder:
     path: str  # as it was planned
     id: int | None  # None until the folder exists
     is_new: bool  # the batch makes it, and an undo removes it
-    senders: list[str] = field(default_factory=list)  # by key, the lists and machines whose new mail is to follow
+    senders: list[str] = field(default_factory=list)  # the keys of the claims whose new mail is to follow
 
     def among(self, folders: Folders) -> Folder | None:
         """Whatever it is called by now."""
@@ -35,7 +39,7 @@ BATCHES = Notes[int, Batch]("batch", Batch)  # by number; kept until it is undon
 
 
 class Adoption(NamedTuple):
-    """A proposal filed all the mail of a list or a machine, so its new mail follows. It lasts as long as that batch."""
+    """A proposal filed all such mail of a list or a sender, so new mail follows. It lasts as long as that batch."""
 
     key: str
     folder: Folder
@@ -80,3 +84,11 @@ def may_take(it: Candidate) -> bool:
     if it.is_there_already:  # where folders are labels, an undo would take away a label that the owner gave
         return False
     return it.is_confirmed or not (it.was_taken_out or it.is_ruled_elsewhere or (is_unsorted and it.is_never_filed))
+
+
+def waits_to_be_read(unread: Heading, now: float) -> bool:
+    """A proposal takes whole kinds at a star, so it leaves such mail in the inbox."""
+    age = now - unread.date
+    if unread.kind is MailKind.PERSON or (unread.nature and unread.nature.may_be_urgent):
+        return age < MATTERS_SECONDS
+    return unread.kind is MailKind.UNKNOWN and age < MAY_MATTER_SECONDS

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from athenad.domain.clock import horizon
 from athenad.domain.folders import ARCHIVES, UNSORTED, Role
-from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, LIKELY, SURE, TRANSACTIONS, MailKind, Nature
+from athenad.domain.kinds import BROADCASTS, LIKELY, SURE, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import FLAGGED, SEEN, Place
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.domain.wording import duration
@@ -212,14 +212,9 @@ def _why_it_needs_the_owner(it: Situation, nature: Nature) -> str | None:
         return "it is from a person"
     if it.pace is Pace.AFTER_READING:
         return Kept.NOT_AT_ONCE.value.format(it=it)
-    if not nature.is_calm and not _is_plainly_a_broadcast(nature):
+    if nature.may_be_urgent:
         return "it may be urgent"
     return it.doubt
-
-
-def _is_plainly_a_broadcast(nature: Nature) -> bool:
-    """Then a hint of urgency is only its sales talk."""
-    return nature.kind in BROADCASTS and nature.certainty >= BEYOND_DOUBT
 
 
 def _why_a_post_waits(it: Situation) -> str | None:
@@ -232,7 +227,7 @@ def _why_a_post_waits(it: Situation) -> str | None:
 
 def _doubt_of_a_broadcast(nature: Nature, precedent: Precedent) -> str | None:
     """None if it surely is one."""
-    if precedent.sends_no_broadcasts or (precedent.breaks_the_pattern and not _is_plainly_a_broadcast(nature)):
+    if precedent.sends_no_broadcasts or (precedent.breaks_the_pattern and not nature.is_plainly_a_broadcast):
         return "it is unlike its sender's usual mail"
     # An alert may be taken for an offer, but hardly for an essay.
     is_an_issue = nature.kind is MailKind.NEWSLETTER and precedent.sends_only_broadcasts

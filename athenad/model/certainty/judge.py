@@ -8,10 +8,10 @@ from athenad.domain.moves.batches import Adoption
 from athenad.domain.rules.rulebook import Rulebook
 from athenad.model.certainty.policy import OFTEN_CORRECTED, Opinion
 from athenad.model.classifier.ranking import Choice, Ranking
-from athenad.model.topics.senders import keys_of
+from athenad.model.topics.claims import keys_of
 
 LIKELIEST = 0.5  # the certainty that is enough for an adopted sender
-AS_PROPOSED = "you had all the mail of this list or sender filed there"
+AS_PROPOSED = "you had all such mail of this list or sender filed there"
 
 
 class Judgement(NamedTuple):

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice, pairwise
 
+from athenad.domain.kinds import MailKind
 from athenad.domain.mail import Heading
-from athenad.model.topics.senders import MANY_NAMES, NEARLY_ALL, SenderKind, Stream, registered_domain
+from athenad.model.topics.senders import MANY_NAMES, NEARLY_ALL, Stream
+from athenad.text.domains import registered_domain
 from athenad.text.words import STOP_WORDS, subject_tag, thread_subject, words
 
 MOST, HALF = 0.7, 0.5  # of the mail
@@ -26,13 +28,21 @@ _ABOUT_THE_LIST = re.compile(
 _SAYS_NOTHING = re.compile(r"\b(?:do[- ]?not|no)[- _]?reply\b|^(?:info|mail|admin|support|team|list|www)$", re.I)
 _MADE_BY_A_PROGRAM = re.compile(r"\d{5}|(?:\d+[a-z]+){2}|@", re.IGNORECASE)
 _ROLE_AT_THE_END = re.compile(r"(?<=\w\w)(?=(?:alerts?|feeds?|news|notifications?|updates?)$)")
-# They tell when, in what state or in what format a burst of mail came, or only join other words.
+# They tell when, in what state or in what format a burst of mail came, or only greet or join other words.
 _NO_TOPIC = re.compile(
     r"""
       january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber
-    | jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec
-    | (mon|tues|wednes|thurs|fri|satur|sun)day
-    | new|updated|revised|final|de|la|le|el|en|et|der|die|das|und
+    | jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec | januar|februar|märz|mai|juni|juli|(okto|dezem)ber
+    | (mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|today|tomorrow|tonight|yesterday|next|last
+    | (mon|diens|donners|frei|sams|sonn)tag|mittwoch|heute|morgen|uhr|(lun|mar|mercre|jeu|vendre|same)di|dimanche
+    | (lun|mart|miércol|juev|viern)es|sábado|domingo|(lune|marte|mercole|giove|vener)dì|sabato|domenica
+    | (maan|dins|woens|donder|vrij|zater|zon)dag|feira
+    | gmt|utc|[cew]es?t|[ecmpi][sd]t|a[ecw][sd]t|[bjk]st|brt|mes?z|pm
+    | \w{2,}[^e]ed|new|final|sent|paid|done|ready|complete|pending|urgent|important|reminder|update|status|notification
+    | hi|hello|hey|hallo|hola|ciao|olá|hoi|salut|bonjour|thanks?|danke|merci|gracias|grazie|quick|question|frage|kurze
+    | aw|wg|de|la|le|les|du|des|un|une|el|los|las|del|en|et|il|di|da|do|em|um|uma|het|een|van|der|die|das|den|dem|ein
+    | eine|und|für|von|vom|mit|zu[mr]?|im|pour|avec|sur|para|por|con|com|per|voor|met|op
+    | ihre?|deine?|votre|vos|ton|tu|su|tuo|tua|seu|sua|je|jouw|uw
     | (doc|ppt|xls)x?|csv|gif|html?|jpe?g|pdf|png|txt|zip
     """,
     re.VERBOSE,
@@ -40,19 +50,26 @@ _NO_TOPIC = re.compile(
 
 
 class Namer:
-    def __init__(self, pile: Iterable[Heading], shared_domains: Collection[str | None]) -> None:
+    def __init__(self, pile: Collection[Heading], shared_domains: Collection[str | None]) -> None:
         self._tag_uses = Counter(subject_tag(heading.subject) for heading in pile)
+        self._senders_names = {name.casefold(): name for name in {heading.sender.name for heading in pile}}
         self._shared_domains = shared_domains
 
     def of_stream(self, stream: Stream) -> str:
+        """Empty if it has no name."""
         mail = stream.mail
         as_a_list = [self.tag(mail), _list_name(mail)]
-        if stream.kind is not SenderKind.DISCUSSION:
+        if stream.kind is not MailKind.LIST:
             names = [senders_name(mail), *as_a_list]
         else:
             names = [*as_a_list, _list_label(mail)] if len(stream.keys) == 1 else []
         names += [self._domain_name(stream), _mailbox_name(mail)]
-        return next(filter(None, map(folder_name, names)), str(stream.kind))
+        return next(filter(None, map(folder_name, names)), "")
+
+    def of_tracker(self, projects: Stream) -> str:
+        """People write from a tracker's domain if it is their company's. Empty if it has no name."""
+        names = (self._domain_name(projects), senders_name(projects.mail), _mailbox_name(projects.mail))
+        return next(filter(None, map(folder_name, names)), "")
 
     def tag(self, mail: Sequence[Heading]) -> str:
         """Not one that a gateway puts on others' mail too. Of owner/project, the project."""
@@ -67,17 +84,19 @@ class Namer:
         label = stream.domain.partition(".")[0]
         said = " ".join(f"{heading.sender.name} {heading.subject}" for heading in stream.mail[:50])
         spellings = Counter(re.findall(rf"\b{re.escape(label)}\b", said, re.IGNORECASE))
-        return max(spellings, key=lambda one: (not one.islower(), spellings[one]), default=label)
+        elsewhere = self._senders_names.get(label, label)
+        return max(spellings, key=lambda one: (not one.islower(), spellings[one]), default=elsewhere)
 
 
 def topic_name(telling: Sequence[str], mail: Sequence[Heading], namer: Namer) -> str:
-    """Its tag, else a phrase of its subjects, else its one writer. Empty if only the texts have words in common."""
+    """Its tag, else a phrase of its subjects. Empty if only the texts have words in common."""
     subjects = list({thread_subject(heading.subject): heading.subject for heading in mail}.values())
     in_subjects = Counter(word.decode() for subject in subjects for word in set(words(subject)))
-    usual = [w for w in telling if _may_be_in_a_name(w) and in_subjects[w] >= COMMON_IN_SUBJECTS * len(subjects)]
+    needed = max(COMMON_IN_SUBJECTS * len(subjects), min(2, HALF * len(subjects)))  # one thread does not name many
+    usual = [word for word in telling if _may_be_in_a_name(word) and in_subjects[word] >= needed]
     split = [_WORD.findall(subject) for subject in subjects]
     phrase = " ".join(_as_written(word, split) for word in _phrase(usual, split)) if usual else ""
-    return next(filter(None, map(folder_name, (namer.tag(mail), phrase, _writer(mail)))), "")
+    return next(filter(None, map(folder_name, (namer.tag(mail), phrase))), "")
 
 
 def name_from_words(telling: Sequence[str], subjects: Iterable[str]) -> str:
@@ -88,10 +107,11 @@ def name_from_words(telling: Sequence[str], subjects: Iterable[str]) -> str:
     return folder_name(" ".join(word.capitalize() for word in chosen)) or "Topic"
 
 
-def _writer(mail: Sequence[Heading]) -> str:
+def writers_name(mail: Sequence[Heading]) -> str:
+    """Empty unless one wrote most of it."""
     if not _usual([heading.sender.address for heading in mail]):
         return ""
-    return _usual([heading.sender.name for heading in mail]) or _mailbox_name(mail).title()
+    return folder_name(_usual([heading.sender.name for heading in mail]) or _mailbox_name(mail).title())
 
 
 def _phrase(telling: Sequence[str], subjects: Sequence[Sequence[str]]) -> tuple[str, ...]:

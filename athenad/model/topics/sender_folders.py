@@ -1,90 +1,105 @@
-"""Which of a pile's lists and machine senders get a folder of their own, and which share one."""
+"""Which folders a pile's lists and machines get: one for each kind, and one of their own for those that are large."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from athenad.domain.folders import folded
+from athenad.domain.kinds import MailKind
+from athenad.model.topics.kind_folders import name_for
 from athenad.model.topics.naming import Namer, senders_name
-from athenad.model.topics.senders import SenderKind, Senders, Stream
+from athenad.model.topics.senders import Stream
 
-MIN_FOLDER = 10  # messages
+MIN_FOLDER, MIN_OF_A_KIND = 10, 5  # messages. More of a kind is sure to come
 MIN_SHARE = 0.005  # of the mail that is to be divided
+MAX_PROJECTS = 3  # of one tracker, with a folder of their own
+OTHER_PROJECTS = "Other"
+
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Gathered(NamedTuple):
-    name: str
-    stream: Stream
-    is_group: bool = False  # of the small ones of a kind
+    name: str  # a tracker's project has two levels
+    streams: Sequence[Stream]
+    kind: MailKind | None = None  # if it is for all the mail of one
+    is_group: bool = False  # of senders that the owner may want to part
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.streams))
 
 
-def enough_for_a_folder(messages: int) -> float:
-    return max(MIN_FOLDER, MIN_SHARE * messages)
+def enough_for_a_folder(messages: int, *, of_a_kind: bool = False) -> float:
+    return max(MIN_OF_A_KIND if of_a_kind else MIN_FOLDER, MIN_SHARE * messages)
 
 
-def gather(senders: Senders, namer: Namer, *, enough: float, at_most: int) -> list[Gathered]:
-    """Largest first. Beyond `at_most`, a machine joins the others of its kind, while a list waits for its own turn."""
-    large = [stream for stream in senders.streams if len(stream) >= enough]
-    small = [stream for stream in senders.streams if len(stream) < enough]
-    businesses = [stream for stream in _businesses(small, senders.shared_domains) if len(stream) >= enough]
-    named = _with_namesakes(_named(large + businesses, namer), _rest(small, besides=businesses), namer)
-    own = [one for place, one in enumerate(named) if place < at_most or one.stream.kind is SenderKind.DISCUSSION]
-
-    sharing = _rest(senders.streams, besides=[one.stream for one in own])
-    groups = [Gathered(str(group.kind), group, is_group=True) for group in _joined_by(lambda one: one.kind, sharing)]
-    return _largest_first(own + [group for group in groups if len(group.stream) >= enough])
+def gather(
+    streams: Iterable[Stream], shared_domains: Collection[str | None], namer: Namer, *, enough: float
+) -> list[Gathered]:
+    """Largest first. A kind is listed however small it is, since the owner may have a folder for it."""
+    by_kind = _grouped(lambda one: one.kind, streams)
+    lists, unknown = by_kind.pop(MailKind.LIST, []), by_kind.pop(MailKind.UNKNOWN, [])
+    kinds = [Gathered(name_for(kind), own, kind, is_group=True) for kind, own in by_kind.items()]
+    gathered = kinds + _lists(lists, namer, enough) + _machines(unknown, shared_domains, namer, enough)
+    return sorted(gathered, key=lambda one: (-one.size, one.name))
 
 
-def _businesses(small: Sequence[Stream], shared_domains: Collection[str | None]) -> list[Stream]:
-    """One writes from several addresses, or gives each mailing a List-Id. Newsletters may only share a platform."""
+def _lists(lists: Sequence[Stream], namer: Namer, enough: float) -> list[Gathered]:
+    gathered, small = [], []
+    for address, own in _grouped(lambda one: one.address, lists).items():
+        is_a_tracker = address is not None and len(own) > 1 and sum(map(len, own)) >= enough
+        if is_a_tracker and (tracker := namer.of_tracker(Stream.joined(own))):
+            gathered += _projects(tracker, own, namer, enough)
+            continue
+        for stream in own:
+            if len(stream) >= enough and (name := namer.of_stream(stream)):
+                gathered.append(Gathered(name, [stream]))
+            else:
+                small.append(stream)
+    if sum(map(len, small)) >= enough:
+        gathered.append(Gathered(name_for(MailKind.LIST), small, MailKind.LIST, is_group=True))
+    return gathered
 
-    def is_one(stream: Stream) -> bool:
-        has_names = any(heading.sender.name for heading in stream.mail)
-        return stream.kind is not SenderKind.NEWSLETTER or not has_names or bool(senders_name(stream.mail))
 
-    by_domain = _joined_by(lambda one: one.domain, (one for one in small if one.domain not in shared_domains))
-    return list(filter(is_one, by_domain))
-
-
-def _named(streams: Iterable[Stream], namer: Namer) -> list[Gathered]:
-    """Machines with one name are one sender. One that has no name is left to the group of its kind."""
-    lists, machines = [], dict[str, Gathered]()
-    for stream in sorted(streams, key=len, reverse=True):
-        name = namer.of_stream(stream)
-        if stream.kind is SenderKind.DISCUSSION:
-            lists.append(Gathered(name, stream))
-        elif twin := machines.get(folded(name)):
-            machines[folded(name)] = Gathered(twin.name, Stream.joined([twin.stream, stream]))
+def _projects(tracker: str, projects: Sequence[Stream], namer: Namer, enough: float) -> list[Gathered]:
+    """The parent gets no mail beside them, as some servers allow a folder only mail or only folders."""
+    own, others = list[Gathered](), []
+    for project in sorted(projects, key=len, reverse=True):
+        if len(project) >= enough and len(own) < MAX_PROJECTS and (name := namer.of_stream(project)):
+            own.append(Gathered(f"{tracker}/{name}", [project]))
         else:
-            machines[folded(name)] = Gathered(name, stream)
-    return [one for one in (*lists, *machines.values()) if one.name != one.stream.kind]
+            others.append(project)
+    for_the_rest = f"{tracker}/{OTHER_PROJECTS}" if own else tracker
+    return [*own, Gathered(for_the_rest, others, is_group=True)] if others else own
 
 
-def _with_namesakes(named: Sequence[Gathered], small: Sequence[Stream], namer: Namer) -> list[Gathered]:
-    """A small sender joins a large one only from the same domain, since anyone can take a name."""
-    by_domain = defaultdict(list)
-    for stream in (stream for stream in small if stream.domain):
-        by_domain[stream.domain].append(stream)
+def _machines(
+    unknown: Sequence[Stream], shared_domains: Collection[str | None], namer: Namer, enough: float
+) -> list[Gathered]:
+    """Large ones with one name are one. A small one joins them only from their domain, as anyone can take a name."""
+    small = [stream for stream in unknown if len(stream) < enough]
+    by_domain = _grouped(lambda one: one.domain, (one for one in small if one.domain not in shared_domains))
+    large = [stream for stream in unknown if len(stream) >= enough and (stream.address or _has_one_name(stream))]
+    for business in map(Stream.joined, list(by_domain.values())):
+        if len(business) >= enough and _has_one_name(business):
+            large.append(business)
+            del by_domain[business.domain]
 
-    def joined(large: Gathered) -> Gathered:
-        neighbours = by_domain.get(large.stream.domain, []) if large.stream.kind is not SenderKind.DISCUSSION else []
-        namesakes = [stream for stream in neighbours if folded(namer.of_stream(stream)) == folded(large.name)]
-        return Gathered(large.name, Stream.joined([large.stream, *namesakes]))
-
-    return _largest_first(list(map(joined, named)))
-
-
-def _rest(streams: Iterable[Stream], *, besides: Iterable[Stream]) -> list[Stream]:
-    taken = {key for stream in besides for key in stream.keys}
-    return [stream for stream in streams if stream.keys[0] not in taken]
+    gathered = []
+    for name, own in _grouped(lambda one: folded(namer.of_stream(one)), sorted(large, key=len, reverse=True)).items():
+        neighbours = (stream for domain in {one.domain for one in own} for stream in by_domain.get(domain, []))
+        namesakes = [stream for stream in neighbours if folded(namer.of_stream(stream)) == name]
+        gathered += [Gathered(namer.of_stream(own[0]), own + namesakes)] if name else []
+    return gathered
 
 
-def _joined_by(key: Callable[[Stream], Hashable], streams: Iterable[Stream]) -> list[Stream]:
+def _has_one_name(business: Stream) -> bool:
+    """Else its senders may only share a platform."""
+    return not any(heading.sender.name for heading in business.mail) or bool(senders_name(business.mail))
+
+
+def _grouped(key: Callable[[Stream], _Key], streams: Iterable[Stream]) -> dict[_Key, list[Stream]]:
     alike = defaultdict(list)
     for stream in streams:
         alike[key(stream)].append(stream)
-    return [Stream.joined(own) for own in alike.values()]
-
-
-def _largest_first(gathered: list[Gathered]) -> list[Gathered]:
-    return sorted(gathered, key=lambda one: (-len(one.stream), one.name))
+    return alike

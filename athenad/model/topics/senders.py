@@ -1,56 +1,41 @@
 """Tells the mailing lists and the machines in a pile from the people, by headings alone.
 
-Each becomes a *stream*. When in doubt a sender is a person, whose mail is left to the topics.
+A list becomes a *stream*, and so does each kind of a machine's mail. When in doubt a sender is a person, whose mail is
+left to the topics.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
-from functools import cache, cached_property
+from functools import cached_property
 
-from publicsuffixlist import PublicSuffixList
-
+from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
 from athenad.domain.mail import Heading, Trait
-from athenad.domain.rules import origins
-from athenad.domain.rules.origins import Origin
-from athenad.text.words import is_reply, subject_tag
+from athenad.model.topics import strands
+from athenad.model.topics.claims import key_of_kind, key_of_tag
+from athenad.text.domains import domain_of, registered_domain
+from athenad.text.kinds.signs import is_a_machines_address, is_a_roles_address
+from athenad.text.words import is_reply, thread_subject
 
-NEARLY_ALL = 0.9
+NEARLY_ALL, MOST, HALF = 0.9, 0.75, 0.5
 FEW_REPLIES = 0.05  # of a machine's mail: some subjects only look like one
 MIN_POSTERS = 3  # of a list that is known only by its tag
 MANY_NAMES = 5  # on one address: it is a feed, or relays what others did
 FEW, REGULAR = 3, 10  # messages, before a weak sign counts, and a weaker one
 
-_BY_TAG = "tag:"
-
-# Programmers mostly write these in English. They are looked for in an address, but not in its registered domain.
-_TAKES_NO_REPLY = re.compile(
-    r"not?[-_.]?reply|ne[-_.]?pas[-_.]?repondre|na?o[-_.]?respond|non[-_.]?rispondere|(?:nicht|keine)[-_.]?antwort"
-)
-_SURELY_A_MACHINE = re.compile(
-    r"notif|newsletter|daemon|(?:^|@)"
-    r"(?:alerts?|auto|automated|bounces?|cron|digest|feeds?|mailer|news|robot|rss[a-z]*|updates?)(?![a-z])"
-)
-_OFTEN_A_MACHINE = re.compile(
-    r"(?:accounts?|billing|bookings?|confirm[a-z]*|invoices?|orders?|receipts?|service|ship[a-z]*|tickets?)(?![a-z])"
-)
-
-
-class SenderKind(StrEnum):
-    """Each is also the name of the folder that gathers the small ones."""
-
-    DISCUSSION = "Mailing lists"
-    NEWSLETTER = "Newsletters"
-    NOTIFICATION = "Notifications"
-
 
 @dataclass(frozen=True)
 class Stream:
-    keys: tuple[str, ...]  # of `keys_of`
-    kind: SenderKind
+    keys: tuple[str, ...]  # of `claims.keys_of`, the commonest first
+    kind: MailKind
     mail: Sequence[Heading]
+
+    @classmethod
+    def of_kind(cls, kind: MailKind, mail: Sequence[Heading]) -> "Stream":
+        """It claims only such mail of its senders as this seems to be."""
+        keys = Counter(key_of_kind(one.sender.origin, one.kind) for one in mail if one.sender.origin)
+        return cls(tuple(key for key, _ in keys.most_common()), kind, mail)
 
     @classmethod
     def joined(cls, streams: Sequence["Stream"]) -> "Stream":
@@ -62,78 +47,63 @@ class Stream:
         return len(self.mail)
 
     @cached_property
+    def address(self) -> str | None:
+        """If one sends it all."""
+        addresses = {heading.sender.address for heading in self.mail}
+        return addresses.pop() if len(addresses) == 1 else None
+
+    @cached_property
     def domain(self) -> str | None:
         """The registered one of the machine that sends it all, if one does."""
-        addresses = {heading.sender.address for heading in self.mail}
-        domains = {registered_domain(address.rpartition("@")[2]) for address in addresses}
-        is_of_people = self.kind is SenderKind.DISCUSSION and len(addresses) > 1
+        domains = set(map(_domain, self.mail))
+        is_of_people = self.kind is MailKind.LIST and self.address is None
         return domains.pop() if len(domains) == 1 and not is_of_people else None
 
 
 @dataclass(frozen=True)
 class Senders:
     streams: list[Stream]
+    correspondents: list[Stream]
     shared_domains: frozenset[str | None]  # people write from these too, so they name no machine
-
-
-def origin_of(key: str) -> Origin:
-    """A list that is known only by its subject tag goes by that, in brackets."""
-    if key.startswith(_BY_TAG):
-        return Origin(origins.OriginKind.LIST, f"[{key.removeprefix(_BY_TAG)}]")
-    return Origin.from_key(key)
-
-
-def keys_of(heading: Heading) -> list[str]:
-    """By which a stream may claim it, the narrowest first. They are stored."""
-    by_sender = [origin.key] if (origin := heading.sender.origin) else []
-    return [f"{_BY_TAG}{tag}", *by_sender] if (tag := _tag_of_bulk(heading)) else by_sender
 
 
 def find(pile: Sequence[Heading], *, answered: Collection[int], own_addresses: Collection[str]) -> Senders:
     """`answered` holds the messages that the owner has replied to."""
-    lists = _lists_known_by_tag(pile)
-    by_key: defaultdict[str, list[Heading]] = defaultdict(list)
+    lists, machines, correspondents, shared = [], [], [], set()
+    for key, mail in _by_origin(pile).items():
+        is_own = mail[0].sender.address in own_addresses
+        is_answered = _share(one.id in answered for one in mail) > FEW_REPLIES
+        has_a_list = bool(mail[0].sender.steady_list_id)
+        if key == key_of_tag(mail[0]) or (has_a_list and _is_a_discussion(mail)):
+            lists.append(Stream((key,), MailKind.LIST, mail))
+        elif has_a_list or _is_a_machine(mail, is_written_to=is_own or is_answered):
+            machines.append(mail)
+        else:
+            if is_own or is_answered or any(heading.has(Trait.REPLY) for heading in mail):
+                shared.add(_domain(mail[0]))
+            if not is_own and (is_answered or _keeps_in_touch(mail)):
+                correspondents.append(Stream((key,), MailKind.PERSON, mail))
+    by_kind = [Stream.of_kind(*strand) for mail in _pooled(machines) for strand in strands.by_kind(mail).items()]
+    return Senders(lists + by_kind, correspondents, frozenset({None, *shared}))
+
+
+def _by_origin(pile: Sequence[Heading]) -> dict[str, list[Heading]]:
+    """By key."""
+    lists, by_key = _lists_known_by_tag(pile), defaultdict(list)
     for heading in pile:
-        if key := next((key for key in keys_of(heading) if key in lists or not key.startswith(_BY_TAG)), None):
-            by_key[key].append(heading)
-
-    streams, shared = [], set()
-    for key, mail in by_key.items():
-        is_list = key in lists or bool(mail[0].sender.steady_list_id)
-        is_correspondent = (
-            mail[0].sender.address in own_addresses or _share(one.id in answered for one in mail) > FEW_REPLIES
-        )
-        kind = _kind_of_list(mail) if is_list else _kind_of_sender(mail, is_correspondent=is_correspondent)
-        if kind:
-            streams.append(Stream((key,), kind, mail))
-        elif is_correspondent or any(heading.has(Trait.REPLY) for heading in mail):
-            shared.add(registered_domain(mail[0].sender.address.rpartition("@")[2]))
-    return Senders(streams, frozenset({None, *shared}))
-
-
-@cache
-def registered_domain(host: str) -> str | None:
-    """Of news.example.co.uk, example.co.uk."""
-    return _public_suffixes().privatesuffix(host)
-
-
-@cache
-def _public_suffixes() -> PublicSuffixList:
-    return PublicSuffixList(only_icann=True)
-
-
-def _tag_of_bulk(heading: Heading) -> str:
-    return (
-        subject_tag(heading.subject).casefold() if heading.has(Trait.BULK) and not heading.sender.steady_list_id else ""
-    )
+        if lists and (tag := key_of_tag(heading)) in lists:
+            by_key[tag].append(heading)
+        elif origin := heading.sender.origin:
+            by_key[origin.key].append(heading)
+    return by_key
 
 
 def _lists_known_by_tag(pile: Iterable[Heading]) -> set[str]:
     """Older list programs set no List-Id. A tag that a gateway puts on all that comes from outside has no replies."""
     tagged: defaultdict[str, list[Heading]] = defaultdict(list)
     for heading in pile:
-        if _tag_of_bulk(heading):
-            tagged[keys_of(heading)[0]].append(heading)
+        if key := key_of_tag(heading):
+            tagged[key].append(heading)
     return {
         key
         for key, mail in tagged.items()
@@ -141,42 +111,60 @@ def _lists_known_by_tag(pile: Iterable[Heading]) -> set[str]:
     }
 
 
-def _kind_of_list(mail: Sequence[Heading]) -> SenderKind:
-    if _has_one_author(mail) and not _converses(mail):
-        seems_to_take_posts = len(mail) < FEW and mail[0].has(Trait.DISCUSSION)
-        return SenderKind.DISCUSSION if seems_to_take_posts else SenderKind.NEWSLETTER
-    has_posters = len({heading.sender.address for heading in mail}) > 1 or any(
-        one.has(Trait.DISCUSSION) for one in mail
-    )
-    return SenderKind.DISCUSSION if has_posters or _converses(mail) else SenderKind.NEWSLETTER
+def _is_a_discussion(mail: Sequence[Heading]) -> bool:
+    """Or a tracker's project. Shops and newsletters have a List-Id too."""
+    if _converses(mail) or _share(heading.kind is MailKind.LIST for heading in mail) >= HALF:
+        return True
+    return len({heading.sender.address for heading in mail}) > 1 and _share(map(_reads_as_a_machines, mail)) < HALF
 
 
-def _kind_of_sender(mail: Sequence[Heading], *, is_correspondent: bool) -> SenderKind | None:
-    """None for a person."""
-    local, _, host = mail[0].sender.address.rpartition("@")
-    domain = registered_domain(host) or host
-    takes_no_reply = _TAKES_NO_REPLY.search(local)  # a tracker's notices may all be replies
-    if is_correspondent or (_converses(mail) and not takes_no_reply):
-        return None
-    if _share(heading.has(Trait.BULK) for heading in mail) >= NEARLY_ALL and not _converses(mail):
-        return SenderKind.NEWSLETTER
-    if sign := _SURELY_A_MACHINE.search(f"{local}@{host.removesuffix(domain)}") or takes_no_reply:
-        return SenderKind.NEWSLETTER if "news" in sign[0] else SenderKind.NOTIFICATION
-    if len(mail) >= FEW and _OFTEN_A_MACHINE.match(local):
-        return SenderKind.NOTIFICATION
-    names = {heading.sender.name.casefold() for heading in mail}
-    speaks_as_its_domain = all(_is_named_after(name, domain) and local not in name for name in names)
-    return (
-        SenderKind.NOTIFICATION if len(mail) >= REGULAR and (len(names) >= MANY_NAMES or speaks_as_its_domain) else None
-    )
+def _is_a_machine(mail: Sequence[Heading], *, is_written_to: bool) -> bool:
+    address, domain = mail[0].sender.address, _domain(mail[0]) or ""
+    local, _, host = address.rpartition("@")
+    takes_no_reply = is_a_machines_address(address)  # a tracker's notices may all be replies
+    if is_written_to or (_converses(mail) and not takes_no_reply):  # as a shop's support may, from the shop's address
+        return _share(_reads_as_a_machines(one) and one.has(Trait.BULK) for one in mail) >= HALF
+    if takes_no_reply or is_a_machines_address(host.removesuffix(domain)):
+        return True
+    if len(mail) >= REGULAR and len({heading.sender.name.casefold() for heading in mail}) >= MANY_NAMES:
+        return True
+    if _share(heading.kind is MailKind.PERSON for heading in mail) > HALF:  # a relay makes their letters bulk mail
+        return False
+    if _share(heading.has(Trait.BULK) for heading in mail) >= HALF:
+        return True
+    clear = Counter(heading.kind for heading in mail if _reads_as_a_machines(heading))
+    if is_a_roles_address(address) or all(_speaks_as(domain, local, one.sender.name) for one in mail):
+        return len(mail) >= FEW or clear.total() >= HALF * len(mail)
+    return len(mail) >= FEW and max(clear.values(), default=0) >= MOST * len(mail)
 
 
-def _is_named_after(name: str, domain: str) -> bool:
-    return domain.partition(".")[0].replace("-", "") in re.sub(r"\W", "", name)
+def _keeps_in_touch(mail: Sequence[Heading]) -> bool:
+    """A seller's Re is to their own first letter."""
+    threads = {thread_subject(heading.subject) for heading in mail}
+    started = {thread_subject(heading.subject) for heading in mail if not heading.has(Trait.REPLY)}
+    return len(threads) >= FEW or threads != started
 
 
-def _has_one_author(mail: Iterable[Heading]) -> bool:
-    return len({(heading.sender.address, heading.sender.name) for heading in mail}) == 1
+def _pooled(machines: Iterable[list[Heading]]) -> Iterable[list[Heading]]:
+    """Addresses that wrote too little to be judged alone are judged with the others of their domain."""
+    pools: defaultdict[Hashable, list[Heading]] = defaultdict(list)
+    for mail in machines:
+        pools[_domain(mail[0]) if len(mail) < FEW else mail[0].sender.origin] += mail
+    return pools.values()
+
+
+def _reads_as_a_machines(heading: Heading) -> bool:
+    return heading.has_a_clear_kind and (heading.kind in BROADCASTS or heading.kind in TRANSACTIONS)
+
+
+def _speaks_as(domain: str, local: str, name: str) -> bool:
+    """Not a person at their own domain."""
+    label, name = domain.partition(".")[0].replace("-", ""), name.casefold()
+    return bool(label) and label in re.sub(r"\W", "", name) and (local == label or local not in name)
+
+
+def _domain(heading: Heading) -> str | None:
+    return registered_domain(domain_of(heading.sender.address))
 
 
 def _converses(mail: Iterable[Heading]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, TRANSACTIONS, MailKind, Nature
+from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, MAY_BE_BY_HAND, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import Trait
 from athenad.domain.sender import Sender
 from athenad.text.kinds import codes, model, opening
@@ -20,7 +20,6 @@ READ_AT_ONCE = 128  # messages, which bounds memory
 FOREIGN, FAMILIAR = 0.46, 0.6
 SOME_SORT = 0.25  # the chance that its likeliest kind needs
 FEWEST_WORDS = 3  # with fewer, as in a message that is one picture, each would weigh as much as a whole text
-MAY_BE_BY_HAND = 0.75  # the most certainty, where no header speaks against a landlord's or a clerk's own letter
 
 # The log odds that each sign adds to a person's having written it.
 _FOR_A_PERSON = {Sign.MACHINE: -2, Sign.LIKELY_A_MACHINE: -1, Sign.FIRM: -1, Sign.NONE: 1, Sign.LIKELY_A_PERSON: 3}
@@ -89,10 +88,9 @@ def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nat
     urgency = 1 / (1 + math.exp(-impression.urgency))
     if odds[kind] < SOME_SORT * total or impression.words < FEWEST_WORDS:
         return untold._replace(urgency=urgency)
-    its_like = BROADCASTS if kind in BROADCASTS else TRANSACTIONS if kind in TRANSACTIONS else {kind}
     trust = min((impression.familiarity - FOREIGN) / (FAMILIAR - FOREIGN), 1)
     at_most = MAY_BE_BY_HAND if kind in TRANSACTIONS and not (is_bulk or is_automatic) else 1
-    alike = math.fsum(odds[like] for like in its_like)  # a set's order, and so a plain sum, differs between processes
+    alike = math.fsum(odds[like] for like in kind.family)  # a set's order, and so a plain sum, varies by process
     return Nature(kind, min(trust * alike / total, at_most), urgency)
 
 

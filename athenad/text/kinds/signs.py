@@ -50,7 +50,7 @@ def sign(message: Part, sender: Sender, traits: Trait) -> Sign:
     if _is_a_bounce(message, sender):
         return Sign.BOUNCE
     local, _, host = sender.address.partition("@")
-    if _TAKES_NO_REPLY.search(local) or (not sender.relay and _says_it_is_automatic(message)):
+    if is_a_machines_address(sender.address) or (not sender.relay and _says_it_is_automatic(message)):
         return Sign.MACHINE
     by_name = _by_its_name(local, host, sender.name)
     if Trait.BULK in traits and not sender.relay:  # or the header is that of a relay that we do not know
@@ -58,6 +58,14 @@ def sign(message: Part, sender: Sender, traits: Trait) -> Sign:
     if Trait.REPLY in traits:
         return Sign.PERSON
     return Sign.LIKELY_A_PERSON if by_name is Sign.PERSON and sender.relay else by_name
+
+
+def is_a_machines_address(address: str) -> bool:
+    return _TAKES_NO_REPLY.search(address.partition("@")[0]) is not None
+
+
+def is_a_roles_address(address: str) -> bool:
+    return bool(_A_TASK.match(address) or _A_ROLE.match(address))
 
 
 def _by_its_name(local: str, host: str, name: str) -> Sign:

@@ -102,6 +102,9 @@ def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: d
         return plan + file_rest.finish(pile.view, project)
     if PROPOSE in starred and not project.is_proposal:
         propose.start(project)
+        if propose.waits_for_kinds(pile):
+            subject = f"The proposal for {pile.source.path} will take a while"
+            plan += project.report(pile.view, subject, propose.WHY_IT_WAITS, "It appears here when that is done.")
     if project.stage:  # `due` works it out
         return plan + project.saved() if project != before else plan
     if FILE_REST in starred:

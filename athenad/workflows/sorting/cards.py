@@ -22,8 +22,8 @@ _CORRECTING = (
     Hint(DELETE, "to leave the message out. The message itself is not deleted."),
 )
 _REGROUPING = (
-    Hint("Move it", "to the topic, or the folder of yours, where all the mail of its list or sender belongs."),
-    Hint(DELETE, "to leave out the mail of its list or sender. None of it is deleted."),
+    Hint("Move it", "to the topic, or the folder of yours, where all such mail of its list or sender belongs."),
+    Hint(DELETE, "to leave out all such mail of its list or sender. None of it is deleted."),
 )
 _FILING = star_to("move the mail, making any new folder; one card then undoes it all")
 
@@ -71,12 +71,16 @@ def _topic_cards(view: View, source: Folder, project: Project, topic: Target, me
         return
     if topic.takes_similar:
         about = [f"About {count(topic.expected)} in {source.path} are like these."]
+    elif topic.is_group:
+        about = [f"{count(topic.expected)} in {source.path} are of the same kind as these. Each card is one sender's."]
     else:
         about = [f"{count(topic.expected)} in {source.path} are from the same lists or senders as these."]
     about.append(f"They would be filed in {topic.path}.")
     if topic.words:
         about.append(f"Telling words: {', '.join(topic.words)}.")
+    headings = view.store.messages.headings(messages if topic.is_group else ())
     for message in messages:
+        is_for_its_sender = message in headings and bool(topic.claims_like(headings[message]))
         yield Card(
             kind=TOPIC,
             key=f"{TOPIC}:{source.id}:{message}",
@@ -87,7 +91,10 @@ def _topic_cards(view: View, source: Folder, project: Project, topic: Target, me
             ref=source.id,
             title="Does this message belong to this topic?",
             sections=[Section("This topic", about)],
-            hints=[star_to("confirm that it belongs to this topic"), *(_REGROUPING if topic.is_group else _CORRECTING)],
+            hints=[
+                star_to("confirm that it belongs to this topic"),
+                *(_REGROUPING if is_for_its_sender else _CORRECTING),
+            ],
             tips=_shaping(view, project).lines,
         )
 
@@ -200,7 +207,7 @@ def folder_sections(view: View, project: Project) -> list[Section]:
     sections = []
     for target in project.targets:
         remark = " (your folder)" if target.folder else ""
-        lines = samples(view, target.digest) or ["All the mail of the senders whose cards you moved there."]
+        lines = samples(view, target.digest) or ["The mail like that whose cards you moved there."]
         sections.append(Section(f"{target.path}: {count(target.expected)}{remark}", lines))
     return sections
 
@@ -212,6 +219,9 @@ def what_stays(source: Folder, project: Project) -> list[str]:
     if project.previewed and project.previewed.kept:
         why = "as they are dismissed, starred, held or in stay_in_inbox"
         lines.append(f"Kept in {source.path}, {why}: {count(project.previewed.kept)}")
+    if project.previewed and project.previewed.waiting:
+        why = "as they are unread, and personal or perhaps urgent"
+        lines.append(f"Kept in {source.path}, {why}: {count(project.previewed.waiting)}")
     if project.lists_waiting:
         lines.append(
             f"No room for {count(project.lists_waiting, 'smaller folder')}. Propose again once these are filed."

@@ -13,7 +13,7 @@ from athenad.domain.mail import Heading
 from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import INBOX_IS_ROOT
 from athenad.model.topics import evolve
-from athenad.model.topics.naming import Namer, name_from_words, topic_name
+from athenad.model.topics.naming import Namer, name_from_words, topic_name, writers_name
 from athenad.model.topics.vectors import Space, surroundings, telling_words
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target, unused_name
@@ -26,6 +26,7 @@ WORDS = 8
 
 class Topic(NamedTuple):
     name: str  # empty if it has none that a person would choose
+    writer: str  # empty unless one wrote most of it
     digest: list[int]
     words: list[str]
 
@@ -36,7 +37,7 @@ def next_topic(pile: Pile, project: Project, taken: Collection[str]) -> Target |
     if topic is None:
         return None
     subjects = (heading.subject for heading in pile.view.store.messages.headings(topic.digest).values())
-    name = topic.name or name_from_words(topic.words, subjects)
+    name = topic.name or topic.writer or name_from_words(topic.words, subjects)
     return add_topic(pile, project, name, taken, digest=topic.digest, words=topic.words)
 
 
@@ -130,8 +131,10 @@ class _Sample:
         others = [self._features[message] for message in self.messages if message not in alike]
         messages = self._view.store.messages
         words = telling_words(list(messages.features(alike, spelled=True).values()), others, WORDS)
-        name = topic_name(words, [self._headings[message] for message in sorted(alike)], self._namer)
-        return Topic(name, [self.messages[row] for row in rows], words)
+        mail = [self._headings[message] for message in sorted(alike)]
+        return Topic(
+            topic_name(words, mail, self._namer), writers_name(mail), [self.messages[row] for row in rows], words
+        )
 
     @cached_property
     def _vectors(self) -> csr_array:

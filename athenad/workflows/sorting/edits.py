@@ -7,7 +7,6 @@ from athenad.domain.folders import Folder, Role, is_inside, leaf
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Reason
 from athenad.model.topics.evolve import DIGEST_SIZE
-from athenad.model.topics.senders import keys_of
 from athenad.workflows.common import destinations
 from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
 from athenad.workflows.sorting.discover import default_path
@@ -28,8 +27,8 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
     for gesture in on_topics + on_examples:
         was_in = project.holder(gesture.message)
         plan += _correct(pile, project, gesture)
-        if was_in and was_in.is_group:
-            _send_sender_along(pile, project, gesture, was_in)
+        if was_in and project.is_proposal:
+            _send_its_like_along(pile, project, gesture, was_in)
     for stray in strays:
         if target := project.shown_in(pile.view.path(stray.folder), pile.view.layout):
             project.assign(stray.message, target, in_digest=True)
@@ -118,13 +117,19 @@ def _correct(pile: Pile, project: Project, gesture: Gesture) -> Plan:
     return Plan()
 
 
-def _send_sender_along(pile: Pile, project: Project, gesture: Gesture, group: Target) -> None:
-    """A group's card stands for all the mail of its sender."""
+def _send_its_like_along(pile: Pile, project: Project, gesture: Gesture, was_in: Target) -> None:
+    """A group's card stands for all such mail of its sender. Any other that is dragged stands for its thread."""
     heading = pile.view.store.messages.headings([gesture.message])[gesture.message]
-    key = next((key for key in keys_of(heading) if key in group.senders), None)
     to = project.holder(gesture.message) or _real_target(pile, project, gesture)
-    if key and to is not group:
-        project.assign_sender(key, to)
+    if to is was_in:
+        return
+    if was_in.is_group and (claims := was_in.claims_like(heading)):
+        project.hand_over(claims, was_in, to)
+    elif to:
+        shown = set(was_in.digest + was_in.confirmed)  # the owner has left these where they are
+        like = [message for message in pile.like(heading, project, was_in) if message not in shown]
+        was_in.unshown = [message for message in was_in.unshown if message not in like]
+        to.unshown += like
 
 
 def _real_target(pile: Pile, project: Project, gesture: Gesture) -> Target | None:
@@ -143,13 +148,13 @@ def _split_off(pile: Pile, project: Project, folder: Folder, earlier: Target | N
 def _dissolve(pile: Pile, project: Project, topic: Target, gestures: list[Gesture]) -> None:
     """All its cards were dragged away: what else it had follows them."""
     own = [gesture for gesture in gestures if gesture.card.home == topic.home]
-    if topic.is_group and topic.senders and not _were_dragged_together(own):
+    if topic.is_group and topic.claims and not _were_dragged_together(own):
         topic.digest = pile.one_of_each_sender(topic)  # the owner has not seen these yet
         if topic.digest:
             return
     heirs = chain(
         (project.holder(gesture.message) for gesture in own),
-        (_real_target(pile, project, gesture) for gesture in own if topic.senders),
+        (_real_target(pile, project, gesture) for gesture in own if topic.claims),
     )
     if heir := next((other for other in heirs if other and other is not topic), None):
         project.merge(topic, into=heir)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from copy import deepcopy
 
 from athenad.domain.clock import has_passed
-from athenad.domain.folders import UNSORTED, is_under
+from athenad.domain.folders import UNSORTED, is_inside, parents
 from athenad.domain.mail import SEEN
 from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import FINISHED_FOLDERS
@@ -30,11 +30,13 @@ def preview(pile: Pile, project: Project) -> None:
         expected[target.name] += weights[message]
     for target in project.targets:
         target.expected = expected[target.name]
-    project.staying = max(0, len(pile.messages) - expected.total())
+    waiting = len(pile.spared(project) - certain.keys())
+    project.staying = max(0, len(pile.messages) - waiting - expected.total())
     project.previewed = Previewed(
         pile.source.status.messages,
         pile.view.now,
         kept=len(pile.all_places) - len(pile.places),
+        waiting=waiting,
         unread=sum(weights.get(place.message, 0) for place in pile.places if not place.flags & SEEN),
         is_estimate=scale > 1 and bool(sampled),
     )
@@ -72,7 +74,7 @@ def _selection(pile: Pile, project: Project, listed: list[Target], as_of: float 
     names, previewed_at = {target.name for target in listed}, project.previewed.at if project.previewed else None
     senders: defaultdict[str, list[str]] = defaultdict(list)
     for target in listed:
-        senders[target.path] += target.senders
+        senders[target.path] += target.claims
     return Selection(
         sources=[pile.source],
         paths={message: target.path for message, target in pile.assignment(project).items() if target.name in names},
@@ -91,8 +93,7 @@ def finish(view: View, project: Project) -> Plan:
 
 def _clear_away(view: View, targets: list[Target]) -> Plan:
     """Their folders among ours go as soon as they are empty."""
-    plan = Plan()
-    for home in (home for target in targets for home in (target.home, target.examples_home(view.layout))):
-        if home and (is_under(home, view.layout.topics) or is_under(home, view.layout.reorganize)):
-            plan += Plan.noting(FINISHED_FOLDERS.of(home), view.now)
-    return plan
+    homes = filter(None, (home for target in targets for home in (target.home, target.examples_home(view.layout))))
+    tops = (view.layout.topics, view.layout.reorganize)
+    ours = [path for home in homes for path in (home, *parents(home)) if any(is_inside(path, top) for top in tops)]
+    return Plan.noting_all(FINISHED_FOLDERS, dict.fromkeys(ours, view.now))

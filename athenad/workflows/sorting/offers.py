@@ -52,8 +52,9 @@ def _rank(folder: Folder, position: int) -> Rank:
 
 def _proposal_offer(view: View, source: Folder, position: int) -> Card:
     about = Section.untitled(
-        f"Athena looks through {source.path} and proposes up to 15 folders: for your mailing lists, newsletters and "
-        "notifications, and for topics in the rest. Mail that belongs in a folder of yours is proposed for that one.",
+        f"Athena looks through {source.path} and proposes up to 15 folders: for kinds of mail such as offers, "
+        "purchases and travel, for your mailing lists, and for people and their topics. "
+        "Mail that belongs in a folder of yours is proposed for that one.",
         "A card named “Proposal” then appears here, with counts and samples. Nothing moves until you star that too.",
     )
     subject, hints = f"Propose folders for {source.path}", [star_to("see the proposal")]

@@ -2,16 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Collection, Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from athenad.domain.folders import Folder
-from athenad.domain.mail import Heading, Place
+from athenad.domain.folders import Folder, Role
+from athenad.domain.mail import SEEN, Heading, Place
+from athenad.domain.moves.batches import waits_to_be_read
+from athenad.domain.rules.origins import Origin
 from athenad.model.topics import partition
+from athenad.model.topics.claims import Claim, keys_of
 from athenad.model.topics.evolve import DIGEST_SIZE
-from athenad.model.topics.senders import keys_of
 from athenad.text.features import Features
+from athenad.text.words import series_subject
 from athenad.workflows.batches import gate
 from athenad.workflows.sorting.project import Project, Target
 from athenad.workflows.view import View
@@ -58,10 +61,20 @@ class Pile:
         by_message = self.view.store.messages.headings(self.messages)
         return [by_message[message] for message in self.messages]
 
+    @cached_property
+    def waiting_to_be_read(self) -> set[int]:
+        if self.source.role is not Role.WATCHED:
+            return set()
+        unread = (heading for heading in self.headings if not self._a_copy_of[heading.id].flags & SEEN)
+        return {heading.id for heading in unread if waits_to_be_read(heading, self.view.now)}
+
+    def spared(self, project: Project) -> Set[int]:
+        return self.waiting_to_be_read if project.is_proposal else frozenset()
+
     def unclaimed(self, project: Project) -> list[int]:
-        """The messages that are from none of the project's lists and machines."""
-        claimed = self._by_sender(project)
-        return [message for message in self.messages if message not in claimed]
+        """The messages that are from none of the project's lists and machines, and that it may take."""
+        others = self._by_sender(project).keys() | self.spared(project)
+        return [message for message in self.messages if message not in others]
 
     def unplaced(self, project: Project) -> list[int]:
         placed = set(project.dropped).union(*(target.members for target in project.targets), *project.discarded)
@@ -82,14 +95,15 @@ class Pile:
 
     def assignment(self, project: Project) -> Assignment:
         """What file-rest would move, and where."""
-        return self.above(project.margin_needed, self.fits(project)) | self._certain(project)
+        return self._by_likeness(project) | self._certain(project)
 
     def forecast(self, project: Project) -> Forecast:
         """The assignment, in bounded time."""
         unplaced = self.unplaced(project)
-        scale = math.ceil(len(unplaced) / SAMPLE) if len(unplaced) > COUNTED_EXACTLY else 1
-        sampled = self.above(project.margin_needed, self.fits(project, unplaced[::scale]))
-        return Forecast(self._certain(project), sampled, scale)
+        if len(unplaced) <= COUNTED_EXACTLY:
+            return Forecast(self._certain(project), self._by_likeness(project), scale=1)
+        scale = math.ceil(len(unplaced) / SAMPLE)
+        return Forecast(self._certain(project), self._by_likeness(project, unplaced[::scale]), scale)
 
     def above(self, margin_needed: float, fits: Fits) -> Assignment:
         targets, messages, sorting = fits
@@ -104,23 +118,50 @@ class Pile:
         admitted = gate.admitted(self.view, paths, confirmed=confirmed)
         return {place.message: assigned[place.message] for place in admitted}
 
-    def one_of_each_sender(self, group: Target) -> list[int]:
+    def one_of_each_sender(self, group: Target, among: Collection[int] | None = None) -> list[int]:
         """For its digest: the newest message of each of its first senders."""
-        newest = {key: messages[0] for keys, messages in reversed(self._by_keys.items()) for key in keys}
-        samples = {newest[key]: group for key in group.senders if key in newest}
-        return list(self.allowed(samples))[:DIGEST_SIZE]
+        newest: dict[str, int] = {}
+        for keys, messages in reversed(self._by_keys.items()):
+            fit = (one for one in messages if one not in self.waiting_to_be_read and (among is None or one in among))
+            if sample := next(fit, None):
+                newest |= dict.fromkeys(keys, sample)
+        samples: dict[Origin, int] = {}
+        for key in filter(newest.__contains__, group.claims):
+            samples.setdefault(Claim.from_key(key).origin, newest[key])
+        return list(self.allowed(dict.fromkeys(samples.values(), group)))[:DIGEST_SIZE]
+
+    def like(self, heading: Heading, project: Project, target: Target) -> list[int]:
+        """What else of its thread or series that target may take: the same subject, but for its numbers."""
+        if not (subject := series_subject(heading.subject)):
+            return []
+        claimed = self._by_sender(project)
+        placed = set(project.dropped).union(*(other.members for other in project.targets if other is not target))
+        return [
+            other.id
+            for other in self.headings
+            if other.id not in placed and claimed.get(other.id, target) is target
+            if series_subject(other.subject) == subject
+        ]
 
     def features_of(self, messages: list[int]) -> list[Features]:
         """In their order. One that has been forgotten has none."""
         by_message = self.view.store.messages.features(messages)
         return [by_message[message] for message in dict.fromkeys(messages) if message in by_message]
 
+    def _by_likeness(self, project: Project, messages: list[int] | None = None) -> Assignment:
+        """Of these, or of all. A correspondent's message that fits no topic goes with the rest of theirs."""
+        targets = {key: target for target in project.targets for key in target.correspondents}
+        free = set(self.unclaimed(project) if messages is None else messages).difference(project.dropped)
+        of_correspondents = {message: to for message, to in self._claimed(targets).items() if to and message in free}
+        return self.allowed(of_correspondents) | self.above(project.margin_needed, self.fits(project, messages))
+
     def _certain(self, project: Project) -> Assignment:
         """By their sender, because they were shown, or by the owner's choice."""
-        dropped, present = set(project.dropped), set(self.messages)
-        assigned = {m: target for m, target in self._by_sender(project).items() if target and m not in dropped}
+        present = set(self.messages)
+        free = present.difference(project.dropped, self.spared(project))
+        assigned = {m: target for m, target in self._by_sender(project).items() if target and m in free}
         for target in project.targets:
-            assigned |= {message: target for message in target.members if message in present}
+            assigned |= {message: target for message in target.members if message in free}
         confirmed = {m: target for target in project.targets for m in target.confirmed if m in present}
         return self.allowed(assigned | confirmed, confirmed.keys())
 
@@ -128,6 +169,9 @@ class Pile:
         """None for a sender that was passed over."""
         claims: dict[str, Target | None] = dict.fromkeys(project.passed_over)
         claims |= {key: target for target in project.targets for key in target.senders}
+        return self._claimed(claims)
+
+    def _claimed(self, claims: Mapping[str, Target | None]) -> dict[int, Target | None]:
         claimed: dict[int, Target | None] = {}
         for keys, messages in self._by_keys.items() if claims else ():
             if narrowest := next((key for key in keys if key in claims), None):

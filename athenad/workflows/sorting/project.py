@@ -6,9 +6,11 @@ from enum import StrEnum
 
 from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import Folder, leaf
+from athenad.domain.mail import Heading
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
 from athenad.model.topics import partition
+from athenad.model.topics.claims import Claim, keys_of
 from athenad.workflows import results
 from athenad.workflows.view import View
 
@@ -28,9 +30,10 @@ class Target:
     expected: int = 0  # how many messages file-rest would move here
     found_at: float = 0  # when athenad came up with it
     unshown: list[int] = field(default_factory=list)  # found with its digest, which had no room for them
-    senders: list[str] = field(default_factory=list)  # lists and machines, by key: all their mail goes here
+    senders: list[str] = field(default_factory=list)  # keys of claims on lists and machines: all such mail goes here
+    correspondents: list[str] = field(default_factory=list)  # by key: what no topic takes of their mail goes here
     takes_similar: bool = True  # mail that only resembles its members goes here too
-    is_group: bool = False  # of small senders, each of which a card stands for
+    is_group: bool = False  # of many senders, for each of which a card stands
 
     @property
     def is_topic(self) -> bool:
@@ -39,6 +42,17 @@ class Target:
     @property
     def members(self) -> list[int]:
         return list(dict.fromkeys(self.digest + self.confirmed + self.unshown))
+
+    @property
+    def claims(self) -> list[str]:
+        return self.senders + self.correspondents
+
+    def claims_like(self, heading: Heading) -> list[str]:
+        """Those on its list or sender, if one of them is on this message."""
+        if not (held := set(keys_of(heading)).intersection(self.claims)):
+            return []
+        origins = {Claim.from_key(key).origin for key in held}
+        return [key for key in self.claims if Claim.from_key(key).origin in origins]
 
     def examples_home(self, layout: Layout) -> str:
         return f"{layout.reorganize}/{self.name}"
@@ -59,6 +73,7 @@ class Previewed:
     source_size: int
     at: float
     kept: int = 0  # messages that stay whatever they resemble
+    waiting: int = 0  # unread messages that may matter, and so stay too
     unread: int = 0  # of those that would move
     is_estimate: bool = False
 
@@ -155,14 +170,20 @@ class Project:
         into.confirmed += [message for message in target.confirmed if message not in into.confirmed]
         into.unshown += target.unshown
         into.senders += target.senders
+        into.correspondents += target.correspondents
         into.takes_similar |= target.takes_similar
-        into.is_group = False
+        into.is_group |= target.is_group
         self.remove(target)
 
-    def assign_sender(self, key: str, to: Target | None) -> None:
-        for target in self.targets:
-            target.senders = [other for other in target.senders if other != key]
-        (to.senders if to else self.passed_over).append(key)
+    def hand_over(self, keys: Collection[str], source: Target, to: Target | None) -> None:
+        """Those claims of the source go to another target, or their mail stays."""
+        senders = [key for key in source.senders if key in keys]
+        correspondents = [key for key in source.correspondents if key in keys]
+        source.senders = [key for key in source.senders if key not in keys]
+        source.correspondents = [key for key in source.correspondents if key not in keys]
+        (to.senders if to else self.passed_over).extend(senders)
+        if to:
+            to.correspondents += correspondents
 
     def target_for(self, folder: Folder) -> Target:
         """One that is made here takes only what it is given."""

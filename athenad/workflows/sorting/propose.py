@@ -1,4 +1,4 @@
-"""Proposes up to 15 folders for a pile at once: its lists and machine senders, then the topics of what is left.
+"""Proposes up to 15 folders for a pile at once: for its lists and kinds of mail, then for people and their topics.
 
 It takes one stage at a pass, so that new mail is filed meanwhile.
 """
@@ -6,17 +6,18 @@ It takes one stage at a pass, so that new mail is filed meanwhile.
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
 from athenad.domain.folders import Folder, folded, leaf
+from athenad.domain.kinds import MailKind
 from athenad.domain.mail import ANSWERED, Heading
 from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.model.topics import senders
+from athenad.model.topics.claims import Claim, keys_of
 from athenad.model.topics.evolve import DIGEST_SIZE
 from athenad.model.topics.naming import Namer
-from athenad.model.topics.sender_folders import enough_for_a_folder, gather
+from athenad.model.topics.sender_folders import OTHER_PROJECTS, Gathered, enough_for_a_folder, gather
 from athenad.model.topics.senders import Stream
 from athenad.text.words import thread_subject
 from athenad.workflows.sorting import discover, file_rest
@@ -28,12 +29,21 @@ MAX_FOLDERS = 15
 FOR_SENDERS = 12  # of those. The others go to whatever is largest, which may be a topic
 SPARE_TOPICS = 5  # found beyond the room that there is, so that the largest can be chosen
 JUDGED = 1000  # a sample, to see which of the owner's folders have mail in the pile
+MAY_LACK_A_KIND = 0.05  # of the pile, which then stays where it is
 
-WHY_NONE = "There is no busy list or sender, and the mail has too little in common to make a folder."
+WHY_IT_WAITS = "Athena is reading your mail again after an upgrade, to tell its kinds apart."
+WHY_NONE = "There is no busy list and too little of any kind, and the mail has too little in common to make a folder."
 
 
 def start(project: Project) -> None:
     project.is_proposal, project.stage = True, ProposalStage.SENDERS
+
+
+def waits_for_kinds(pile: Pile) -> bool:
+    """After an upgrade, mail has no kind until it has been read again."""
+    if not pile.view.store.messages.has_outdated():
+        return False
+    return sum(heading.nature is None for heading in pile.headings) > MAY_LACK_A_KIND * len(pile.headings)
 
 
 def complete(pile: Pile, project: Project) -> None:
@@ -57,6 +67,8 @@ def advance(pile: Pile, project: Project) -> None:
 
 
 def advance_and_report(pile: Pile, project: Project) -> Plan:
+    if waits_for_kinds(pile):
+        return Plan()
     advance(pile, project)
     if project.stage or project.targets:
         return project.saved() + Plan(more=True)
@@ -66,30 +78,40 @@ def advance_and_report(pile: Pile, project: Project) -> Plan:
 
 def _add_senders(pile: Pile, project: Project) -> None:
     found = senders.find(
-        pile.headings,
+        [heading for heading in pile.headings if heading.nature],
         answered={place.message for place in pile.places if place.flags & ANSWERED},
         own_addresses=pile.view.store.notes.get(OWN_ADDRESSES) or (),
     )
-    existing, by_folder = Existing(pile.view, pile.source), defaultdict(list)
-    for stream, folder in zip(found.streams, existing.for_streams(found.streams), strict=True):
-        by_folder[folder].append(stream)
-    unfiled = replace(found, streams=by_folder.pop(None, []))
-
+    existing, namer = Existing(pile.view, pile.source), Namer(pile.headings, found.shared_domains)
+    by_folder = defaultdict(list)
+    for stream in (*found.streams, *found.correspondents):
+        by_folder[existing.for_stream(stream, namer)].append(stream)
+    unfiled = by_folder.pop(None, [])
     for folder, streams in by_folder.items():
         assert folder
-        _take(pile, _target_in(pile, project, folder), Stream.joined(streams))
-    namer, enough = Namer(pile.headings, found.shared_domains), enough_for_a_folder(sum(map(len, found.streams)))
-    for name, stream, is_group in gather(unfiled, namer, enough=enough, at_most=FOR_SENDERS):
-        folder = existing.named(name)
-        target = _target_in(pile, project, folder) if folder else _new_target(pile, project, name)
-        target.is_group = is_group and not target.digest
-        _take(pile, target, stream)
+        _take(pile, _target_in(pile, project, folder), streams)
+
+    size = sum(map(len, found.streams))
+    for gathered in gather(unfiled, found.shared_domains, namer, enough=enough_for_a_folder(size)):
+        folder = _owners_folder(existing, gathered)
+        if folder or gathered.kind is None or gathered.size >= enough_for_a_folder(size, of_a_kind=True):
+            target = _target_in(pile, project, folder) if folder else _new_target(pile, project, gathered.name)
+            target.is_group |= gathered.is_group
+            _take(pile, target, gathered.streams)
 
     claimed = {key for target in project.targets for key in target.senders}
     project.passed_over += [key for stream in found.streams for key in stream.keys if key not in claimed]
-    project.targets.sort(key=lambda target: -target.expected)
-    for target in project.targets[MAX_FOLDERS:]:
+    project.dropped += [heading.id for heading in pile.headings if heading.nature is None]
+    for target in _by_precedence(project.targets)[MAX_FOLDERS:]:
         _leave_out(project, target)
+
+
+def _owners_folder(existing: Existing, gathered: Gathered) -> Folder | None:
+    if gathered.kind:
+        return existing.for_kind(gathered.kind)
+    tracker, _, name = gathered.name.rpartition("/")
+    of_its_own = existing.named(name) if name != OTHER_PROJECTS else None
+    return of_its_own or existing.named(tracker)
 
 
 def _add_folders_by_content(pile: Pile, project: Project) -> None:
@@ -104,30 +126,54 @@ def _add_folders_by_content(pile: Pile, project: Project) -> None:
 
 
 def _add_topics(pile: Pile, project: Project) -> None:
-    room = MAX_FOLDERS - min(FOR_SENDERS, sum(bool(target.senders) for target in project.targets))
-    existing, by_name = Existing(pile.view, pile.source), dict[str, Target]()
+    room = MAX_FOLDERS - min(FOR_SENDERS, sum(bool(target.claims) for target in project.targets))
+    existing, by_name = Existing(pile.view, pile.source), {folded(one.name): one for one in project.targets}
     for topic in islice(discover.topics(pile, project), room + SPARE_TOPICS):
-        folder = existing.for_digest(topic.digest) or existing.named(topic.name)
-        if folder is None and not topic.name:  # such mail shares only a signature or a disclaimer
+        name = topic.name or ("" if _is_a_correspondents(pile, project, topic.digest) else topic.writer)
+        folder = existing.for_digest(topic.digest) or existing.named(name or topic.writer)
+        if folder is None and not name:  # such mail shares only a signature or a disclaimer
             project.discarded.append(topic.digest)
             continue
-        if folder is None and folded(topic.name) not in by_name:  # else it is more of the same
-            by_name[folded(topic.name)] = _new_target(pile, project, topic.name)
-        target = _target_in(pile, project, folder) if folder else by_name[folded(topic.name)]
+        if folder is None and folded(name) not in by_name:  # else it is more of the same
+            by_name[folded(name)] = _new_target(pile, project, name)
+        target = _target_in(pile, project, folder) if folder else by_name[folded(name)]
         target.words = target.words or topic.words
         _join(pile, target, topic.digest)
 
 
+def _is_a_correspondents(pile: Pile, project: Project, digest: Sequence[int]) -> bool:
+    keys = {key for target in project.targets for key in target.correspondents}
+    headings = pile.view.store.messages.headings(digest).values()
+    return any(keys.intersection(keys_of(heading)) for heading in headings)
+
+
 def _choose(pile: Pile, project: Project) -> None:
-    """Lists and machines first, and then the largest."""
+    """Kinds, lists and machines first, and then the largest."""
     _sort_by_size(pile, project)
     enough = enough_for_a_folder(len(pile.messages))
-    worthwhile = [one for one in project.targets if one.expected >= (1 if one.senders or one.folder else enough)]
-    first = [target for target in worthwhile if target.senders][:FOR_SENDERS]
+    worthwhile = [one for one in project.targets if one.expected >= (1 if one.claims or one.folder else enough)]
+    first = _by_precedence([target for target in worthwhile if target.claims])[:FOR_SENDERS]
     chosen = (first + [target for target in worthwhile if target not in first])[:MAX_FOLDERS]
     for target in [target for target in project.targets if target not in chosen]:
         _leave_out(project, target)
+    _show_what_no_topic_takes(pile, project)
     _sort_by_size(pile, project)  # the counts change a little without the others
+
+
+def _by_precedence(targets: Sequence[Target]) -> list[Target]:
+    """However many lists there are, receipts and bookings get their folders."""
+    return sorted(targets, key=lambda target: (not target.is_group, -target.expected))
+
+
+def _show_what_no_topic_takes(pile: Pile, project: Project) -> None:
+    """Correspondents' samples were chosen before the topics were known."""
+    shown = [(one, one.digest) for one in project.targets if one.correspondents and not one.takes_similar]
+    for target, _ in shown:
+        target.digest = []
+    certain, sampled, _ = pile.forecast(project) if shown else ({}, {}, 1)
+    for target, earlier in shown:
+        its_own = {message for message, to in (sampled | certain).items() if to is target}
+        target.digest = pile.one_of_each_sender(target, among=its_own) or earlier
 
 
 def _sort_by_size(pile: Pile, project: Project) -> None:
@@ -164,14 +210,17 @@ def _target_in(pile: Pile, project: Project, folder: Folder) -> Target:
     return target
 
 
-def _take(pile: Pile, target: Target, stream: Stream) -> None:
-    allowed = pile.allowed(dict.fromkeys((heading.id for heading in stream.mail), target))
-    target.senders += stream.keys
+def _take(pile: Pile, target: Target, streams: Sequence[Stream]) -> None:
+    for stream in sorted(streams, key=len, reverse=True):
+        (target.correspondents if stream.kind is MailKind.PERSON else target.senders).extend(stream.keys)
+    mail = [heading for stream in streams for heading in stream.mail if heading.id not in pile.waiting_to_be_read]
+    allowed = pile.allowed(dict.fromkeys((heading.id for heading in mail), target))
     target.expected += len(allowed)
+    target.is_group |= len({Claim.from_key(key).origin for key in target.claims}) > 1 and target.folder is not None
     if target.is_group:
         target.digest = pile.one_of_each_sender(target)
     else:
-        target.digest = [*target.digest, *_samples([one for one in stream.mail if one.id in allowed])][:DIGEST_SIZE]
+        target.digest = [*target.digest, *_samples([one for one in mail if one.id in allowed])][:DIGEST_SIZE]
 
 
 def _join(pile: Pile, target: Target, messages: Sequence[int]) -> None:
@@ -179,7 +228,7 @@ def _join(pile: Pile, target: Target, messages: Sequence[int]) -> None:
     room = DIGEST_SIZE - len(target.digest)
     target.digest += new[:room]
     target.unshown += new[room:]
-    target.takes_similar, target.is_group = True, False
+    target.takes_similar = True
 
 
 def _samples(mail: Sequence[Heading]) -> list[int]:
