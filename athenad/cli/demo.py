@@ -23,7 +23,7 @@ from athenad.domain.cards import Card
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import INBOX, SORTABLE
 from athenad.domain.mail import MAX_BYTES, SEEN
-from athenad.domain.plan import UNASKED, Entry
+from athenad.domain.plan import UNASKED
 from athenad.domain.shared_notes import LAST_RUN
 from athenad.domain.wording import count
 from athenad.engine import state
@@ -154,38 +154,26 @@ def _show_routing(stage: Stage, view: View, arrived: int) -> None:
 
     delivered_at = time.time()
     stage.until(lambda: not arrived or settled())
+    print(f"\nDelivered {count(arrived, 'new message')} to INBOX. In tidy mode, what can wait is filed on arrival:")
     at_once = store.journal.latest(reasons=UNASKED)[::-1]
-    print(f"\nDelivered {count(arrived, 'new message')} to INBOX. In tidy mode, bulk mail is filed on arrival:")
-    _print_moves(stage, view, at_once)
-
-    waiting = [place for place in store.places.mail_in([inbox]) if not place.flags & SEEN][::-1]
-    prospect_of = prospects(view_of(store, stage.config, view.model), [place.message for place in waiting])
-    print("\nAll else stays in sight:\n")
-    for place in waiting:
-        print(
-            f"  {_title(stage, place.message)}", *(f"    {line}" for line in prospect_of[place.message].lines), sep="\n"
-        )
-
-    stage.read([place.uid for place in waiting])
-    verdicts = store.verdicts.of(place.message for place in waiting)
-    leaving = {message for message, verdict in verdicts.items() if verdict.folder is not None}
-    stage.until(lambda: leaving.isdisjoint(place.message for place in store.places.mail_in([inbox])))
-    print("\nNow the owner reads it. By default it would stay another day; the demo does not wait:")
-    _print_moves(stage, view, store.journal.latest(reasons=UNASKED)[::-1][len(at_once) :])
-
-
-def _print_moves(stage: Stage, view: View, entries: list[Entry]) -> None:
-    features = stage.store.messages.features([entry.message for entry in entries], spelled=True)
-    if not entries:
+    for entry in at_once:
+        print(f"\n  {_title(stage, entry.message)}")
+        _print_destination(view, entry.message, entry.target_path)
+    if not at_once:
         print("\n  (none)")
-    for entry, why in zip(entries, explain(view.model, [features[entry.message] for entry in entries]), strict=True):
-        best, certainty = why.choices[0]
-        if best == entry.target_path:
-            sure = f"{min(certainty, 0.99):.0%} sure"
-        else:
-            sure = f"its best guess is {best}, at {certainty:.0%}"
-        print(f"\n  {_title(stage, entry.message)}\n    → {entry.target_path} ({sure})")
-        print(*(f"      {line}" for line in why.evidence), sep="\n")
+
+    waiting = [place.message for place in store.places.mail_in([inbox]) if not place.flags & SEEN][::-1]
+    print("\nAll else stays in sight, and is filed after it has been read:")
+    for message, prospect in prospects(view_of(store, stage.config, view.model), waiting).items():
+        print(f"\n  {_title(stage, message)}", *(f"    {line}" for line in prospect.lines), sep="\n")
+        _print_destination(view, message, view.path(prospect.judgement.sure_folder) or view.settings.uncategorized)
+
+
+def _print_destination(view: View, message: int, path: str) -> None:
+    (why,) = explain(view.model, list(view.store.messages.features([message], spelled=True).values()))
+    best, certainty = why.choices[0]
+    sure = f"{min(certainty, 0.99):.0%} sure" if best == path else f"its best guess is {best}, at {certainty:.0%}"
+    print(f"    → {path} ({sure})", *(f"      {line}" for line in why.evidence), sep="\n")
 
 
 def _title(stage: Stage, message: int) -> str:

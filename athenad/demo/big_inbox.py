@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from athenad.demo.mailbox import NEWSLETTER, THEMES, Letter, Theme, write
+from athenad.demo.mailbox import ALERT, NEWSLETTER, OFFERS, RECEIPTS, THEMES, Letter, Theme, write
 from athenad.domain.folders import INBOX
 from athenad.domain.mail import DAY
 
@@ -13,6 +13,7 @@ BEEKEEPERS = Theme(
     "The brood pattern looks healthy; Wear a veil and light the smoker first; The supers are nearly full of honey; "
     "Fondant goes on above the cluster; Count the mites on the tray; The queen is marked blue this year",
     list_id="members.apiary.example",
+    takes_posts=True,
 )
 NEIGHBOURS = Theme(
     "Number Four <four@webmail.example>; Corner House <corner@post.example>; Street Rep <rep@post.example>",
@@ -21,6 +22,7 @@ NEIGHBOURS = Theme(
     "The pavement will be dug up again; Knock if you have seen her; The lamp post is still out",
     list_id="g4471.groups.example",
     list_name="Orchard Street mailing list",
+    takes_posts=True,
 )
 PARCELS = Theme(
     "Parcel Post <no-reply@parcelpost.example>; Parcel Post <notifications@mail.parcelpost.example>",
@@ -31,18 +33,28 @@ PARCELS = Theme(
 SMALL_NEWSLETTERS = [
     Theme(
         f"{name} <hello@{host}.example>",
-        f"{name}: {{this month's|the weekend's|our spring}} {{picks|offers|programme}}",
-        f"New at the {host} this month; Members save a tenth; Opening hours have changed; Unsubscribe at any time",
+        f"{name} newsletter: {{this month's|the season's}} {{stories|news}}",
+        f"In this issue we look back on a year at the {host}; Meet the volunteer of the month; Read our interview "
+        "with the founder; Here is what our readers wrote; This edition ends with a quiz",
         list_id=f"news.{host}.example",
     )
     for name, host in (("Town Library", "library"), ("Old Cinema", "cinema"), ("Corner Bakery", "bakery"))
 ]
+BOOKINGS = Theme(
+    "Blue Air <tickets@blueair.example>; Harbour Hotel <bookings@harbour.example>",
+    "Your booking for {Lisbon|Oslo|Vienna} is confirmed",
+    "Your booking reference is B#; Your itinerary is below; Check-in opens on the day before you travel; "
+    "We wish you a pleasant trip",
+)
 SIZES = {
     BEEKEEPERS: 48,
     NEIGHBOURS: 30,
     NEWSLETTER: 26,
-    PARCELS: 16,
     **dict.fromkeys(SMALL_NEWSLETTERS, 5),
+    OFFERS: 20,
+    RECEIPTS: 8,
+    PARCELS: 16,
+    BOOKINGS: 8,
     THEMES["Choir"]: 24,
     THEMES["Work/Lighthouse"]: 24,
 }
@@ -57,4 +69,4 @@ def history(now: int) -> Iterator[Letter]:
 
 def arrivals(now: int) -> list[Letter]:
     rng = random.Random(4)
-    return [Letter(INBOX, now, write(theme, rng, now)) for theme in (NEWSLETTER, NEIGHBOURS, THEMES["Choir"])]
+    return [Letter(INBOX, now, write(theme, rng, now)) for theme in (OFFERS, ALERT, NEIGHBOURS, THEMES["Choir"])]

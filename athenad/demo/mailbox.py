@@ -21,6 +21,8 @@ class Theme(NamedTuple):
     sentences: str
     list_id: str = ""
     list_name: str = ""
+    is_bulk: bool = False  # it says how to unsubscribe
+    takes_posts: bool = False
 
 
 THEMES = {
@@ -83,6 +85,24 @@ NEWSLETTER = Theme(
     "Also worth reading, a short history of the star atlas; Our podcast asks how dark the sky once was",
     list_id="weekly.nightsky.example",
 )
+# One address sends all three, with the same headers.
+OFFERS = Theme(
+    "Trail Outfitters <hello@trail.example>",
+    "{20|30|40}% off {boots|tents|rain jackets}; Last chance: our {summer|winter} sale ends tonight; New in the shop",
+    "Save on hundreds of styles this weekend only; Use the code TRAIL# at the checkout; Shop our best sellers now; "
+    "Free delivery for members all week; Discover the new collection; Hurry while stocks last",
+    is_bulk=True,
+)
+RECEIPTS = OFFERS._replace(
+    subjects="Your receipt for order #; Thank you for your order #",
+    sentences="We have received your order and are packing it; Your order comes to # euros, paid by card; "
+    "Keep this receipt for any returns; The items that you ordered are listed below",
+)
+ALERT = OFFERS._replace(
+    subjects="About your order #",
+    sentences="Your card was declined, so we could not take the payment; Please update your card by tomorrow; "
+    "Otherwise the order will be cancelled",
+)
 STRANGER = Theme(
     "Chess Puzzles <daily@chess.example>",
     "A knight fork in three",
@@ -104,12 +124,17 @@ def write(theme: Theme, rng: random.Random, date: int, *, outgoing: bool = False
 
     other = rng.choice(theme.senders.split("; "))
     mail = EmailMessage(SMTP)
-    mail["From"], mail["To"] = (OWNER, other) if outgoing else (other, OWNER)
+    list_address = theme.list_id.replace(".", "@", 1) if theme.takes_posts else None
+    mail["From"], mail["To"] = (OWNER, list_address or other) if outgoing else (other, list_address or OWNER)
     mail["Subject"] = ("Re: " if outgoing else "") + fill(rng.choice(theme.subjects.split("; ")))
     mail["Date"] = formatdate(date)
     mail["Message-ID"] = f"<{rng.getrandbits(64):x}@mail.example>"
     if theme.list_id and not outgoing:
         mail["List-Id"] = f"{theme.list_name} <{theme.list_id}>".strip()
+    if list_address and not outgoing:
+        mail["List-Post"] = f"<mailto:{list_address}>"
+    if theme.is_bulk and not outgoing:
+        mail["List-Unsubscribe"] = "<https://mailer.example/stop>"
     mail.set_content(fill(".\n".join([*rng.sample(theme.sentences.split("; "), 3), rng.choice(_PLEASANTRIES)])) + ".")
     return mail.as_bytes()
 
@@ -127,9 +152,12 @@ def history(now: int, each: int = 28) -> Iterator[Letter]:
     for weeks in range(1, each):
         date = now - weeks * 7 * DAY
         yield Letter("Newsletters", date, write(NEWSLETTER, rng, date))
+    for folder, shops in (("Promotions", OFFERS), ("Receipts", RECEIPTS)) * (each // 2):
+        date = now - rng.randint(2 * DAY, 180 * DAY)
+        yield Letter(folder, date, write(shops, rng, date))
 
 
 def arrivals(now: int) -> list[Letter]:
     rng = random.Random(2)
-    themes = (NEWSLETTER, *map(THEMES.__getitem__, FILED), STRANGER)
+    themes = (NEWSLETTER, OFFERS, ALERT, RECEIPTS, THEMES["Work/Hiring"], THEMES["Family"], STRANGER)
     return [Letter("INBOX", now, write(theme, rng, now)) for theme in themes]

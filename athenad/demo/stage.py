@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -95,11 +95,6 @@ class Stage:
         uid = next(one.sightings[0].uid for one in issued if one.card == card and one.sightings)
         self.owner.select_folder(card.home)
         self.owner.add_flags([uid], [FLAGGED])
-
-    def read(self, uids: Sequence[int]) -> None:
-        """In the inbox, as a mail client would."""
-        self.owner.select_folder(INBOX)
-        self.owner.add_flags(uids, [SEEN])
 
     def _provide(self, path: str) -> None:
         if path and path not in self._folders:

@@ -12,8 +12,11 @@ def test_the_demo_files_reports_and_discovers(tmp_path):
     said = subprocess.run([*COMMAND, "demo"], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     for expected in (
         "→ Newsletters",
-        "Waits until read: it is not bulk mail.",
-        "→ Finance/Bills",
+        "→ Promotions",
+        "Waits until read: it seems to be urgent.",
+        "Waits until read: it is from a person.",
+        "Leaves unread after 7 days: it is about a purchase",
+        "→ Receipts",
         "→ Uncategorized",
         "Mail that looks misfiled",
         "Athena/Topics/",
@@ -36,5 +39,11 @@ def test_the_demo_on_a_takeout_delivers_received_mail_and_files_it_by_label(tmp_
 def test_the_demo_takes_one_big_inbox_to_folders(tmp_path):
     command = [*COMMAND, "demo", "--one-inbox"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    for expected in ("Beekeepers: 48 messages", "Star to undo", "→ Night Sky Weekly", "Athena/Filed"):
+    for expected in (
+        "Beekeepers: 48 messages",
+        "Star to undo",
+        "Purchases: 24 messages",
+        "→ Promotions",
+        "Athena/Filed",
+    ):
         assert expected in said

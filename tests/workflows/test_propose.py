@@ -8,7 +8,7 @@ import pytest
 
 from athenad.demo import big_inbox
 from athenad.demo.big_inbox import BEEKEEPERS, NEIGHBOURS, PARCELS, SMALL_NEWSLETTERS
-from athenad.demo.mailbox import NEWSLETTER
+from athenad.demo.mailbox import ALERT, NEWSLETTER, OFFERS, RECEIPTS
 from athenad.domain.folders import INBOX
 from tests.evaluate.test_exports import mbox
 from tests.support import gmail as modelled
@@ -20,11 +20,13 @@ pytestmark = pytest.mark.both_layouts
 
 PROPOSED = {
     "Beekeepers": 48,
+    "Newsletters": 41,
     "Orchard Street": 30,
-    "Night Sky Weekly": 26,
-    "Parcel Post": 16,
-    "Newsletters": 15,
+    "Purchases": 24,
+    "Promotions": 20,
+    "Travel": 8,
 }
+BY_HAND = 48
 
 
 @pytest.fixture
@@ -50,22 +52,23 @@ def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
     assert "Propose folders" in owner.card("status").body()
     do(owner, athena, "propose", INBOX)
     card = owner.card(action="file-rest", folder=INBOX)
-    assert card.header("Subject").startswith("Proposal for INBOX: 7 folders, ")
+    assert card.header("Subject").startswith("Proposal for INBOX: ")
     assert all(f"{name}: {size} messages" in card.body() for name, size in PROPOSED.items())
     assert "[Beekeepers]" in card.body() and "starred, held or in stay_in_inbox: 1 message" in card.body()
-    assert (len({one.folder for one in owner.cards("topic")}), set(sizes(owner))) == (7, {INBOX})
+    assert {one.folder for one in owner.cards("topic")} > {f"Athena/Topics/{name}" for name in PROPOSED}
+    assert set(sizes(owner)) == {INBOX}
 
     do(owner, athena, "file-rest", INBOX)
     filed = sizes(owner)
     assert {name: filed.pop(name) for name in PROPOSED} == PROPOSED
-    assert (filed.pop(INBOX), sorted(filed.values()), owner.where(starred)) == (1, [24, 24], [INBOX])
+    assert (filed.pop(INBOX), filed.total(), owner.where(starred)) == (1, BY_HAND, [INBOX])
     assert set(PROPOSED) <= set(owner.folders(subscribed=True))
-    new = owner.receive(NEIGHBOURS)
+    offer, alert = owner.receive(OFFERS), owner.receive(ALERT)
     athena.run()
-    assert owner.where(new) == ["Orchard Street"]
+    assert (owner.where(offer), owner.where(alert)) == (["Promotions"], [INBOX])
 
     do(owner, athena, "undo", INBOX)
-    assert sizes(owner) == {INBOX: len(inbox) + 2}
+    assert sizes(owner) == {INBOX: len(inbox) + 3}
     if owner.imap.has_capability("UIDPLUS"):  # else their mail is only marked as deleted
         assert {path for path in owner.folders() if not path.startswith("Athena")} == set(before)
     assert len(owner.cards(action="propose")) == 1
@@ -73,11 +76,11 @@ def test_two_stars_file_the_inbox_and_one_takes_it_back(owner, athena, inbox):
 
 @pytest.mark.slow
 def test_a_burst_of_short_notices_follows_its_sender_through_a_rename_until_the_undo(owner, athena, inbox):
-    notice = PARCELS._replace(subjects="{Delayed|Held|Returned} #", sentences="Sorry; Oops; Alas")
+    notice = PARCELS._replace(subjects="Parcel # was shipped", sentences="Track your order; It is packed; It has left")
     athena.configure(mode="move")
     propose(owner, athena)
     do(owner, athena, "file-rest", INBOX)
-    owner.rename("Parcel Post", "Deliveries")
+    owner.rename("Purchases", "Deliveries")
     burst = [owner.receive(notice) for _ in range(8)]
     athena.run()
     assert [owner.where(message) for message in burst] == [["Deliveries"]] * 8
@@ -97,15 +100,88 @@ def test_mail_is_proposed_for_the_folder_that_it_has_and_for_no_twin(owner, athe
     assert "Hobbies/Bees: 48 messages (your folder)" in owner.card(action="file-rest").body()
     do(owner, athena, "file-rest", INBOX)
     filed = sizes(owner)
-    assert [filed[path] for path in ("Hobbies/Bees", "Music/Singing", "Reading/newsletters", "Post")] == [
-        53,
-        44,
-        15,
-        16,
-    ]
-    assert (filed[BILLS], filed["Orchard Street"], len(filed)) == (21, 30, 8)
+    assert [filed[path] for path in ("Hobbies/Bees", "Music/Singing", "Reading/newsletters")] == [53, 44, 41]
+    assert (filed["Post"], filed["Purchases"], filed[BILLS], filed["Orchard Street"]) == (16, 8, 21, 30)
     do(owner, athena, "undo", INBOX)
     assert {"Reading/newsletters", "Post"} <= set(owner.folders())
+
+
+@pytest.mark.slow
+def test_a_kind_goes_to_the_owners_folder_for_it_whatever_its_name(owner, athena, inbox):
+    for name in ("Lamps", "Books"):
+        owner.fill("Zettel", RECEIPTS._replace(senders=f"{name} <orders@{name.lower()}.example>"), 4)
+    owner.fill("Läden", OFFERS, 5), owner.create("旅行")
+    propose(owner, athena)
+    do(owner, athena, "file-rest", INBOX)
+    filed = sizes(owner)
+    assert [filed[path] for path in ("Zettel", "Läden", "旅行")] == [8 + 24, 5 + 20, 8]
+    assert not filed.keys() & {"Purchases", "Promotions", "Travel"}
+
+
+@pytest.mark.slow
+def test_unread_mail_that_matters_is_left_to_be_read(owner, athena, inbox):
+    waiting = [owner.receive(ALERT), owner.receive("Choir")]
+    offer, (long_ago,) = owner.receive(OFFERS), owner.put(INBOX, [letter(ALERT, owner.rng, 400)], [])
+    propose(owner, athena)
+    assert "unread, and personal or perhaps urgent: 2 messages" in owner.card(action="file-rest").body()
+    do(owner, athena, "file-rest", INBOX)
+    assert [owner.where(one) for one in (*waiting, offer, long_ago)] == [
+        [INBOX],
+        [INBOX],
+        ["Promotions"],
+        ["Purchases"],
+    ]
+
+
+@pytest.mark.slow
+def test_a_dragged_sample_takes_its_like_along(owner, athena, inbox):
+    owner.create("Camping")
+    propose(owner, athena)
+    receipt = next(card for card in owner.read("Athena/Topics/Purchases") if "Trail" in card.header("From"))
+    post = next(card for card in owner.read("Athena/Topics/Orchard Street") if "Lost cat" in card.header("Subject"))
+    shown = {original(card) for card in owner.read("Athena/Topics/Orchard Street")} - {original(post)}
+    thread = {id_of(item.raw) for item in owner.read(INBOX) if "Lost cat" in item.header("Subject")} - shown
+    owner.drag(receipt, "Camping"), owner.drag(post, "Athena/Topics/Beekeepers")
+    athena.run()
+    do(owner, athena, "file-rest", INBOX)
+    filed = sizes(owner)
+    assert [filed[path] for path in ("Camping", "Purchases", "Promotions")] == [8, 16, 20]
+    assert (len(thread) > 1, filed["Beekeepers"]) == (True, 48 + len(thread))
+
+    rows = {row["folder"]: row["effect"] for row in athena.json("rules") if row["sender"] == "hello@trail.example"}
+    assert rows.keys() == {"Camping", "Promotions"} and "of the kind purchase" in rows["Camping"]
+    athena.cli("rules", "withdraw", "hello@trail.example")
+    assert "hello@trail.example" not in athena.cli("rules")
+
+
+@pytest.mark.slow
+@pytest.mark.on("dovecot", "dovecot-mbox", "dovecot-prefix")
+def test_a_trackers_projects_get_one_parent_which_the_undo_removes(owner, athena):
+    for name, size in (("rocket", 14), ("docs", 12), ("toy", 3)):
+        project = NEIGHBOURS._replace(
+            senders="Coder <bot@forge.example>", list_id=f"{name}.forge.example", list_name=""
+        )
+        owner.fill(INBOX, project, size)
+    propose(owner, athena)
+    do(owner, athena, "file-rest", INBOX)
+    assert sizes(owner) == {"Forge/Rocket": 14, "Forge/Docs": 12, "Forge/Other": 3}
+    do(owner, athena, "undo", INBOX)
+    athena.run()
+    assert (sizes(owner), [path for path in owner.folders() if "Forge" in path]) == ({INBOX: 29}, [])
+
+
+@pytest.mark.slow
+def test_a_correspondents_mail_that_fits_no_topic_goes_to_people_and_a_strangers_stays(owner, athena):
+    def odd(sender):
+        a, b, c = ("".join(owner.rng.choices("abcdefghijklmnop", k=7)) for _ in range(3))
+        return f"From: {sender}\r\nSubject: {a}\r\nMessage-ID: <{a}@x>\r\n\r\n{b} {c}\r\n".encode()
+
+    owner.put(INBOX, [odd(f"{name}.doe@post.example") for name in ("jo", "al", "di") * 5])
+    owner.put(INBOX, [odd(f"{name}.roe@{name}.example") for name in ("bo", "cy", "ed", "flo", "gus", "hal")])
+    propose(owner, athena)
+    assert len(owner.read("Athena/Topics/People")) == 3
+    do(owner, athena, "file-rest", INBOX)
+    assert sizes(owner) == {"People": 15, INBOX: 6}
 
 
 @pytest.mark.slow
@@ -122,8 +198,8 @@ def test_a_proposal_moves_to_another_root_whole(owner, athena, inbox):
 def test_a_proposal_is_shaped_like_any_topics(owner, athena, inbox):
     propose(owner, athena)
     owner.rename("Athena/Topics/Beekeepers", "Athena/Topics/Bees")
-    owner.delete_folder("Athena/Topics/Parcel Post")
-    for card in owner.read("Athena/Topics/Night Sky Weekly"):
+    owner.delete_folder("Athena/Topics/Purchases")
+    for card in owner.read("Athena/Topics/Promotions"):
         owner.drag(card, "Athena/Topics/Bees")
     dropped = owner.read("Athena/Topics/Orchard Street")[0]
     owner.purge(dropped)
@@ -131,13 +207,13 @@ def test_a_proposal_is_shaped_like_any_topics(owner, athena, inbox):
         next(card for card in owner.read("Athena/Topics/Newsletters") if name in card.header("From"))
         for name in ("Library", "Cinema", "Bakery")
     )
-    assert "all the mail of its list or sender" in library.body()
+    assert "all such mail of its list or sender" in library.body()
     owner.drag(library, "Books"), owner.purge(cinema)
     (late,) = owner.fill(INBOX, NEIGHBOURS, 1)
     athena.run()
     do(owner, athena, "file-rest", INBOX)
     filed = sizes(owner)
-    assert [filed[path] for path in ("Bees", "Orchard Street", "Books", "Newsletters", INBOX)] == [74, 30, 5, 5, 22]
+    assert [filed[path] for path in ("Bees", "Orchard Street", "Books", "Newsletters", INBOX)] == [68, 30, 5, 31, 30]
     assert (owner.where(original(dropped)), owner.where(late)) == ([INBOX], ["Orchard Street"])
 
 
@@ -158,7 +234,7 @@ def test_the_owners_word_outranks_a_proposal(owner, athena, inbox):
     relative = BEEKEEPERS._replace(senders="Uncle <uncle@home.example>")
     (ruled,) = owner.put(INBOX, [letter(relative, owner.rng)])
     rules = [{"sender": "uncle@home.example", "folder": "Family"}]
-    athena.configure(mode="tidy", rules=rules, folders={"timing": {"Parcel Post": "never"}})
+    athena.configure(mode="tidy", rules=rules, folders={"timing": {"Purchases": "never"}})
     athena.run()
     taken_back = owner.read("Bees")[:12]
     for item in taken_back:
@@ -169,8 +245,8 @@ def test_the_owners_word_outranks_a_proposal(owner, athena, inbox):
     do(owner, athena, "file-rest", INBOX)
     where = owner.mail()
     assert all(where[m] == [INBOX] for m in (ruled, held, *(id_of(item.raw) for item in taken_back)))
-    assert (sizes(owner)["Bees"], "Parcel Post" in owner.folders(), "Family" in sizes(owner)) == (18 + 48, False, False)
-    assert athena.json("explain", urgent)["belongs_in"] == "Night Sky Weekly"
+    assert (sizes(owner)["Bees"], "Purchases" in owner.folders(), "Family" in sizes(owner)) == (18 + 48, False, False)
+    assert athena.json("explain", urgent)["belongs_in"] == "Newsletters"
     assert [move["reason"] for move in athena.json("history", "-n", 500) if move["message_id"] == urgent] != ["batch"]
 
 
@@ -283,10 +359,10 @@ def test_the_terminal_proposes_shapes_files_and_undoes(owner, athena, inbox):
     assert "athenad propose" in athena.cli("status")
     listed = {row["folder"]: row["messages"] for row in athena.json("propose")}
     assert listed.items() > PROPOSED.items()
-    assert "Nothing has moved" in athena.cli("propose", stdin="name 1 Bees\nmerge 'Night Sky Weekly' Newsletters\n")
-    said = athena.cli("propose", "inbox", stdin="discard 'Parcel Post'\nfile\n")
-    assert "Bees: 48 messages" in said and f"Moved {len(inbox) - 16} messages" in said
-    assert (sizes(owner)["Bees"], sizes(owner)["Newsletters"]) == (48, 41)
+    assert "Nothing has moved" in athena.cli("propose", stdin="name 1 Bees\nmerge Promotions Newsletters\n")
+    said = athena.cli("propose", "inbox", stdin="discard Purchases\nfile\n")
+    assert "Bees: 48 messages" in said and f"Moved {len(inbox) - 24} messages" in said
+    assert (sizes(owner)["Bees"], sizes(owner)["Newsletters"]) == (48, 61)
     athena.cli("undo")
     assert sizes(owner) == {INBOX: len(inbox)}
 
