@@ -27,9 +27,9 @@ Text = str | None
 TRIES = 3
 NOTHING_WRITTEN = "Nothing was written; init takes each key as a flag, such as --ca-file or --state-dir."
 TOWARD_TIDY = (
-    "For now athenad only suggests. Once you trust it, set `mode: tidy` in the configuration: bulk mail then files "
-    "itself, and the rest stays in your inbox until you have read it. `athenad evaluate --experiment tidy` shows "
-    "what that would have done with your mail."
+    "For now athenad only suggests. Once you trust it, set `mode: tidy` in the configuration: offers and "
+    "newsletters then file themselves, and what may need you stays in your inbox until you have read it. "
+    "`athenad evaluate --experiment tidy` shows what that would have done with your mail."
 )
 
 

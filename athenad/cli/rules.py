@@ -81,7 +81,7 @@ def _rows(view: View) -> Iterator[_Row]:
     knows_the_folders = view.store.notes.get(FIRST_SYNC_DONE)
     for rule in view.rulebook.rules():
         problem = rule.problem if knows_the_folders else None
-        effect = f"would go to {rule.path}" if problem else f"goes to {rule.path}"
+        effect = f"{'would go' if problem else 'goes'} to {rule.path}{rule.scope.exception}"
         yield _Row("rule", rule.origin, rule.path, effect, rule.learned_at, problem)
     for stop in view.rulebook.stops():
         for path in sorted(filter(None, map(view.path, stop.folders))):

@@ -16,7 +16,7 @@ from athenad.domain.rules import named_folders
 from athenad.domain.rules.named_folders import LAST_MEANT
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, new_holds
-from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect
+from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect, Scope
 from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
 from athenad.domain.training import CONSENT_SECONDS
 from athenad.model.topics.claims import Claim
@@ -190,15 +190,16 @@ def _has_lapsed(view: View, origin: Origin, first: Correction, second: Heading) 
     is_excused = second.has(Trait.BULK) and not has_passed(BUSY_LIST_SECONDS, since=first.at, now=view.now)
     if first.effect is not Effect.NONE or is_excused:
         return False
-    mail = view.store.places.mail_from(origin)
+    mail = older_mail.mail_from(view, origin, first.scope)
     elsewhere = [place for place in mail if place.folder != first.folder and view.learned_folder(place.folder)]
     stays = view.store.provenance.stays([place.message for place in elsewhere])
     later = [(place, at) for place in elsewhere if (at := stays[place.message].arrived_at) > first.at]
     return any(place.flags & SEEN or has_passed(CONSENT_SECONDS, since=at, now=view.now) for place, at in later)
 
 
-def _spread(view: View, origin: Origin) -> Counter[int]:
-    return Counter(place.folder for place in view.store.places.mail_from(origin) if view.learned_folder(place.folder))
+def _spread(view: View, origin: Origin, scope: Scope) -> Counter[int]:
+    mail = older_mail.mail_from(view, origin, scope)
+    return Counter(place.folder for place in mail if view.learned_folder(place.folder))
 
 
 def _between(view: View, moves: list[OwnerMove], sources: Iterable[Role], targets: Iterable[Role]) -> list[OwnerMove]:

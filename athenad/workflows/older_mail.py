@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from athenad.domain.cards import Card, Hint, Rank, Section
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import DAY
+from athenad.domain.mail import DAY, Place
 from athenad.domain.notes import Notes
 from athenad.domain.plan import Plan
 from athenad.domain.rules.origins import Origin
-from athenad.domain.rules.rulebook import Effect
+from athenad.domain.rules.rulebook import Effect, Scope
 from athenad.domain.wording import count, sentence
 from athenad.workflows.base import Urgency
 from athenad.workflows.batches.filing import Selection, filings
@@ -39,6 +39,14 @@ TO_COUNT = Notes[str, bool]("older mail to count", bool)
 def after_correction(origin: Origin) -> Plan:
     """It ends an earlier offer. The mail is counted afterwards, when the gate knows of the new rule."""
     return Plan.clearing(OFFERS.of(origin.key)) + Plan.noting(TO_COUNT.of(origin.key), value=True)
+
+
+def mail_from(view: View, origin: Origin, scope: Scope) -> list[Place]:
+    places = view.store.places.mail_from(origin)
+    if scope is Scope.ALL:
+        return places
+    headings = view.store.messages.headings(place.message for place in places)
+    return [place for place in places if scope.covers(headings[place.message])]
 
 
 class OlderMail(Offering):
@@ -79,9 +87,8 @@ def _offer(view: View, key: str) -> Offer | None:
 
 
 def _selection(view: View, origin: Origin, sources: Sequence[Folder], target: Folder) -> Selection:
-    return Selection(
-        sources=sources, paths={place.message: target.path for place in view.store.places.mail_from(origin)}
-    )
+    mail = mail_from(view, origin, view.rulebook.corrections[origin.key].scope)
+    return Selection(sources=sources, paths={place.message: target.path for place in mail})
 
 
 def _target(view: View, key: str) -> Folder | None:

@@ -31,7 +31,7 @@ TOO_LITTLE = (
 _BY_MODE = {
     Mode.TAG: "Athena only suggests (mode: tag).",
     Mode.MOVE: "Athena files new mail when it is sure.",
-    Mode.TIDY: "Athena files bulk mail on arrival, and the rest once you have read it (mode: tidy).",
+    Mode.TIDY: "Athena files offers and newsletters on arrival, and other mail mostly once it is read (mode: tidy).",
 }
 
 

@@ -386,3 +386,19 @@ def settings_with(tmp_path):
         return load(tmp_path / "athenad.yaml").settings
 
     return write_and_load
+
+
+@pytest.mark.slow
+def test_a_rule_learned_from_offers_leaves_that_shops_receipts_alone(owner, modern, arrives):
+    owner.create("Sales")
+    for message in arrives((LARCH, *offer("belts")), (LARCH, *offer("scarves"))):
+        owner.drag(owner.find(message), "Sales")
+    modern.run()
+    assert [row["effect"] for row in modern.json("rules")] == ["goes to Sales, except its receipts and notices"]
+    assert f"Move {len(GOODS)} older messages" in owner.card(action="file-older").header("Subject")
+
+    (paid,) = arrives((LARCH, *receipt("belts")))
+    assert modern.json("explain", paid)["belongs_in"] == RECEIPTS
+    owner.drag(owner.find(paid), MONEY)
+    modern.run()
+    assert folders_of(owner, *arrives((LARCH, *offer("gloves")))) == ["Sales"], "nor does filing one end the rule"

@@ -9,7 +9,7 @@ from athenad.domain.mail import Heading, Trait
 from athenad.domain.moves.habits import is_busy
 from athenad.domain.rules.conversations import Conversation
 from athenad.domain.rules.origins import Origin, OriginKind
-from athenad.domain.rules.rulebook import Correction, Effect, Hold
+from athenad.domain.rules.rulebook import Correction, Effect, Hold, Scope
 
 MAX_ORIGINS_AT_ONCE = 25  # to move the mail of more is to tidy up or to undo, and says nothing about each
 # A sender's mail has gone to many folders if, besides their usual one and the new one, it is in...
@@ -37,7 +37,7 @@ class Filed(NamedTuple):
     conversation: Conversation
 
 
-Spread = Callable[[Origin], Mapping[int, int]]  # how much of an origin's mail each folder holds
+Spread = Callable[[Origin, Scope], Mapping[int, int]]  # how much of that mail of an origin's each folder holds
 
 
 def new_holds(
@@ -68,18 +68,25 @@ def after_filing(
     wrong = frozenset({filed.guess} if filed.guess is not None and filed.guess != to else ())
     if earlier and earlier.effect is Effect.STOP and to not in earlier.instead_of:
         return earlier
+    if earlier and not earlier.scope.covers(filed.heading):
+        if earlier.folder == to and wrong:
+            earlier = replace(earlier, scope=Scope.ALL)
+        elif earlier.effect is Effect.RULE or not wrong:
+            return earlier
     if earlier and earlier.folder == to:
         is_no_news = filed.heading.identity in earlier.identities or (filed.was_sure and not wrong)
         is_same_thread = earlier.conversation is not None and earlier.conversation.is_also_that_of(filed.conversation)
         if is_no_news or is_same_thread or earlier.effect is not Effect.NONE:
             return earlier
-        is_scattered = origin.kind is OriginKind.SENDER and _is_in_many_folders(spread(origin), earlier)
+        scope = earlier.scope if earlier.scope is Scope.of(filed.heading) else Scope.ALL
+        is_scattered = origin.kind is OriginKind.SENDER and _is_in_many_folders(spread(origin, scope), earlier)
         return replace(
             earlier,
             effect=Effect.STOP if is_scattered else Effect.RULE,
             instead_of=earlier.instead_of | wrong,
             identities=earlier.identities | {filed.heading.identity},
             at=now,
+            scope=scope,
         )
     if wrong and _is_a_correction(filed):
         return Correction(
@@ -91,6 +98,7 @@ def after_filing(
             effect=Effect.NONE,
             at=now,
             conversation=filed.conversation,
+            scope=Scope.of(filed.heading),
         )
     return None
 

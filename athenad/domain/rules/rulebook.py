@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from athenad.domain.folders import RULE_TARGETS, Folder, Folders
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
+from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
 from athenad.domain.mail import Heading, Trait
 from athenad.domain.notes import Notes
 from athenad.domain.rules import named_folders
@@ -32,6 +33,31 @@ class Effect(StrEnum):
     STOP = "stop"  # the old guesses are no longer sure
 
 
+class Scope(StrEnum):
+    """One address sends offers and receipts, so what the owner did with the one says nothing of the other."""
+
+    ALL = "all"
+    NO_TRANSACTIONS = "no transactions"
+    NO_BROADCASTS = "no broadcasts"
+
+    @classmethod
+    def of(cls, corrected: Heading) -> "Scope":
+        """Not for a newsletter, of which an issue on money may read like a bill."""
+        if corrected.has_a_clear_kind and corrected.kind in TRANSACTIONS:
+            return cls.NO_BROADCASTS
+        return cls.NO_TRANSACTIONS if corrected.has_a_clear_kind and corrected.kind is MailKind.OFFER else cls.ALL
+
+    def covers(self, heading: Heading) -> bool:
+        left_out = {Scope.NO_TRANSACTIONS: TRANSACTIONS, Scope.NO_BROADCASTS: BROADCASTS}.get(self, frozenset())
+        return not (heading.has_a_clear_kind and heading.kind in left_out)
+
+    @property
+    def exception(self) -> str:
+        """To follow a folder's name."""
+        kinds = {Scope.NO_TRANSACTIONS: "receipts and notices", Scope.NO_BROADCASTS: "offers and newsletters"}
+        return f", except its {kinds[self]}" if self in kinds else ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Correction:
     """The latest run of them, for one list or sender."""
@@ -44,6 +70,7 @@ class Correction:
     effect: Effect
     at: float
     conversation: Conversation | None = None  # of the first message; the rest of it is no second correction
+    scope: Scope = Scope.ALL
 
 
 HOLDS = Notes[str, Hold]("hold", Hold)  # by sender; by List-Id where the sender has one already
@@ -56,6 +83,7 @@ class Rule:
     named: str  # its folder's name, when it was made
     folder: Folder | None  # None if that is gone
     learned_at: float | None = None  # None for one of the configuration
+    scope: Scope = Scope.ALL
 
     @property
     def target(self) -> Folder | None:
@@ -125,7 +153,7 @@ class Rulebook:
             candidates = [self.written.get(its_list), self._learned_rule(its_list)]
         else:
             candidates = []
-        return next((rule for rule in candidates if rule and rule.target), None)
+        return next((rule for rule in candidates if rule and rule.target and rule.scope.covers(heading)), None)
 
     def is_written_for(self, heading: Heading) -> bool:
         rule = self.rule_for(heading)
@@ -150,7 +178,8 @@ class Rulebook:
         said = self.corrections.get(origin.key)
         if said is None or said.effect is not Effect.RULE:
             return None
-        return Rule(origin=origin, named=said.path, folder=self.folders.get(said.folder), learned_at=said.at)
+        folder = self.folders.get(said.folder)
+        return Rule(origin=origin, named=said.path, folder=folder, learned_at=said.at, scope=said.scope)
 
     def _stop(self, origin: Origin) -> Stop | None:
         said = self.corrections.get(origin.key)
