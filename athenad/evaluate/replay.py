@@ -15,7 +15,7 @@ from athenad.domain.mail import DAY, Heading
 from athenad.domain.rules.named_folders import ConfiguredPaces
 from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.owner_moves import Filed, after_filing
-from athenad.domain.rules.rulebook import Rulebook, written
+from athenad.domain.rules.rulebook import Rulebook, Scope, written
 from athenad.domain.settings import Pace, Settings
 from athenad.domain.training import Suggested
 from athenad.evaluate.corpus import Corpus, Message
@@ -72,7 +72,7 @@ class Replay:
         self.paces = ConfiguredPaces(settings, folders, last_meant={})
         self._rng = random.Random(0)
         self._history: list[Suggested] = []
-        self._spread: defaultdict[Origin, Counter[int]] = defaultdict(Counter)
+        self._spread: defaultdict[tuple[Origin, Scope], Counter[int]] = defaultdict(Counter)
         self._now = 0
 
     def days(self) -> Iterator[Day]:
@@ -135,7 +135,8 @@ class Replay:
                     self._history.append(Suggested(self._now, guess, judgement.ranking[0].certainty, corrected))
         for message, folder in zip(day.filed, ends_in, strict=True):
             if origin := message.heading.sender.origin:
-                self._spread[origin][folder] += 1
+                for scope in (scope for scope in Scope if scope.covers(message.heading)):
+                    self._spread[origin, scope][folder] += 1
         if day.judgements and not isinstance(self._model, NaiveBayes):  # the baselines are shown as published
             for message, lesson, folder, judged in zip(day.filed, day.lessons, ends_in, day.judgements, strict=True):
                 to, thread = self.rulebook.folders.by_id[folder], conversation(message.heading, lesson.features.trails)
@@ -147,7 +148,7 @@ class Replay:
         origin, corrections = filed.heading.sender.origin, self.rulebook.corrections
         if origin and not self.rulebook.is_written_for(filed.heading):
             earlier = corrections.pop(origin.key, None)
-            if latest := after_filing(earlier, filed, origin, self._spread.__getitem__, self._now):
+            if latest := after_filing(earlier, filed, origin, lambda *key: self._spread[key], self._now):
                 corrections[origin.key] = latest
 
 
