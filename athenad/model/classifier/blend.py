@@ -25,6 +25,7 @@ SLIPS = 0.002  # people misfile now and then, and one slip should not drag the w
 BONDS = ("sender", "subject", "references", "list", "address")  # trails that tie mail to a folder, whatever its text
 MIN_BOND = 0.1
 COSINE_AS_LIFT = 20  # brings the two signals to one scale
+KIND_AS_LIFT = 1  # two shops' offers share few words, but are alike
 UNRELATED = -0.5  # unrelated mail resembles a folder less than this
 FEW_RIVALS = 1.6  # over the number of folders: how much more resemblance is needed
 LOWEST_CEILING = 0.5
@@ -62,7 +63,7 @@ def softmax(scores: Array) -> Array:
 def familiarity(signals: Signals, folders: int) -> Array:
     """A ceiling on certainty. A softmax only compares folders: with two, one always wins."""
     is_bonded = np.max([signals[f"same_{bond}_always"] for bond in BONDS], axis=0) > MIN_BOND
-    resemblance = signals["lift"] + COSINE_AS_LIFT * signals["cosine"]
+    resemblance = signals["lift"] + COSINE_AS_LIFT * signals["cosine"] + KIND_AS_LIFT * signals["same_kind_always"]
     needed = UNRELATED + FEW_RIVALS / folders  # the fewer rivals, the less it says to beat them
     return np.where(is_bonded, 1, np.clip(1 + resemblance - needed, LOWEST_CEILING, 1))
 
