@@ -149,15 +149,24 @@ def _is_a_correspondents(pile: Pile, project: Project, digest: Sequence[int]) ->
 
 def _choose(pile: Pile, project: Project) -> None:
     """Kinds, lists and machines first, and then the largest."""
+    for_the_rest = [target for target in project.targets if target.correspondents and not target.takes_similar]
+    for target in for_the_rest:  # its samples were chosen before the topics were known
+        target.digest = []
     _sort_by_size(pile, project)
-    enough = enough_for_a_folder(len(pile.messages))
-    worthwhile = [one for one in project.targets if one.expected >= (1 if one.claims or one.folder else enough)]
+    worthwhile = [target for target in project.targets if target.expected >= _worth_a_folder(pile, target)]
     first = _by_precedence([target for target in worthwhile if target.claims])[:FOR_SENDERS]
     chosen = (first + [target for target in worthwhile if target not in first])[:MAX_FOLDERS]
     for target in [target for target in project.targets if target not in chosen]:
         _leave_out(project, target)
-    _show_what_no_topic_takes(pile, project)
+    _show_what_no_topic_takes(pile, project, [target for target in for_the_rest if target in chosen])
     _sort_by_size(pile, project)  # the counts change a little without the others
+
+
+def _worth_a_folder(pile: Pile, target: Target) -> float:
+    """In messages. Lists and machines have been weighed already."""
+    if target.senders or target.folder:
+        return 1
+    return enough_for_a_folder(len(pile.messages), of_a_kind=bool(target.correspondents))
 
 
 def _by_precedence(targets: Sequence[Target]) -> list[Target]:
@@ -165,15 +174,13 @@ def _by_precedence(targets: Sequence[Target]) -> list[Target]:
     return sorted(targets, key=lambda target: (not target.is_group, -target.expected))
 
 
-def _show_what_no_topic_takes(pile: Pile, project: Project) -> None:
-    """Correspondents' samples were chosen before the topics were known."""
-    shown = [(one, one.digest) for one in project.targets if one.correspondents and not one.takes_similar]
-    for target, _ in shown:
-        target.digest = []
-    certain, sampled, _ = pile.forecast(project) if shown else ({}, {}, 1)
-    for target, earlier in shown:
+def _show_what_no_topic_takes(pile: Pile, project: Project, targets: Sequence[Target]) -> None:
+    if not targets:
+        return
+    certain, sampled, _ = pile.forecast(project)
+    for target in targets:
         its_own = {message for message, to in (sampled | certain).items() if to is target}
-        target.digest = pile.one_of_each_sender(target, among=its_own) or earlier
+        target.digest = pile.one_of_each_sender(target, among=its_own) or pile.one_of_each_sender(target)
 
 
 def _sort_by_size(pile: Pile, project: Project) -> None:
