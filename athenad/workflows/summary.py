@@ -166,15 +166,19 @@ def _sections(unread: list[_Unread]) -> list[Section]:
     for one in unread:
         by_folder.setdefault(one.path, []).append(one)
 
-    sections, room, shown = [], MAX_LINES, set[str]()
+    sections, only_counted, room, shown = [], [], MAX_LINES, set[str]()
     for path, own in by_folder.items():
         lines = list(islice(_lines(own, shown), min(MAX_LINES_A_FOLDER, room)))
         room -= len(lines)
-        if left_out := len(own) - len(lines):
-            lines.append(f"and {left_out:,} more" if lines else count(left_out))
         ages = Counter("new" if one.is_new else "earlier" for one in own)
-        sections.append(Section(f"{path} ({', '.join(f'{size:,} {age}' for age, size in ages.items())})", lines))
-    return sections
+        title = f"{path} ({', '.join(f'{size:,} {age}' for age, size in ages.items())})"
+        if not lines:
+            only_counted.append(title)
+        elif left_out := len(own) - len(lines):
+            sections.append(Section(title, [*lines, f"and {left_out:,} more"]))
+        else:
+            sections.append(Section(title, lines))
+    return [*sections, Section("Also unread", only_counted)] if only_counted else sections
 
 
 def _lines(unread: list[_Unread], shown: set[str]) -> Iterator[str]:

@@ -18,6 +18,8 @@ TAKEN_FROM = {
     "in stay_in_inbox": ({"is_in_stay_in_inbox": True}, (UNCATEGORIZED, ARCHIVE)),
     "held": ({"is_held": True}, (UNCATEGORIZED, ARCHIVE)),
     "held and read": ({"is_held": True, "flags": SEEN}, SOURCES),
+    "urgent": ({"is_urgent": True}, (UNCATEGORIZED, ARCHIVE)),
+    "urgent and read": ({"is_urgent": True, "flags": SEEN}, SOURCES),
     "its card dismissed": ({"is_dismissed": True}, (ARCHIVE,)),
     "newer than the card": ({"is_uncounted": True}, (ARCHIVE,)),
     "newer than the card, and read": ({"is_uncounted": True, "flags": SEEN}, SOURCES),

@@ -402,3 +402,11 @@ def test_a_rule_learned_from_offers_leaves_that_shops_receipts_alone(owner, mode
     owner.drag(owner.find(paid), MONEY)
     modern.run()
     assert folders_of(owner, *arrives((LARCH, *offer("gloves")))) == ["Sales"], "nor does filing one end the rule"
+
+
+def test_filing_all_that_is_sure_leaves_an_unread_alert(owner, modern, arrives):
+    text = "Your card was declined, so we could not take the payment for your order. Please update it by tomorrow."
+    alert, paid = arrives((KETTLE, "Thanks for your order", text), (KETTLE, *receipt("tin cups")))
+    assert [modern.json("explain", one)["belongs_in"] for one in (alert, paid)] == [RECEIPTS, RECEIPTS]
+    modern.cli("file-sure", "--yes")
+    assert folders_of(owner, alert, paid) == ["INBOX", RECEIPTS]

@@ -64,6 +64,7 @@ class Candidate(NamedTuple):
     flags: int = 0
     is_in_stay_in_inbox: bool = False
     is_held: bool = False  # its sender is
+    is_urgent: bool = False  # and the mode is tidy, in which the inbox holds what needs the owner
     is_dismissed: bool = False  # its card was
     is_uncounted: bool = False  # it came after the card that the owner starred
     # Of the folder that it would go to.
@@ -78,6 +79,8 @@ def may_take(it: Candidate) -> bool:
     """What the owner has said of a message, its sender or a folder outranks their star on a whole batch."""
     is_unread, is_unsorted = not it.flags & SEEN, it.source in UNSORTED
     if it.source is Role.WATCHED and (it.flags & FLAGGED or it.is_in_stay_in_inbox or (it.is_held and is_unread)):
+        return False
+    if it.source is Role.WATCHED and it.is_urgent and is_unread and not it.is_confirmed:
         return False
     if is_unsorted and (it.is_dismissed or (it.is_uncounted and is_unread)):  # new mail may be urgent
         return False

@@ -14,6 +14,7 @@ from athenad.text.words import STOP_WORDS, subject_tag, thread_subject, words
 
 MOST, HALF = 0.7, 0.5  # of the mail
 COMMON_IN_SUBJECTS = 0.15  # of a topic's threads
+MIN_THREADS = 3  # or half of them: one or two do not name many
 MAX_WORDS, MAX_LETTERS = 4, 30
 SHORT_RUN = 8
 
@@ -92,7 +93,7 @@ def topic_name(telling: Sequence[str], mail: Sequence[Heading], namer: Namer) ->
     """Its tag, else a phrase of its subjects. Empty if only the texts have words in common."""
     subjects = list({thread_subject(heading.subject): heading.subject for heading in mail}.values())
     in_subjects = Counter(word.decode() for subject in subjects for word in set(words(subject)))
-    needed = max(COMMON_IN_SUBJECTS * len(subjects), min(2, HALF * len(subjects)))  # one thread does not name many
+    needed = max(COMMON_IN_SUBJECTS * len(subjects), min(MIN_THREADS, HALF * len(subjects)))
     usual = [word for word in telling if _may_be_in_a_name(word) and in_subjects[word] >= needed]
     split = [_WORD.findall(subject) for subject in subjects]
     phrase = " ".join(_as_written(word, split) for word in _phrase(usual, split)) if usual else ""
