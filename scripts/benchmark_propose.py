@@ -30,7 +30,8 @@ def lists(owner, athena, options):
     print(filed.by_folder)
     print(
         f"{filed.folders} folders; {filed.share:.1%} filed, {filed.purity:.1%} pure; of people's mail, "
-        f"{filed.people_in_lists} in a list's folder and {filed.people_in_topics:.1%} in a topic"
+        f"{filed.people_in_lists} in a list's folder, {filed.people_in_topics:.1%} in a topic or kind and "
+        f"{filed.people_in_people:.1%} in People"
     )
 
 

@@ -52,6 +52,7 @@ class Proposed(NamedTuple):
     purity: float
     people_in_lists: int
     people_in_topics: float
+    people_in_people: float
 
 
 def list_or_feed(post):
@@ -75,7 +76,7 @@ def propose_and_file(owner, athena, mail, people=()):
         origins[where[post.id][0]][list_or_feed(post)] += 1
     origins.pop("INBOX", None)
     filed = sum(own.total() for own in origins.values())
-    of_lists = {folder for folder, own in origins.items() if own.total() >= 10}
+    of_lists = {folder for folder, own in origins.items() if own.total() >= 10 and folder != "People"}
     peoples = Counter(where[post.id][0] for post in people)
     sizes = Counter(folders[0] for folders in where.values())
     return Proposed(
@@ -84,6 +85,7 @@ def propose_and_file(owner, athena, mail, people=()):
         share=filed / len(mail),
         purity=sum(max(own.values()) for own in origins.values()) / filed,
         people_in_lists=sum(peoples[folder] for folder in of_lists),
-        people_in_topics=sum(size for folder, size in peoples.items() if folder not in {"INBOX", *of_lists})
+        people_in_topics=sum(size for folder, size in peoples.items() if folder not in {"INBOX", "People", *of_lists})
         / max(1, len(people)),
+        people_in_people=peoples["People"] / max(1, len(people)),
     )

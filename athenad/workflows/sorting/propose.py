@@ -126,7 +126,7 @@ def _add_folders_by_content(pile: Pile, project: Project) -> None:
 
 
 def _add_topics(pile: Pile, project: Project) -> None:
-    room = MAX_FOLDERS - min(FOR_SENDERS, sum(bool(target.claims) for target in project.targets))
+    room = MAX_FOLDERS - min(FOR_SENDERS, sum(bool(target.senders) for target in project.targets))
     existing, by_name = Existing(pile.view, pile.source), {folded(one.name): one for one in project.targets}
     for topic in islice(discover.topics(pile, project), room + SPARE_TOPICS):
         name = topic.name or ("" if _is_a_correspondents(pile, project, topic.digest) else topic.writer)
@@ -148,13 +148,14 @@ def _is_a_correspondents(pile: Pile, project: Project, digest: Sequence[int]) ->
 
 
 def _choose(pile: Pile, project: Project) -> None:
-    """Kinds, lists and machines first, and then the largest."""
+    """Kinds, lists, machines and People first, and then the largest."""
     for_the_rest = [target for target in project.targets if target.correspondents and not target.takes_similar]
     for target in for_the_rest:  # its samples were chosen before the topics were known
         target.digest = []
     _sort_by_size(pile, project)
     worthwhile = [target for target in project.targets if target.expected >= _worth_a_folder(pile, target)]
-    first = _by_precedence([target for target in worthwhile if target.claims])[:FOR_SENDERS]
+    first = _by_precedence([target for target in worthwhile if target.senders])[:FOR_SENDERS]
+    first += [target for target in worthwhile if target.correspondents and not target.senders]
     chosen = (first + [target for target in worthwhile if target not in first])[:MAX_FOLDERS]
     for target in [target for target in project.targets if target not in chosen]:
         _leave_out(project, target)
