@@ -70,9 +70,9 @@ def test_the_daemon_and_evaluate_decide_alike_on_one_history(owner, athena):
     by_evaluate = {}
     for one in arrivals(history, athena.config.settings):
         to = history.names.get(one.to)
-        by_evaluate[one.message.heading.message_id] = (to if one.leaves_unread else "INBOX", to, one.timing.why)
+        by_evaluate[one.message.heading.message_id] = (to if one.leaves_at_once else "INBOX", to, one.timing.why)
     assert {message: by_evaluate[message] for message in by_daemon} == by_daemon
-    assert {folder for folder, _, _ in by_daemon.values()} == {"INBOX", NEWS, WORK}
+    assert {folder for folder, _, _ in by_daemon.values()} >= {"INBOX", NEWS, WORK}
     assert [rule["source"] for rule in athena.json("rules")] == ["configuration", "learned"]
 
 

@@ -26,7 +26,7 @@ def test_answers_to_the_owner_wait_and_other_lists_are_filed_on_arrival(owner, a
     own = [post for post in lists if post.sender == poster]
     public.put(owner, [post for post in old if post not in own])
     public.put(owner, [post for post in old if post in own], "Sent")
-    athena.configure(mode="tidy", cards_per_view=10)
+    athena.configure(mode="tidy", cards_per_view=10, summary_at="never")
     athena.run()
     for day in public.by_day(new):
         public.put(owner, [post for post in day if post in own], "Sent")
