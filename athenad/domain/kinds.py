@@ -9,6 +9,7 @@ from athenad.domain.rules.origins import Origin
 URGENT, CALM = 0.35, 0.1
 LIKELY, SURE, BEYOND_DOUBT = 0.6, 0.8, 0.97
 MAY_BE_BY_HAND = 0.75  # the most certainty, where no header speaks against a landlord's or a clerk's own letter
+CLEAR = MAY_BE_BY_HAND  # so that such a letter can still be clear
 
 
 class MailKind(StrEnum):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import IntFlag
 from typing import NamedTuple
 
-from athenad.domain.kinds import MAY_BE_BY_HAND, MailKind, Nature
+from athenad.domain.kinds import CLEAR, MailKind, Nature
+from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.sender import Sender
 
 SEEN, FLAGGED, ANSWERED, DELETED = 1, 2, 4, 8  # a bit each: a copy's flags are their sum
@@ -91,13 +92,26 @@ class Heading(NamedTuple):
         return self.has(Trait.FORGED) and not self.has(Trait.DISCUSSION)
 
     @property
+    def origin(self) -> Origin | None:
+        """Its sender's; or for a post that failed DMARC, its list, since lists break their members' signatures."""
+        if self.sender.origin is None and self.has(Trait.DISCUSSION) and self.sender.list_id:
+            return Origin(OriginKind.LIST, self.sender.list_id)
+        return self.sender.origin
+
+    @property
+    def list_id(self) -> str:
+        """Empty unless it is known by that."""
+        origin = self.origin
+        return origin.name if origin and origin.kind is OriginKind.LIST else ""
+
+    @property
     def kind(self) -> MailKind:
         return self.nature.kind if self.nature else MailKind.UNKNOWN
 
     @property
     def has_a_clear_kind(self) -> bool:
         """By its text, whoever wrote it."""
-        return self.nature is not None and self.nature.certainty >= MAY_BE_BY_HAND
+        return self.nature is not None and self.nature.certainty >= CLEAR
 
     @property
     def is_urgent(self) -> bool:

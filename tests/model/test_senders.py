@@ -177,6 +177,13 @@ def test_small_lists_share_a_folder():
     assert folders(*lists, posts("big.example", count=30)) == {"Big": 30, "Mailing lists": 12}
 
 
+def test_posts_that_failed_dmarc_stay_with_their_list():
+    broken = mail(
+        "m{}@people.example", "", "Re: [Bees] {}", 20, "m.bees.example", "", POST | REPLY | Trait.FORGED, "list"
+    )
+    assert folders(broken, posts("m.bees.example", subject="Re: [Bees] {}")) == {"Bees": 32}
+
+
 def test_one_trackers_projects_get_one_parent():
     def project(name, count):
         return mail("bot@forge.example", "Coder {}", "Re: {}", count, f"{name}.forge.example", "", POST | REPLY, "list")

@@ -78,15 +78,13 @@ def after_filing(
         is_same_thread = earlier.conversation is not None and earlier.conversation.is_also_that_of(filed.conversation)
         if is_no_news or is_same_thread or earlier.effect is not Effect.NONE:
             return earlier
-        scope = earlier.scope if earlier.scope is Scope.of(filed.heading) else Scope.ALL
-        is_scattered = origin.kind is OriginKind.SENDER and _is_in_many_folders(spread(origin, scope), earlier)
+        is_scattered = origin.kind is OriginKind.SENDER and _is_in_many_folders(spread(origin, earlier.scope), earlier)
         return replace(
             earlier,
             effect=Effect.STOP if is_scattered else Effect.RULE,
             instead_of=earlier.instead_of | wrong,
             identities=earlier.identities | {filed.heading.identity},
             at=now,
-            scope=scope,
         )
     if wrong and _is_a_correction(filed):
         return Correction(

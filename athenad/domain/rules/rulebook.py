@@ -9,7 +9,7 @@ from typing import NamedTuple
 from athenad.domain.folders import RULE_TARGETS, Folder, Folders
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
 from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
-from athenad.domain.mail import Heading, Trait
+from athenad.domain.mail import Heading
 from athenad.domain.notes import Notes
 from athenad.domain.rules import named_folders
 from athenad.domain.rules.conversations import Conversation
@@ -45,11 +45,11 @@ class Scope(StrEnum):
         """Not for a newsletter, of which an issue on money may read like a bill."""
         if corrected.has_a_clear_kind and corrected.kind in TRANSACTIONS:
             return cls.NO_BROADCASTS
-        return cls.NO_TRANSACTIONS if corrected.has_a_clear_kind and corrected.kind is MailKind.OFFER else cls.ALL
+        return cls.NO_TRANSACTIONS if corrected.kind in (MailKind.OFFER, MailKind.SOCIAL) else cls.ALL
 
     def covers(self, heading: Heading) -> bool:
         left_out = {Scope.NO_TRANSACTIONS: TRANSACTIONS, Scope.NO_BROADCASTS: BROADCASTS}.get(self, frozenset())
-        return not (heading.has_a_clear_kind and heading.kind in left_out)
+        return heading.kind not in left_out
 
     @property
     def exception(self) -> str:
@@ -148,8 +148,7 @@ class Rulebook:
         """One that can be followed. The configuration comes first."""
         if origin := self.origin_of(heading):
             candidates = [*map(self.written.get, heading.sender.names()), self._learned_rule(origin)]
-        elif heading.has(Trait.DISCUSSION):  # it failed DMARC, but lists break their members' signatures
-            its_list = Origin(OriginKind.LIST, heading.sender.list_id)
+        elif its_list := heading.origin:
             candidates = [self.written.get(its_list), self._learned_rule(its_list)]
         else:
             candidates = []

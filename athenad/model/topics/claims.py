@@ -18,13 +18,14 @@ class Claim(NamedTuple):
     def from_key(cls, key: str) -> "Claim":
         if key.startswith(_BY_TAG):
             return cls(Origin(OriginKind.LIST, f"[{key.removeprefix(_BY_TAG)}]"))
-        first, _, rest = key.partition(" ")
-        return cls(Origin.from_key(key)) if ":" in first else cls(Origin.from_key(rest), MailKind(first))
+        first_word, _, rest = key.partition(" ")
+        has_a_kind = first_word in tuple(MailKind)
+        return cls(Origin.from_key(rest), MailKind(first_word)) if has_a_kind else cls(Origin.from_key(key))
 
 
 def keys_of(heading: Heading) -> list[str]:
     """By which a folder may claim it, the narrowest first. They are stored."""
-    origin = heading.sender.origin
+    origin = heading.origin
     by_sender = [key_of_kind(origin, heading.kind), origin.key] if origin else []
     return [tag, *by_sender] if (tag := key_of_tag(heading)) else by_sender
 
@@ -35,6 +36,6 @@ def key_of_kind(origin: Origin, kind: MailKind) -> str:
 
 def key_of_tag(heading: Heading) -> str:
     """Empty unless it may be from a list that is known by nothing else."""
-    may_be_a_post = heading.has(Trait.BULK) and not heading.sender.steady_list_id and not heading.may_be_a_fake
+    may_be_a_post = heading.has(Trait.BULK) and not heading.list_id and not heading.may_be_a_fake
     tag = subject_tag(heading.subject).casefold() if may_be_a_post else ""
     return f"{_BY_TAG}{tag}" if tag else ""

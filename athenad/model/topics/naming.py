@@ -184,7 +184,7 @@ def _list_name(mail: Sequence[Heading]) -> str:
 
 def _list_label(mail: Sequence[Heading]) -> str:
     """Of garden-talk.lists.example.org, garden talk. A word such as users needs its project."""
-    list_id = mail[0].sender.steady_list_id
+    list_id = mail[0].list_id
     label, _, host = list_id.partition(".")
     if label in ("announce", "dev", "devel", "discuss", "general", "list", "talk", "user", "users"):
         named_hosts = [part for part in host.split(".") if part not in ("list", "lists", "mail")]

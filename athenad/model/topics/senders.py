@@ -34,7 +34,7 @@ class Stream:
     @classmethod
     def of_kind(cls, kind: MailKind, mail: Sequence[Heading]) -> "Stream":
         """It claims only such mail of its senders as this seems to be."""
-        keys = Counter(key_of_kind(one.sender.origin, one.kind) for one in mail if one.sender.origin)
+        keys = Counter(key_of_kind(one.origin, one.kind) for one in mail if one.origin)
         return cls(tuple(key for key, _ in keys.most_common()), kind, mail)
 
     @classmethod
@@ -73,7 +73,7 @@ def find(pile: Sequence[Heading], *, answered: Collection[int], own_addresses: C
     for key, mail in _by_origin(pile).items():
         is_own = mail[0].sender.address in own_addresses
         is_answered = _share(one.id in answered for one in mail) > FEW_REPLIES
-        has_a_list = bool(mail[0].sender.steady_list_id)
+        has_a_list = bool(mail[0].list_id)
         if key == key_of_tag(mail[0]) or (has_a_list and _is_a_discussion(mail)):
             lists.append(Stream((key,), MailKind.LIST, mail))
         elif has_a_list or _is_a_machine(mail, is_written_to=is_own or is_answered):
@@ -93,7 +93,7 @@ def _by_origin(pile: Sequence[Heading]) -> dict[str, list[Heading]]:
     for heading in pile:
         if lists and (tag := key_of_tag(heading)) in lists:
             by_key[tag].append(heading)
-        elif origin := heading.sender.origin:
+        elif origin := heading.origin:
             by_key[origin.key].append(heading)
     return by_key
 
@@ -149,7 +149,7 @@ def _pooled(machines: Iterable[list[Heading]]) -> Iterable[list[Heading]]:
     """Addresses that wrote too little to be judged alone are judged with the others of their domain."""
     pools: defaultdict[Hashable, list[Heading]] = defaultdict(list)
     for mail in machines:
-        pools[_domain(mail[0]) if len(mail) < FEW else mail[0].sender.origin] += mail
+        pools[_domain(mail[0]) if len(mail) < FEW else mail[0].origin] += mail
     return pools.values()
 
 
