@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from athenad.domain.kinds import URGENT, MailKind, Nature
+from athenad.domain.kinds import MailKind, Nature
 from athenad.domain.mail import Heading, Mail, Trait
 from athenad.domain.sender import KnownBy, Sender
 from athenad.store.database import IN, Table, Writable
@@ -116,9 +116,8 @@ class MessageReader(Table):
         forged = self._headings(f"id {IN} AND traits & {Trait.FORGED.value}", list(messages))
         return {heading.id for heading in forged if heading.may_be_a_fake}
 
-    def urgent(self, messages: Collection[int], *, since: float) -> set[int]:
-        sql = f"SELECT id FROM messages WHERE id {IN} AND urgency >= ? AND date > ?"
-        return set(self._read.column(sql, list(messages), URGENT, since))
+    def dated_after(self, moment: float, messages: Collection[int]) -> dict[int, Heading]:
+        return {heading.id: heading for heading in self._headings(f"id {IN} AND date > ?", list(messages), moment)}
 
     def senders_written_as(self, name: str) -> list[str]:
         """The addresses by which mail is known that has this in From, or as a List-Id that it is not known by."""

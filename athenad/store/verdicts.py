@@ -46,17 +46,17 @@ class VerdictReader(Table):
         rows = self._read.rows(
             f"""SELECT
                 v.message IS NULL OR (m.waiting_in IS p.folder AND (d.flags != p.flags OR d.leaves_at <= :leaving_by))
-                    IS TRUE AS is_urgent,
+                    IS TRUE AS cannot_wait,
                 {PLACE}
             FROM places p JOIN messages m ON m.id = p.message
                 LEFT JOIN verdicts v ON v.message = m.id LEFT JOIN departures d ON {_OF_THAT_COPY}
             WHERE p.folder = :folder AND {PRESENT} AND NOT m.inert AND v.outcome IS NULL
-                AND (is_urgent
+                AND (cannot_wait
                     OR (m.waiting_in IS p.folder AND (d.basis IS NOT :timing_basis OR v.at > :horizon))
                     OR (v.basis != :basis AND (p.uid > :fresh_above OR v.at NOT BETWEEN :yesterday AND :horizon
                         OR v.basis NOT LIKE :same_footing)))
                 AND NOT {IS_MOVING} AND m.id NOT IN (SELECT value FROM json_each(:but_for))
-            ORDER BY is_urgent DESC, p.uid DESC LIMIT :limit""",
+            ORDER BY cannot_wait DESC, p.uid DESC LIMIT :limit""",
             folder=folder.id,
             basis=basis,
             same_footing=f"{basis.partition(':')[0]}:%",
@@ -68,7 +68,7 @@ class VerdictReader(Table):
             horizon=horizon(now),
             limit=limit,
         )
-        return [Waiting(Place(*place), is_urgent=bool(is_urgent)) for is_urgent, *place in rows]
+        return [Waiting(Place(*place), cannot_wait=bool(cannot_wait)) for cannot_wait, *place in rows]
 
     def to_be_timed(self, places: Sequence[Place], *, basis: str, leaving_by: float) -> list[Place]:
         """Those without a departure of that basis, or whose time has come."""

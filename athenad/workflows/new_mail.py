@@ -52,7 +52,7 @@ class _Planner:
             limit=VERDICTS_PER_PASS,
         )
         is_time_for_all = urgency is not Urgency.AT_ONCE
-        messages = list(dict.fromkeys(one.place.message for one in due if is_time_for_all or one.is_urgent))
+        messages = list(dict.fromkeys(one.place.message for one in due if is_time_for_all or one.cannot_wait))
         return Plan(more=len(due) == VERDICTS_PER_PASS) + (self._route(messages, folder) if messages else Plan())
 
     def follow(self) -> Plan:

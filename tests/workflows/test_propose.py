@@ -119,18 +119,24 @@ def test_a_kind_goes_to_the_owners_folder_for_it_whatever_its_name(owner, athena
 
 
 @pytest.mark.slow
-def test_unread_mail_that_matters_is_left_to_be_read(owner, athena, inbox):
-    waiting = [owner.receive(ALERT), owner.receive("Choir")]
+@pytest.mark.rotate("mode")
+@pytest.mark.parametrize("mode", ["tag", "tidy"])
+def test_unread_mail_that_matters_is_left_to_be_read(owner, athena, inbox, mode):
+    athena.configure(mode=mode)
+    (mine,) = owner.put("Sent", [letter(BEEKEEPERS, owner.rng, 1, outgoing=True)])
+    answer = owner.receive(BEEKEEPERS, head=f"In-Reply-To: {mine}\r\n".encode())
+    waiting = [
+        answer,
+        owner.receive(ALERT),
+        owner.receive("Choir"),
+        owner.receive(RECEIPTS, head=b"Importance: high\r\n"),
+    ]
     offer, (long_ago,) = owner.receive(OFFERS), owner.put(INBOX, [letter(ALERT, owner.rng, 400)], [])
     propose(owner, athena)
-    assert "unread, and personal or perhaps urgent: 2 messages" in owner.card(action="file-rest").body()
+    assert "unread and may need you: 4 messages" in owner.card(action="file-rest").body()
     do(owner, athena, "file-rest", INBOX)
-    assert [owner.where(one) for one in (*waiting, offer, long_ago)] == [
-        [INBOX],
-        [INBOX],
-        ["Promotions"],
-        ["Purchases"],
-    ]
+    assert [owner.where(one) for one in waiting] == [[INBOX]] * 4
+    assert (owner.where(offer), owner.where(long_ago)) == (["Promotions"], ["Purchases"])
 
 
 @pytest.mark.slow
@@ -152,6 +158,30 @@ def test_a_dragged_sample_takes_its_like_along(owner, athena, inbox):
     assert rows.keys() == {"Camping", "Promotions"} and "of the kind purchase" in rows["Camping"]
     athena.cli("rules", "withdraw", "hello@trail.example")
     assert "hello@trail.example" not in athena.cli("rules")
+
+
+@pytest.mark.slow
+def test_a_sample_that_is_dragged_back_brings_its_like_back(owner, athena, inbox):
+    propose(owner, athena)
+    for source, to in (("Purchases", "Beekeepers"), ("Beekeepers", "Purchases")):
+        card = next(card for card in owner.read(f"Athena/Topics/{source}") if "Trail" in card.header("From"))
+        owner.drag(card, f"Athena/Topics/{to}")
+        athena.run()
+    do(owner, athena, "file-rest", INBOX)
+    assert (sizes(owner)["Purchases"], sizes(owner)["Beekeepers"]) == (24, 48)
+
+
+@pytest.mark.slow
+def test_a_strangers_name_does_not_lead_into_the_owners_folder(owner, athena):
+    words = "Twoja karta została zablokowana; Zaloguj się teraz; Potwierdź swoje dane osobowe"
+    fake = OFFERS._replace(senders="Millbank <no-reply@evil.example>", subjects="Ważna wiadomość #", sentences=words)
+    (
+        owner.fill("Millbank", fake._replace(senders="Millbank <no-reply@millbank.example>"), 5),
+        owner.fill(INBOX, fake, 22),
+    )
+    propose(owner, athena)
+    do(owner, athena, "file-rest", INBOX)
+    assert sizes(owner) == {"Millbank": 5, "Millbank 2": 22}
 
 
 @pytest.mark.slow

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Folders, Role
-from athenad.domain.kinds import MailKind
-from athenad.domain.mail import DAY, FLAGGED, SEEN, Heading
+from athenad.domain.kinds import MailKind, Nature
+from athenad.domain.mail import DAY, FLAGGED, SEEN
 from athenad.domain.notes import Notes
 
-# How long an unread message may still matter: if it is personal or urgent, and if its kind is unknown.
+# How long unread mail may still matter; and if its kind is unknown, but its sender is ignored.
 MATTERS_SECONDS, MAY_MATTER_SECONDS = 365 * DAY, 7 * DAY
 
 
@@ -64,7 +64,7 @@ class Candidate(NamedTuple):
     flags: int = 0
     is_in_stay_in_inbox: bool = False
     is_held: bool = False  # its sender is
-    is_urgent: bool = False  # and the mode is tidy, in which the inbox holds what needs the owner
+    waits_to_be_read: bool = False
     is_dismissed: bool = False  # its card was
     is_uncounted: bool = False  # it came after the card that the owner starred
     # Of the folder that it would go to.
@@ -80,7 +80,7 @@ def may_take(it: Candidate) -> bool:
     is_unread, is_unsorted = not it.flags & SEEN, it.source in UNSORTED
     if it.source is Role.WATCHED and (it.flags & FLAGGED or it.is_in_stay_in_inbox or (it.is_held and is_unread)):
         return False
-    if it.source is Role.WATCHED and it.is_urgent and is_unread and not it.is_confirmed:
+    if it.source is Role.WATCHED and it.waits_to_be_read and is_unread and not it.is_confirmed:
         return False
     if is_unsorted and (it.is_dismissed or (it.is_uncounted and is_unread)):  # new mail may be urgent
         return False
@@ -89,9 +89,20 @@ def may_take(it: Candidate) -> bool:
     return it.is_confirmed or not (it.was_taken_out or it.is_ruled_elsewhere or (is_unsorted and it.is_never_filed))
 
 
-def waits_to_be_read(unread: Heading, now: float) -> bool:
-    """A proposal takes whole kinds at a star, so it leaves such mail in the inbox."""
-    age = now - unread.date
-    if unread.kind is MailKind.PERSON or (unread.nature and unread.nature.may_be_urgent):
-        return age < MATTERS_SECONDS
-    return unread.kind is MailKind.UNKNOWN and age < MAY_MATTER_SECONDS
+class Unread(NamedTuple):
+    """A message in the inbox, no older than MATTERS_SECONDS."""
+
+    nature: Nature | None  # None until it has been read again after an upgrade
+    age: float
+    was_marked_unread: bool = False
+    is_for_owner: bool = False
+    is_ignored: bool = False  # the owner leaves most of its sender's mail unread
+
+
+def waits_to_be_read(it: Unread) -> bool:
+    """Then no proposal takes it, and in tidy mode no other batch either."""
+    if it.nature is None or it.was_marked_unread or it.is_for_owner:
+        return True
+    if it.nature.kind is MailKind.PERSON or it.nature.may_be_urgent:
+        return True
+    return it.nature.kind is MailKind.UNKNOWN and (it.age < MAY_MATTER_SECONDS or not it.is_ignored)

@@ -100,7 +100,7 @@ class Waiting(NamedTuple):
     """Unsorted mail that needs a verdict or a timing."""
 
     place: Place
-    is_urgent: bool
+    cannot_wait: bool  # for a pass with time to spare
 
 
 class Stay(NamedTuple):

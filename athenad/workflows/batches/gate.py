@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from athenad.domain.mail import SEEN, Place
-from athenad.domain.moves.batches import BATCHES, MATTERS_SECONDS, Candidate, may_take
+from athenad.domain.moves.batches import BATCHES, Candidate, may_take
 from athenad.domain.plan import Entry
 from athenad.domain.settings import Mode, Pace
 from athenad.model.situations import is_in_stay_in_inbox
+from athenad.workflows.batches.unread import waiting_to_be_read
 from athenad.workflows.common.cards import INBOX_KIND, message_key
 from athenad.workflows.view import View
 
@@ -27,8 +28,7 @@ def admitted(
     copies, taken_from = store.places.of(bound_for), store.provenance.moved_by_owner(bound_for)
     stays = store.provenance.stays(unread if counted_at is not None else [])
     uncounted = {message for message, stay in stays.items() if counted_at is not None and stay.arrived_at > counted_at}
-    is_tidy = view.settings.mode is Mode.TIDY
-    urgent = store.messages.urgent(unread, since=view.now - MATTERS_SECONDS) if is_tidy else set()
+    waiting = waiting_to_be_read(view, paths) if view.settings.mode is Mode.TIDY else set()
     never_filed = {path for path in set(paths.values()) if path and view.paces.of(path) is Pace.NEVER}
 
     def candidate(place: Place, path: str | None) -> Candidate:
@@ -40,7 +40,7 @@ def admitted(
             flags=place.flags,
             is_in_stay_in_inbox=heading is not None and is_in_stay_in_inbox(heading, view.settings),
             is_held=heading is not None and rulebook.hold_on(heading) is not None,
-            is_urgent=message in urgent,
+            waits_to_be_read=message in waiting,
             is_dismissed=message_key(INBOX_KIND, message) in view.dismissed,
             is_uncounted=message in uncounted,
             is_there_already=target is not None and any(copy.folder == target.id for copy in copies[message]),

@@ -146,8 +146,8 @@ def checksum(*parts: object) -> str:
 
 def situations(view: View, *, with_threads: bool = True) -> Situations:
     """Reading the owner's threads takes time, and only tidy mode needs them."""
-    attention = _attention(view) if with_threads else Attention(own_addresses=())
-    return Situations(view.settings, view.paces, attention, _StoredPast(view))
+    threads = attention(view) if with_threads else Attention(own_addresses=())
+    return Situations(view.settings, view.paces, threads, _StoredPast(view))
 
 
 def uncategorized_path(view: View) -> str | None:
@@ -159,7 +159,7 @@ def uncategorized_path(view: View) -> str | None:
     return None if configured.upper() == INBOX or has_another_role else configured
 
 
-def _attention(view: View) -> Attention:
+def attention(view: View) -> Attention:
     """What the owner wrote is in Sent, unless they have filed it."""
     store, addresses = view.store, view.store.notes.get(OWN_ADDRESSES) or frozenset()
     sent = store.places.mail_in(view.folders.having(Role.SENT), limit=THREADS_REMEMBERED)
@@ -168,12 +168,12 @@ def _attention(view: View) -> Attention:
     messages = written | {place.message for place in marked}
     headings, trails = store.messages.headings(messages), store.messages.trails(messages)
 
-    attention = Attention(addresses)
+    known = Attention(addresses)
     for message in written & trails.keys():
-        attention.note_written(headings[message], trails[message])
+        known.note_written(headings[message], trails[message])
     for place in marked:
-        attention.note_flags(headings[place.message], trails[place.message], place.flags)
-    return attention
+        known.note_flags(headings[place.message], trails[place.message], place.flags)
+    return known
 
 
 class _StoredPast:

@@ -78,9 +78,9 @@ def _topic_cards(view: View, source: Folder, project: Project, topic: Target, me
     about.append(f"They would be filed in {topic.path}.")
     if topic.words:
         about.append(f"Telling words: {', '.join(topic.words)}.")
-    headings = view.store.messages.headings(messages if topic.is_group else ())
+    headings = view.store.messages.headings(messages if topic.claims else ())
     for message in messages:
-        is_for_its_sender = message in headings and bool(topic.claims_like(headings[message]))
+        is_for_its_sender = message in headings and bool(topic.claims_behind(headings[message]))
         yield Card(
             kind=TOPIC,
             key=f"{TOPIC}:{source.id}:{message}",
@@ -220,7 +220,7 @@ def what_stays(source: Folder, project: Project) -> list[str]:
         why = "as they are dismissed, starred, held or in stay_in_inbox"
         lines.append(f"Kept in {source.path}, {why}: {count(project.previewed.kept)}")
     if project.previewed and project.previewed.waiting:
-        why = "as they are unread, and personal or perhaps urgent"
+        why = "as they are unread and may need you"
         lines.append(f"Kept in {source.path}, {why}: {count(project.previewed.waiting)}")
     if project.lists_waiting:
         lines.append(

@@ -123,13 +123,13 @@ def _send_its_like_along(pile: Pile, project: Project, gesture: Gesture, was_in:
     to = project.holder(gesture.message) or _real_target(pile, project, gesture)
     if to is was_in:
         return
-    if was_in.is_group and (claims := was_in.claims_like(heading)):
+    if claims := was_in.claims_behind(heading):
         project.hand_over(claims, was_in, to)
     elif to:
         shown = set(was_in.digest + was_in.confirmed)  # the owner has left these where they are
-        like = [message for message in pile.like(heading, project, was_in) if message not in shown]
+        like = set(pile.like(heading, project, was_in)) - shown
         was_in.unshown = [message for message in was_in.unshown if message not in like]
-        to.unshown += like
+        to.unshown += sorted(like)
 
 
 def _real_target(pile: Pile, project: Project, gesture: Gesture) -> Target | None:

@@ -43,8 +43,7 @@ class Existing:
 
     def named(self, name: str) -> Folder | None:
         """The nearest to the top, whatever its case and spacing."""
-        alike = [folder for folder in self._folders.values() if name and _letters(leaf(folder.path)) == _letters(name)]
-        return min(alike, key=lambda folder: len(folder.path), default=None)
+        return self._by_letters.get(_letters(name)) if name else None
 
     def for_digest(self, digest: Sequence[int]) -> Folder | None:
         rankings = (one.ranking for one in judging.judgements(self._view, judging.stored(self._view, digest)))
@@ -69,7 +68,7 @@ class Existing:
 
     def _by_content(self, stream: Stream) -> Folder | None:
         """The store cannot tell where the mail of a list went that is known only by its tag."""
-        is_known_by_tag = stream.kind is MailKind.LIST and not stream.mail[0].sender.steady_list_id
+        is_known_by_tag = stream.kind is MailKind.LIST and not stream.mail[0].list_id
         return self.for_digest([heading.id for heading in stream.mail[:DIGEST_SIZE]]) if is_known_by_tag else None
 
     def _by_habit(self, stream: Stream) -> Folder | None:
@@ -89,6 +88,11 @@ class Existing:
         origin, name = stream.mail[0].sender.origin, _letters(leaf(folder.path))
         is_known_there = origin is not None and folder.id in self._filed_by_key.get(origin.key, ())
         return folder if is_known_there or _letters((stream.domain or "").partition(".")[0]) == name else None
+
+    @cached_property
+    def _by_letters(self) -> dict[str, Folder]:
+        deepest_first = sorted(self._folders.values(), key=lambda folder: -len(folder.path))
+        return {_letters(leaf(folder.path)): folder for folder in deepest_first}
 
     @cached_property
     def _filed(self) -> list[FiledFrom]:

@@ -30,13 +30,14 @@ def preview(pile: Pile, project: Project) -> None:
         expected[target.name] += weights[message]
     for target in project.targets:
         target.expected = expected[target.name]
-    waiting = len(pile.spared(project) - certain.keys())
-    project.staying = max(0, len(pile.messages) - waiting - expected.total())
+    waiting = pile.spared(project) - certain.keys()
+    free = set(pile.messages) - waiting
+    project.staying = max(0, len(free) - expected.total())
     project.previewed = Previewed(
         pile.source.status.messages,
         pile.view.now,
-        kept=len(pile.all_places) - len(pile.places),
-        waiting=waiting,
+        kept=len({place.message for place in pile.all_places} - free - waiting),
+        waiting=len(waiting),
         unread=sum(weights.get(place.message, 0) for place in pile.places if not place.flags & SEEN),
         is_estimate=scale > 1 and bool(sampled),
     )
@@ -49,8 +50,8 @@ def preview_is_old(pile: Pile, project: Project) -> bool:
     view = pile.view
     # A card for each arrival would fill Actions, since the old ones linger.
     is_new_mail = pile.source.role in UNSORTED and view.connected_at is not None and last.at >= view.connected_at
-    is_urgent = last.source_size < QUICK_PREVIEW and not is_new_mail
-    is_worth_the_time = is_urgent or has_passed(PREVIEW_SECONDS, since=last.at, now=view.now)
+    is_quick = last.source_size < QUICK_PREVIEW and not is_new_mail
+    is_worth_the_time = is_quick or has_passed(PREVIEW_SECONDS, since=last.at, now=view.now)
     return last.source_size != pile.source.status.messages and is_worth_the_time
 
 

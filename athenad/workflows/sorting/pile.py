@@ -6,16 +6,17 @@ from collections.abc import Collection, Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import SEEN, Heading, Place
-from athenad.domain.moves.batches import waits_to_be_read
+from athenad.domain.folders import Folder
+from athenad.domain.mail import Heading, Place
 from athenad.domain.rules.origins import Origin
+from athenad.domain.settings import Mode
 from athenad.model.topics import partition
 from athenad.model.topics.claims import Claim, keys_of
 from athenad.model.topics.evolve import DIGEST_SIZE
 from athenad.text.features import Features
 from athenad.text.words import series_subject
 from athenad.workflows.batches import gate
+from athenad.workflows.batches.unread import waiting_to_be_read
 from athenad.workflows.sorting.project import Project, Target
 from athenad.workflows.view import View
 
@@ -63,13 +64,12 @@ class Pile:
 
     @cached_property
     def waiting_to_be_read(self) -> set[int]:
-        if self.source.role is not Role.WATCHED:
-            return set()
-        unread = (heading for heading in self.headings if not self._a_copy_of[heading.id].flags & SEEN)
-        return {heading.id for heading in unread if waits_to_be_read(heading, self.view.now)}
+        return waiting_to_be_read(self.view, self.all_places)
 
     def spared(self, project: Project) -> Set[int]:
-        return self.waiting_to_be_read if project.is_proposal else frozenset()
+        """A proposal takes whole kinds at a star, so it is as careful in any mode."""
+        is_careful = project.is_proposal or self.view.settings.mode is Mode.TIDY
+        return self.waiting_to_be_read if is_careful else frozenset()
 
     def unclaimed(self, project: Project) -> list[int]:
         """The messages that are from none of the project's lists and machines, and that it may take."""

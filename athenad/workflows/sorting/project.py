@@ -9,6 +9,7 @@ from athenad.domain.folders import Folder, leaf
 from athenad.domain.mail import Heading
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan
+from athenad.domain.rules.origins import Origin
 from athenad.model.topics import partition
 from athenad.model.topics.claims import Claim, keys_of
 from athenad.workflows import results
@@ -47,12 +48,15 @@ class Target:
     def claims(self) -> list[str]:
         return self.senders + self.correspondents
 
-    def claims_like(self, heading: Heading) -> list[str]:
-        """Those on its list or sender, if one of them is on this message."""
-        if not (held := set(keys_of(heading)).intersection(self.claims)):
-            return []
-        origins = {Claim.from_key(key).origin for key in held}
-        return [key for key in self.claims if Claim.from_key(key).origin in origins]
+    def claims_behind(self, card: Heading) -> list[str]:
+        """Those that the card of this message stands for. None, if the target is just its list's or sender's."""
+        origins = {Claim.from_key(key).origin for key in set(keys_of(card)).intersection(self.claims)}
+        is_its_own = not (self.is_group or self.takes_similar) and self._first_origin in origins
+        return [] if is_its_own else [key for key in self.claims if Claim.from_key(key).origin in origins]
+
+    @property
+    def _first_origin(self) -> Origin | None:
+        return Claim.from_key(self.claims[0]).origin if self.claims else None
 
     def examples_home(self, layout: Layout) -> str:
         return f"{layout.reorganize}/{self.name}"

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from athenad.domain.folders import Folder, folded, leaf
+from athenad.domain.folders import Folder, folded, leaf, parent
 from athenad.domain.kinds import MailKind
 from athenad.domain.mail import ANSWERED, Heading
 from athenad.domain.plan import Plan
@@ -17,7 +17,7 @@ from athenad.model.topics import senders
 from athenad.model.topics.claims import Claim, keys_of
 from athenad.model.topics.evolve import DIGEST_SIZE
 from athenad.model.topics.naming import Namer
-from athenad.model.topics.sender_folders import OTHER_PROJECTS, Gathered, enough_for_a_folder, gather
+from athenad.model.topics.sender_folders import Gathered, enough_for_a_folder, gather
 from athenad.model.topics.senders import Stream
 from athenad.text.words import thread_subject
 from athenad.workflows.sorting import discover, file_rest
@@ -109,9 +109,12 @@ def _add_senders(pile: Pile, project: Project) -> None:
 def _owners_folder(existing: Existing, gathered: Gathered) -> Folder | None:
     if gathered.kind:
         return existing.for_kind(gathered.kind)
-    tracker, _, name = gathered.name.rpartition("/")
-    of_its_own = existing.named(name) if name != OTHER_PROJECTS else None
-    return of_its_own or existing.named(tracker)
+    if gathered.streams[0].kind is not MailKind.LIST:  # anyone can take a name
+        return None
+    tracker = parent(gathered.name)
+    folder = existing.named(tracker or gathered.name)
+    is_only_a_parent = tracker and folder and not folder.status.messages
+    return None if is_only_a_parent else folder
 
 
 def _add_folders_by_content(pile: Pile, project: Project) -> None:
