@@ -20,7 +20,7 @@ from athenad.imap.changes import NewMessage
 from athenad.imap.server import Server
 from athenad.store.cards import NewCard
 from athenad.store.store import Store
-from athenad.text.parse import parse
+from athenad.text.identity import identity
 
 WRITES_PER_PASS = 100
 MAX_LOST_PER_HOUR = 50
@@ -109,7 +109,7 @@ class CardWriter:
         for card in cards:
             token, original = secrets.token_hex(TOKEN_BYTES), originals.get(card.message) if card.message else None
             content = render(card, token, original, now)
-            records.append(NewCard(token, card, parse(content).identity))
+            records.append(NewCard(token, card, identity(content)))
             messages.append(NewMessage(card.home, date_of(card, original, now), content, is_read=not card.is_unread))
         with self._store.db.durable_transaction():
             self._store.cards.add(records, now)

@@ -61,7 +61,7 @@ class Model(NamedTuple):
         total, squares = (np.bincount(found.row, amounts, len(texts)) for amounts in (rarity, rarity**2))
 
         row, column, rarity = found.row[is_known], column[is_known], rarity[is_known]
-        sums = np.column_stack([np.bincount(row, rarity * line.take(column), len(texts)) for line in self.table])
+        sums = np.column_stack([np.bincount(row, rarity * line, len(texts)) for line in self.table[:, column]])
         outputs = sums[:, :OUTPUTS] * self.step / np.sqrt(squares)[:, None] + self.bias
         familiarity = sums[:, OUTPUTS:].max(axis=1) / total
         return list(map(Impression, outputs[:, :-1].tolist(), outputs[:, -1].tolist(), familiarity.tolist(), lengths))
