@@ -35,7 +35,7 @@ def post_address(message: Part) -> str:
 
 def is_forwarding_group(message: Part, subject: str) -> bool:
     """Google gives a team's address the headers of a discussion. Without a further sign it is taken for none."""
-    if not any(name in message for name in _OF_A_GROUP) or not (address := post_address(message)):
+    if not message.has_any(_OF_A_GROUP) or not (address := post_address(message)):
         return False
     answers_go_to = {to.address.lower() for to in headers.mailboxes(message.get("reply-to", ""))}
     tag = set(words(subject_tag(subject)))
@@ -43,7 +43,7 @@ def is_forwarding_group(message: Part, subject: str) -> bool:
         address in answers_go_to
         or (tag and tag <= set(words(" ".join(list_id(message)))))
         or _ADDRESS_OF_A_DISCUSSION.search(address)
-        or any(name in message for name in _ONLY_OF_A_DISCUSSION)
+        or message.has_any(_ONLY_OF_A_DISCUSSION)
     )
 
 
@@ -53,7 +53,7 @@ def is_post(message: Part, *, author: str, subject: str, is_reply: bool) -> bool
         return bool(post_address(message)) and not is_forwarding_group(message, subject)
     keeper = headers.author(message.get("sender", "")).address.lower()
     is_by_a_list_program = (
-        any(name in message for name in _OF_A_LIST_PROGRAM)
+        message.has_any(_OF_A_LIST_PROGRAM)
         or message.get("mailing-list", "").startswith("list ")  # Yahoo Groups
         or _is_addressed_to_the_list_of(keeper, message)
     )

@@ -3,6 +3,7 @@
 import base64
 import email.policy
 import re
+from collections.abc import Iterable
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 from email.parser import BytesFeedParser
@@ -24,6 +25,8 @@ _CODECS_OF_MAIL = {
 }
 _LABEL_OF_A_WORD = re.compile(r"(?<==\?)[\w.:-]+(?=(?:\*[\w-]*)?\?[BbQq]\?)")  # RFC 2047, and RFC 2231's language
 _END_OF_HEADER = re.compile(rb"\n\r?\n")
+_PLAIN_FIELD = re.compile(r"([!-9;-~]++):[ \t]*+([^\r\n]*+(?:\r?\n[ \t][^\r\n]*+)*+)\r?\n")  # RFC 5322, section 2.2
+_PLAIN_HEADER = re.compile(rf"(?:{_PLAIN_FIELD.pattern})+\r?\n")
 _FOOTER = re.compile(r"\n(?:[-_*]|\S{1,20} +\S)")  # a rule, or a line of words
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=]+")
 _UNSTRUCTURED: Any = email.policy.default.header_factory["subject"]  # type: ignore[index]
@@ -56,6 +59,10 @@ class Part(Message):
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._first_by_name
+
+    def has_any(self, names: Iterable[str]) -> bool:
+        """They are in lower case."""
+        return not self._first_by_name.keys().isdisjoint(names)
 
     def attach(self, payload: Any) -> None:
         payload.depth = self.depth + 1
@@ -109,13 +116,16 @@ _POLICY: Any = email.policy.default.clone(header_factory=_as_it_stands, message_
 
 
 def read(raw: bytes) -> Part:
-    """`email` would go through a body line by line, though it has no parts to find there."""
+    """`email` goes line by line, which a plain header over a body without parts has no need of."""
     header_end = _END_OF_HEADER.search(raw)
     if header_end is None or b"multipart" in (header := raw[: header_end.end()]).lower():
         return _parsed(raw)
-    message = _parsed(header)
-    if message.get_payload():  # a line that is no header
+    fields = header.decode("ascii", "surrogateescape")  # as `email` does
+    if not _PLAIN_HEADER.fullmatch(fields):
         return _parsed(raw)
+    message = Part()
+    for name, value in _PLAIN_FIELD.findall(fields):
+        message.set_raw(name, value)
     message.set_payload(raw[len(header) :])
     return message
 

@@ -79,7 +79,7 @@ def _behind_an_alias(message: Part, stated: Mailbox) -> Mailbox | None:
         if original := _mailbox(*shown):  # Resent-From alone is a person's redirection, and names that person
             resent = _named_in(message, "resent-from")
             return resent if resent and resent.name and resent.address == original.address else original
-    is_declared = any(name in message for name in _OF_AN_ALIAS_SERVICE)
+    is_declared = message.has_any(_OF_AN_ALIAS_SERVICE)
     if message.get("x-simplelogin-type", "").lower() == "reply":  # the owner's own
         return None
     encoded = _in_the_address(message, stated, is_declared=is_declared)

@@ -5,8 +5,7 @@ Around them stands a *frame* that any kind of mail may have: "view in browser", 
 
 import re
 from collections.abc import Mapping
-from itertools import accumulate, repeat
-from operator import sub
+from itertools import repeat
 
 from athenad.text.words import spaced
 
@@ -38,10 +37,15 @@ def words(text: str) -> list[bytes]:
 def opening(start: str, frame_odds: Mapping[bytes, float]) -> list[bytes]:
     """The stretch that is least like a frame is the one over which the running sum of the odds falls furthest."""
     found = words(start)
-    sums = list(accumulate(map(frame_odds.get, found, repeat(OTHER_WORD)), initial=0.0))
-    falls = list(map(sub, accumulate(sums, max), sums))
-    end = falls.index(max(falls))
-    begin = sums.index(max(sums[: end + 1]))
-    has_head, has_foot = sums[begin] >= CLEARLY_A_FRAME, sums[-1] - sums[end] >= CLEARLY_A_FRAME
+    total = peak = fall = 0.0
+    peak_at = begin = end = 0
+    before = after = 0.0  # the sum where that stretch begins, and where it ends
+    for at, odds in enumerate(map(frame_odds.get, found, repeat(OTHER_WORD)), start=1):
+        total += odds
+        if total > peak:
+            peak, peak_at = total, at
+        elif peak - total > fall:
+            fall, begin, before, end, after = peak - total, peak_at, peak, at, total
+    has_head, has_foot = before >= CLEARLY_A_FRAME, total - after >= CLEARLY_A_FRAME
     at_most = OPENING * len(found) // max(len(start), 1)
     return found[begin if has_head else 0 : end if has_foot else None][:at_most]

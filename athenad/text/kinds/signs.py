@@ -87,4 +87,4 @@ def _is_a_bounce(message: Part, sender: Sender) -> bool:
 
 def _says_it_is_automatic(message: Part) -> bool:
     is_auto_submitted = not message.get("auto-submitted", "no").lower().startswith("no")  # RFC 3834
-    return is_auto_submitted or any(name in message for name in _OF_PROGRAMS + _OF_SERVICES)
+    return is_auto_submitted or message.has_any(_OF_PROGRAMS + _OF_SERVICES)
