@@ -102,7 +102,7 @@ def webmail(imap_port, size=(1250, 760)):
             'db_dsnw' => 'sqlite:///{directory}/db.sqlite', 'imap_host' => '127.0.0.1:{imap_port}',
             'imap_auth_type' => 'IMAP', 'log_dir' => '{directory}', 'temp_dir' => '{directory}',
             'des_key' => '{os.urandom(12).hex()}', 'plugins' => [], 'skin' => 'elastic', 'language' => 'en_US',
-            'refresh_interval' => 0, 'mail_pagesize' => 200,
+            'refresh_interval' => 0, 'mail_pagesize' => 300, 'max_pagesize' => 300,
         ];""")
         options, port = webdriver.ChromeOptions(), free_port()
         options.binary_location = chromium
