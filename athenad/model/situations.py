@@ -10,7 +10,7 @@ from athenad.domain.mail import FLAGGED, Heading, Trait
 from athenad.domain.moves.habits import HABIT_MESSAGES, Habit, Sampled, habit
 from athenad.domain.moves.timing import Situation
 from athenad.domain.rules.named_folders import ConfiguredPaces
-from athenad.domain.rules.origins import Origin, OriginKind
+from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.rulebook import Rulebook
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.model.attention import Attention
@@ -99,9 +99,7 @@ class Situations:
         return self._samples[folder.id]
 
     def _history(self, heading: Heading, now: float) -> History:
-        """A post that failed DMARC teaches nothing, but it still came with its list's others."""
-        is_a_post = heading.kind is MailKind.LIST and heading.sender.list_id
-        origin = Origin(OriginKind.LIST, heading.sender.list_id) if is_a_post else heading.sender.origin
+        origin = heading.origin
         if origin is None:
             return History([], now)
         if origin not in self._histories:

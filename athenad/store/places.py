@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder, Role
 from athenad.domain.folders.ownership import Holding
-from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, Marks, Place
+from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks, Place
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.sender import KnownBy
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
@@ -103,6 +103,11 @@ class PlaceReader(Table):
         sql = f"""SELECT id FROM messages m WHERE {_is_from(origin)}
             AND EXISTS (SELECT 1 FROM places p WHERE message = m.id AND {PRESENT}) ORDER BY date DESC LIMIT ?"""
         return set(self._read.column(sql, origin.name, origin.relay, limit))
+
+    def were_read(self, origin: Origin, limit: int) -> dict[int, bool]:
+        """Of its newest messages, by message."""
+        copies = self.of(self.newest_from(origin, limit))
+        return {message: any(copy.flags & SEEN for copy in own) for message, own in copies.items()}
 
     def newest_in(self, folder: int, limit: int) -> list[Place]:
         """By date, among those that were put there last, so that a large folder is not sorted."""

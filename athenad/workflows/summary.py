@@ -145,10 +145,9 @@ def _by_interest(view: View, unread: list[_Unread]) -> list[_Unread]:
 
     @cache
     def were_read(origin: Origin) -> dict[MailKind, list[bool]]:
-        messages = view.store.places.newest_from(origin, HABIT_MESSAGES)
-        copies, by_kind = view.store.places.of(messages), defaultdict(list)
-        for message, heading in view.store.messages.headings(messages).items():
-            by_kind[heading.kind].append(any(copy.flags & SEEN for copy in copies[message]))
+        was_read, by_kind = view.store.places.were_read(origin, HABIT_MESSAGES), defaultdict(list)
+        for message, heading in view.store.messages.headings(was_read).items():
+            by_kind[heading.kind].append(was_read[message])
         return by_kind
 
     def rank(one: _Unread) -> tuple[bool, bool, float]:

@@ -69,9 +69,9 @@ def after_filing(
     if earlier and earlier.effect is Effect.STOP and to not in earlier.instead_of:
         return earlier
     if earlier and not earlier.scope.covers(filed.heading):
-        if earlier.folder == to and wrong:
+        if earlier.folder == to and wrong:  # the owner wants the other kind there too
             earlier = replace(earlier, scope=Scope.ALL)
-        elif earlier.effect is Effect.RULE or not wrong:
+        elif earlier.effect is Effect.RULE or not wrong:  # it says nothing of what was corrected before
             return earlier
     if earlier and earlier.folder == to:
         is_no_news = filed.heading.identity in earlier.identities or (filed.was_sure and not wrong)

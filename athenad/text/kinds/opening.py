@@ -4,8 +4,9 @@ Around them stands a *frame* that any kind of mail may have: "view in browser", 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import repeat
+from typing import NamedTuple
 
 from athenad.text.words import spaced
 
@@ -34,18 +35,32 @@ def words(text: str) -> list[bytes]:
     return spaced(text).translate(_DIGITS_AS_ZERO).split()
 
 
+class _Fall(NamedTuple):
+    """Of a running sum: where it starts and ends, and how much the sum rises before and after it."""
+
+    begin: int
+    end: int
+    rise_before: float
+    rise_after: float
+
+
 def opening(start: str, frame_odds: Mapping[bytes, float]) -> list[bytes]:
     """The stretch that is least like a frame is the one over which the running sum of the odds falls furthest."""
     found = words(start)
-    total = peak = fall = 0.0
-    peak_at = begin = end = 0
-    before = after = 0.0  # the sum where that stretch begins, and where it ends
-    for at, odds in enumerate(map(frame_odds.get, found, repeat(OTHER_WORD)), start=1):
-        total += odds
+    fall = _furthest_fall(map(frame_odds.get, found, repeat(OTHER_WORD)))
+    has_head, has_foot = fall.rise_before >= CLEARLY_A_FRAME, fall.rise_after >= CLEARLY_A_FRAME
+    at_most = OPENING * len(found) // max(len(start), 1)
+    return found[fall.begin if has_head else 0 : fall.end if has_foot else None][:at_most]
+
+
+def _furthest_fall(steps: Iterable[float]) -> _Fall:
+    total = peak = top = bottom = 0.0
+    peak_at = top_at = bottom_at = 0
+    for at, step in enumerate(steps, start=1):
+        total += step
         if total > peak:
             peak, peak_at = total, at
-        elif peak - total > fall:
-            fall, begin, before, end, after = peak - total, peak_at, peak, at, total
-    has_head, has_foot = before >= CLEARLY_A_FRAME, total - after >= CLEARLY_A_FRAME
-    at_most = OPENING * len(found) // max(len(start), 1)
-    return found[begin if has_head else 0 : end if has_foot else None][:at_most]
+        elif peak - total > top - bottom:
+            top, top_at = peak, peak_at
+            bottom, bottom_at = total, at
+    return _Fall(top_at, bottom_at, rise_before=top, rise_after=total - bottom)

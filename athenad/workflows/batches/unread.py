@@ -22,7 +22,6 @@ def waiting_to_be_read(view: View, places: Iterable[Place]) -> set[int]:
     messages = [place.message for place in places if place.folder in watched and not place.flags & SEEN]
     headings = view.store.messages.dated_after(view.now - MATTERS_SECONDS, messages)
     stays, is_ignored = view.store.provenance.stays(list(headings)), cache(partial(_is_mostly_left_unread, view))
-    for_owner = _for_owner(view, [one for one in headings.values() if one.date > view.now - FOR_OWNER_SECONDS])
 
     def unread(heading: Heading) -> Unread:
         origin = heading.origin if heading.kind is MailKind.UNKNOWN else None
@@ -30,11 +29,14 @@ def waiting_to_be_read(view: View, places: Iterable[Place]) -> set[int]:
             heading.nature,
             age=view.now - heading.date,
             was_marked_unread=stays[heading.id].read_at is not None,
-            is_for_owner=heading.id in for_owner,
             is_ignored=origin is not None and is_ignored(origin),
         )
 
-    return {message for message, heading in headings.items() if waits_to_be_read(unread(heading))}
+    facts = {message: unread(heading) for message, heading in headings.items()}
+    undecided = [headings[m] for m, it in facts.items() if it.age < FOR_OWNER_SECONDS and not waits_to_be_read(it)]
+    for message in _for_owner(view, undecided):  # which is dear to tell
+        facts[message] = facts[message]._replace(is_for_owner=True)
+    return {message for message, it in facts.items() if waits_to_be_read(it)}
 
 
 def _for_owner(view: View, mail: list[Heading]) -> set[int]:
@@ -45,6 +47,5 @@ def _for_owner(view: View, mail: list[Heading]) -> set[int]:
 
 
 def _is_mostly_left_unread(view: View, origin: Origin) -> bool:
-    copies = view.store.places.of(view.store.places.newest_from(origin, HABIT_MESSAGES))
-    unread = sum(not any(copy.flags & SEEN for copy in own) for own in copies.values())
-    return len(copies) >= MIN_HABIT_MESSAGES and unread >= MOSTLY * len(copies)
+    were_read = list(view.store.places.were_read(origin, HABIT_MESSAGES).values())
+    return len(were_read) >= MIN_HABIT_MESSAGES and were_read.count(False) >= MOSTLY * len(were_read)
