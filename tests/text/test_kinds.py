@@ -190,6 +190,12 @@ WRITERS = {
 }
 
 
+def test_a_way_to_unsubscribe_may_be_a_forwarders_so_a_plain_address_is_less_surely_a_machines():
+    letter = ("Plums", "The tree is full again this year, and the first ones are ripe. Come and pick some.")
+    as_forwarded, as_a_shops = nature(*letter, BULK, "Ida Brook <ib7@post.example>"), nature(*letter)
+    assert as_forwarded.kind is MailKind.PERSON or as_forwarded.certainty < as_a_shops.certainty
+
+
 @pytest.mark.parametrize(("sender", "head", "kind"), **cases(WRITERS))
 def test_the_headers_tell_a_person_who_passes_on_an_offer(sender, head, kind):
     assert nature("30% off boots", SALE, head, sender).kind == kind

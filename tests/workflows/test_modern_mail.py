@@ -410,3 +410,10 @@ def test_filing_all_that_is_sure_leaves_an_unread_alert(owner, modern, arrives):
     assert [modern.json("explain", one)["belongs_in"] for one in (alert, paid)] == [RECEIPTS, RECEIPTS]
     modern.cli("file-sure", "--yes")
     assert folders_of(owner, alert, paid) == ["INBOX", RECEIPTS]
+
+
+def test_a_persons_message_that_a_platform_passes_on_waits(owner, modern, arrives):
+    (message,) = arrives(
+        ("Swapmarket", "Anna sent you a message", "I am outside your door with the bike, are you home?")
+    )
+    assert folders_of(owner, message) == ["INBOX"]

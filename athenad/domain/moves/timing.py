@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from athenad.domain.clock import horizon
 from athenad.domain.folders import ARCHIVES, UNSORTED, Role
-from athenad.domain.kinds import BROADCASTS, LIKELY, SURE, TRANSACTIONS, MailKind, Nature
+from athenad.domain.kinds import BEYOND_DOUBT, BROADCASTS, LIKELY, SURE, TRANSACTIONS, MailKind, Nature
 from athenad.domain.mail import FLAGGED, SEEN, Place
 from athenad.domain.settings import Mode, Pace, Settings
 from athenad.domain.wording import duration
@@ -231,7 +231,9 @@ def _doubt_of_a_broadcast(nature: Nature, precedent: Precedent) -> str | None:
         return "it is unlike its sender's usual mail"
     # An alert may be taken for an offer, but hardly for an essay.
     is_an_issue = nature.kind is MailKind.NEWSLETTER and precedent.sends_only_broadcasts
-    if nature.certainty >= (LIKELY if is_an_issue else SURE):
+    # A person's message that a network passes on looks much like its news.
+    needed = LIKELY if is_an_issue else BEYOND_DOUBT if nature.kind is MailKind.SOCIAL else SURE
+    if nature.certainty >= needed:
         return None
     return f"it may be {nature.kind.phrase}, but Athena is not sure"
 

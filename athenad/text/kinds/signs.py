@@ -54,7 +54,7 @@ def sign(message: Part, sender: Sender, traits: Trait) -> Sign:
         return Sign.MACHINE
     by_name = _by_its_name(local, host, sender.name)
     if Trait.BULK in traits and not sender.relay:  # or the header is that of a relay that we do not know
-        return Sign.NONE if by_name is Sign.PERSON else Sign.MACHINE
+        return Sign.NONE if by_name in (Sign.PERSON, Sign.NONE) else Sign.MACHINE
     if Trait.REPLY in traits:
         return Sign.PERSON
     return Sign.LIKELY_A_PERSON if by_name is Sign.PERSON and sender.relay else by_name
