@@ -13,6 +13,7 @@ from tests.support.servers import PASSWORD
 
 
 @pytest.mark.on("dovecot-dot-tls")
+@pytest.mark.slow
 def test_init_without_prompts_sets_everything_up(owner, account, tmp_path):
     def init(password):
         command = [*COMMAND, "init", account.user, "--host", f"imaps://127.0.0.1:{account.port}", "--install"]

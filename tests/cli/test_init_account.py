@@ -45,6 +45,7 @@ def init(zone, environment):
 
 
 @pytest.mark.on("dovecot-dot-tls")
+@pytest.mark.slow
 def test_a_server_from_dns_is_shown_and_used_after_a_yes(account, zone, init, tmp_path):
     zone[SRV] = [f"0 0 {account.port} 127.0.0.1."]
     arguments = ["me@own.example", "--user", account.user, "--ca-file", account.ca_file]
@@ -54,6 +55,7 @@ def test_a_server_from_dns_is_shown_and_used_after_a_yes(account, zone, init, tm
     assert (keys["host"], keys["port"]) == ("127.0.0.1", account.port)
 
 
+@pytest.mark.slow
 def test_a_server_outside_the_domain_is_not_taken_by_default(zone, init):
     zone[SRV] = ["0 0 993 imap.own.example.evil.example."]
     said = init(["me@own.example"], ("[y/N]", ""), ("[imap.own.example]", ""), ("Password:", "x"), ("again?", "n"))
@@ -71,6 +73,7 @@ def test_without_prompts_nothing_goes_to_a_server_from_dns(account, zone, enviro
     assert done.stderr.endswith(f"add --host imap://127.0.0.1:{proxy.port}\n")
 
 
+@pytest.mark.slow
 def test_microsoft_is_offered_a_sign_in_or_a_token_command(init):
     by_command = ("Client id", ""), ("Token command:", "false"), ("again?", "y")
     by_sign_in = ("[outlook.office365.com]", ""), ("Client id", "an-id"), ("again?", "n")

@@ -449,6 +449,7 @@ def test_a_batch_that_the_server_refuses_is_not_called_filed(owner, proxy, taggi
     assert owner.card(action="undo", folder="INBOX").header("Subject").startswith("Filed 3 messages")
 
 
+@pytest.mark.slow
 def test_the_undo_command_says_so_too(owner, proxy, moving):
     owner.receive(BILLS)
     moving.run()

@@ -117,6 +117,7 @@ def test_150_000_uids_in_one_folder(owner, account, proxy, athena):
     shutil.rmtree(account.home)
 
 
+@pytest.mark.slow
 def test_the_whole_account_moves_to_a_new_server(owner, moving, new_account, tmp_path):
     corrected, returned, guessed = owner.receive(BILLS), owner.receive(TRAVEL), owner.receive(WORK)
     moving.run()

@@ -40,6 +40,7 @@ def look_alike(raw):
     return raw.replace(b"\r\n\r\n", b"\r\n\r\nOther text. ", 1)
 
 
+@pytest.mark.slow
 def test_filing_waits_and_a_restart_goes_on_where_it_was(owner, athena, monkeypatch):
     monkeypatch.setattr("athenad.sync.first_release.MESSAGES_PER_SLICE", 100)
     released.restore(athena, owner)
@@ -106,6 +107,7 @@ def test_a_folder_that_cannot_be_opened_is_read_when_it_can(owner, proxy, athena
 
 
 @pytest.mark.on("dovecot")
+@pytest.mark.slow
 def test_it_ends_once_deleted_mail_is_forgotten(owner, athena):
     moved_once = released.restore(athena, owner)["mail"]["guessed"]  # so the journal keeps its heading
     owner.purge(owner.find(moved_once))

@@ -14,6 +14,7 @@ def fill_with_own_mail(owner, path, theme, count=14):
     return owner.put(path, [letter(theme, owner.rng, days, outgoing=True) for days in range(count)])
 
 
+@pytest.mark.slow
 def test_special_folders_can_be_named_in_the_configuration(owner, athena):
     owner.fill_usual()
     owner.fill("Rubbish", "Garden")
@@ -39,6 +40,7 @@ def test_it_owns_up_to_mail_that_it_filed_in_what_turns_out_to_be_trash(owner, m
     assert (owner.where(bill), moving.warnings()) == (["INBOX"], [])
 
 
+@pytest.mark.slow
 def test_a_folder_of_the_owners_own_mail_is_no_target_until_it_is_named_as_one(owner, athena):
     owner.fill_usual()
     fill_with_own_mail(owner, "What I wrote", "Garden")
@@ -112,6 +114,7 @@ def test_so_is_one_that_a_client_first_makes_and_then_fills(owner, tagging):
     assert [owner.where(message) for message in taxes] == [["Athena/Inbox/Taxes"]] * 2
 
 
+@pytest.mark.slow
 def test_the_owner_had_a_folder_named_athena(owner, athena):
     owner.fill_usual()
     owner.create("Athena")

@@ -80,6 +80,7 @@ def test_an_undo_while_it_runs_stops_it_and_all_returns(owner, approved):
     assert owner.card(action="result").header("Subject").startswith("Undone: ")
 
 
+@pytest.mark.slow
 def test_the_command_undoes_it_while_a_move_is_on_its_way(owner, proxy, approved):
     with approved.cycle() as cycle, ThreadPoolExecutor() as pool:
         begin(owner, cycle)
@@ -162,6 +163,7 @@ def test_a_list_that_a_proposal_gave_a_folder_is_listed_until_that_ends(owner, e
     assert sizes(owner)["Bees"] == (5 if end == "undo" else 5 + PER_LIST)
 
 
+@pytest.mark.slow
 def test_the_rest_follows_a_new_folder_that_is_renamed(owner, approved):
     with approved.cycle() as cycle, suppress(Disconnected):  # pymap hangs up when the open folder is renamed
         begin(owner, cycle)
