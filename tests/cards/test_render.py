@@ -25,6 +25,9 @@ HOSTILE = st.lists(
             "=?utf-8?Q?a=0D=0Ab?=",
             "é",
             "&bcc=a@b#",
+            "%26cc=a@b",
+            "a?to=b@c",
+            "a%2Cb@c",
             ", <a@b>",
             "\u202e",
         ]
@@ -36,7 +39,7 @@ HOSTILE = st.lists(
 
 @given(HOSTILE, HOSTILE)
 def test_a_strangers_text_stays_text_in_a_card(text, name):
-    heading = Heading(1, 1, one_line(text), 0, Sender.at("a@b", one_line(name)), one_line(text))
+    heading = Heading(1, 1, f"<{one_line(text)}>", 0, Sender.at("a@b", one_line(name)), one_line(text))
     wording = {"title": text, "sections": [Section(name, [text])], "hints": [Hint(name, text)], "tips": [text]}
     card = Card(kind="inbox", key="k", home="Athena", subject="Work?", message=1, folder="Work", **wording)
     mail = email.message_from_bytes(
@@ -49,5 +52,6 @@ def test_a_strangers_text_stays_text_in_a_card(text, name):
     (link,) = LexborHTMLParser(mail.get_body(("html",)).get_content()).css("script, img, a")
     url = urlsplit(link.attributes["href"])
     assert (url.scheme, url.fragment) == ("mailto", "")
-    assert parse_qs(url.query).keys() <= {"subject", "In-Reply-To"}
-    assert all(unquote(address).count("@") == 1 for address in url.path.split(","))
+    for decoded in (url, urlsplit(unquote(url.geturl()), allow_fragments=False)):  # as by a client that does it twice
+        assert parse_qs(decoded.query).keys() <= {"subject", "In-Reply-To"}
+        assert all(address.count("@") == 1 for address in unquote(decoded.path).split(","))

@@ -26,7 +26,7 @@ def reply_link(card):
 
 def test_a_reply_to_a_card_reaches_nobody_and_its_link_answers_the_real_message(owner, tagging):
     (nameless,) = owner.put("INBOX", [letter(only_from("billing@power.example", BILLS), owner.rng)])
-    redirected = owner.receive(BILLS, head=b"Reply-To: Help <help+a&b@power.example>\r\n")
+    redirected = owner.receive(BILLS, head=b"Reply-To: Help <help+a=b@power.example>\r\n")
     (sent,) = owner.put("Sent", [letter(only_from("lead@studio.example", WORK), owner.rng, outgoing=True)])
     tagging.run()
     card = owner.card("inbox", nameless)
@@ -42,7 +42,7 @@ def test_a_reply_to_a_card_reaches_nobody_and_its_link_answers_the_real_message(
         "subject": [f"Re: {owner.find(nameless).header('Subject')}"],
         "In-Reply-To": [nameless],
     }
-    assert unquote(reply_link(owner.card("inbox", redirected)).path) == "help+a&b@power.example"
+    assert unquote(reply_link(owner.card("inbox", redirected)).path) == "help+a=b@power.example"
     assert reply_link(owner.card("sent", sent)).path == "lead@studio.example"
     assert "Archive, Junk or Trash, to dismiss the card. The message itself stays" in card.body()
 

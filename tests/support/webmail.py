@@ -8,6 +8,7 @@ from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
@@ -46,11 +47,14 @@ class Webmail:
         self.settle()
 
     def row(self, text):
-        return self.find("#messagelist tbody tr", text)
+        """One that is not struck out."""
+        return self.find("#messagelist tbody tr:not(.deleted)", text)
 
     def show(self, text):
         """Roundcube ignores commands until the preview has loaded."""
-        self.row(text).click()
+        row = self.row(text)
+        if "selected" not in row.get_attribute("class").split():  # a second click could make a double click
+            row.click()
         preview = "return document.getElementById('messagecontframe').contentDocument"
         self.wait(lambda: self.browser.execute_script(f"{preview}.querySelector('#messagebody') != null"))
         self.wait(lambda: self.browser.execute_script(f"{preview}.readyState == 'complete'"))
@@ -78,6 +82,30 @@ class Webmail:
         self.find("a.markmessage").click()
         self.find("#markmessage-menu a.flag", "flagged").click()
         self.settle()
+
+    def drag(self, text, folder):
+        row, target = self.row(text), self.find(f"#mailboxlist a[rel='{folder}']")
+        ActionChains(self.browser).click_and_hold(row).move_by_offset(-9, 0).move_to_element(target).release().perform()
+        self.settle()
+
+    def search(self, text):
+        """The rows that it finds in all folders."""
+        self.open_folder("INBOX")
+        self.browser.execute_script("rcmail.env.search_scope = 'all'; jQuery('#s_scope').val('all')")
+        self.find("#mailsearchform").send_keys(text + "\n")
+        self.wait(lambda: self.browser.execute_script("return !!rcmail.env.search_request"))
+        self.settle()
+        return self.texts("#messagelist tbody tr")
+
+    def follow_link(self):
+        """The first in the preview."""
+        preview = "document.getElementById('messagecontframe').contentDocument"
+        self.browser.execute_script(f"{preview}.querySelector('#messagebody a').click()")
+        self.browser.execute_script(f"{preview}.querySelector('#mailto-menu a.compose').click()")
+        self.find("#compose-subject")
+
+    def field(self, name):
+        return self.browser.find_element(By.NAME, name).get_attribute("value")
 
     def listed(self):
         """The UIDs in the list, which nothing refreshes."""
