@@ -68,19 +68,21 @@ class Watch:
         return time.monotonic() - max(self._waited_until, self._sync.surveyed_at) > seconds
 
     def _heard(self) -> News:
-        if self._server.footprint.paths:
-            self._notify.expect_notice()
+        self._notify.expect_notices(self._server.footprint.paths)
         return self._notify.news(self._sync.listing)
 
     def _listen(self) -> News:
         """IDLE goes on beside it: Dovecot sends no notice of mail that is written straight into a Maildir."""
-        if (news := self._notify.news(self._sync.listing)) or not self._notify.sockets:
+        if news := self._notify.news(self._sync.listing):
             return news
+        self._notify.check(self._sync.listing)
+        if not self._notify.sockets:
+            return News()
         seconds = CHECK_SECONDS - self._poller.seconds_since_survey
         if seconds <= 0:
             self._notify.keep_alive()
-            if unheard := self._poller.survey():
-                self._notify.expect_notice()
+            unheard = self._poller.survey()
+            self._notify.expect_notices(unheard.paths)
             return unheard
         if (due_at := self._notify.notice_due_at) is not None:
             seconds = min(seconds, due_at - time.monotonic())

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from athenad.config.schema import Account
 from athenad.domain.errors import AthenaError
@@ -27,6 +27,8 @@ class NotifyConnection:
         self._notifier: Notifier | None = None
         self._failures = 0
         self._retry_at = 0.0
+        self._expected: set[str] = set()  # the folders whose last change has not been told of yet
+        self._told: dict[str, int] = {}  # the highest modseq, by path
         self.notice_due_at: float | None = None
 
     @property
@@ -48,11 +50,22 @@ class NotifyConnection:
         if self._notifier:
             self._notifier.close()
         self._notifier = self.notice_due_at = None
+        self._expected, self._told = set(), {}
 
-    def expect_notice(self) -> None:
-        """Something is known to have changed."""
-        if self._notifier and self.notice_due_at is None:
+    def expect_notices(self, paths: Collection[str]) -> None:
+        """These are known to have changed."""
+        if self._notifier and paths:
+            self._expected.update(paths)
             self.notice_due_at = time.monotonic() + NOTICE_SECONDS
+
+    def check(self, listing: Mapping[str, Listing]) -> None:
+        """Once the listing is up to date. Dovecot goes deaf in the middle of a burst if it rotates a log."""
+        modseqs = {path: status.modseq for path, listed in listing.items() if (status := listed.status)}
+        self._expected = {path for path in self._expected if self._told.get(path, 0) < modseqs.get(path, 0)}
+        if not self._expected:
+            self.notice_due_at = None
+        elif self.notice_due_at is not None and time.monotonic() >= self.notice_due_at:
+            self._give_up("It has missed a change.")
 
     def keep_alive(self) -> None:
         try:
@@ -69,10 +82,9 @@ class NotifyConnection:
             self._give_up(str(error))
             return ANYWHERE
         if notices is None:
-            if self.notice_due_at is not None and time.monotonic() >= self.notice_due_at:
-                self._give_up("It has missed a change.")
             return News()
-        self._failures, self.notice_due_at = 0, None
+        self._failures = 0
+        self._told |= {path: told.modseq for path, told in notices.status.items() if told.modseq}
         unknown = (path for path, told in notices.status.items() if not _is_known(told, listing.get(path)))
         return News(frozenset(unknown), is_anywhere=notices.folders_changed)
 

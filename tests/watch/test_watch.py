@@ -61,7 +61,7 @@ def test_mail_that_is_written_straight_into_a_maildir_is_heard(owner, account, t
 
 @pytest.mark.on("dovecot")
 @pytest.mark.slow
-def test_a_listener_that_misses_our_own_change_is_replaced(owner, proxy, moving, monkeypatch):
+def test_a_listener_that_misses_the_last_of_our_own_changes_is_replaced(owner, proxy, moving, monkeypatch):
     monkeypatch.setattr("athenad.watch.notify.NOTICE_SECONDS", 1)
     with (
         moving.cycle() as cycle,
@@ -69,9 +69,13 @@ def test_a_listener_that_misses_our_own_change_is_replaced(owner, proxy, moving,
     ):
         settle(cycle)
         assert listener.start_if_due()
+        listener.expect_notices([WORK])
+        owner.fill(WORK, count=1)
+        wait_for(lambda: listener.news(cycle.sync.listing))
         proxy.sessions[-1].silent = True
-        listener.expect_notice()
-        wait_for(lambda: not listener.news(cycle.sync.listing) and not listener.sockets)
+        owner.fill(WORK, count=1)
+        settle(cycle)
+        wait_for(lambda: listener.check(cycle.sync.listing) or not listener.sockets, 10)
         assert listener.start_if_due()
         owner.fill(WORK, count=1)
         assert WORK in wait_for(lambda: listener.news(cycle.sync.listing)).paths
