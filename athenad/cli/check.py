@@ -11,7 +11,7 @@ from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import INBOX, Folder, Folders, Role, ownership
 from athenad.domain.folders.roles import WHY_NOT_LEARNED, matches
 from athenad.domain.rules import named_folders
-from athenad.domain.rules.named_folders import LAST_MEANT, ConfiguredPaces
+from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT, Paces
 from athenad.domain.rules.rulebook import written
 from athenad.domain.settings import Pace, Settings
 from athenad.engine import state
@@ -58,7 +58,7 @@ def check(config_file: ConfigFile = None) -> None:
         view = view_of(store, config, Blend())
         folders = _as_listed(roles, view.folders)
         last_meant = store.notes.all(LAST_MEANT)
-        timings = _timings(view, folders, ConfiguredPaces(view.settings, folders, last_meant))
+        timings = _timings(view, folders, Paces(view.settings, folders, last_meant, store.notes.all(AFTER_READING)))
     _print_folders(listing, roles, timings, server, config)
     _print_unknown_names(view.settings, folders, last_meant)
     if not has_store:
@@ -105,13 +105,13 @@ def _as_listed(roles: dict[str, Role], known: Folders) -> Folders:
     )
 
 
-def _timings(view: View, folders: Folders, configured: ConfiguredPaces) -> dict[str, str]:
+def _timings(view: View, folders: Folders, paces: Paces) -> dict[str, str]:
     """By path."""
     habits = unasked_gate.situations(view)
 
     def timing(folder: Folder) -> str:
-        if pace := configured.of(folder.path):
-            return f"{pace}: set in folders.timing"
+        if pace := paces.of(folder.path):
+            return f"{pace}: set in {'folders.timing' if paces.configured(folder.path) else view.layout.settings}"
         return "{}: {}".format(*habits.habit(folder)) if folder.has_been_read else f"{Pace.AFTER_READING}: not read yet"
 
     return {folder.path: timing(folder) for folder in folders.having(Role.CLASS)}

@@ -70,7 +70,7 @@ def learned(config: Config) -> Iterator[View]:
 
 
 def view_of(store: Store, config: Config, model: Blend) -> View:
-    return View(store.read_only, model, config.settings, time.time())
+    return View(store.read_only, config.settings, time.time(), model)
 
 
 def named_folder(view: View, typed: str) -> Folder:

@@ -42,7 +42,7 @@ def propose(
     """Propose up to 15 folders for one big inbox or archive, and file its mail in them."""
     if source != INBOX and _is_local_mail(source, config_file):
         with state.scratch() as store:
-            view = View(store.read_only, Blend(), default_settings(), time.time())
+            view = View(store.read_only, default_settings(), time.time(), Blend())
             _list_proposal(view, _load(store, Path(source)), as_json=as_json)
         return
     config = configured(config_file)
@@ -76,7 +76,7 @@ def topics(
     """Find topics in a folder, shape them, and file mail in them."""
     if source and _is_local_mail(source, config_file):
         with state.scratch() as store:
-            view = View(store.read_only, Blend(), default_settings(), time.time())
+            view = View(store.read_only, default_settings(), time.time(), Blend())
             _list_topics(view, _load(store, Path(source)), number or TOPICS_LISTED, as_json=as_json)
         return
     config = configured(config_file)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -26,11 +26,8 @@ from athenad.domain.folders import INBOX, SPECIAL, Role, is_under, lineage
 from athenad.domain.folders.roles import DEFAULT_UNCATEGORIZED
 from athenad.domain.folders.special_names import roles_by_name
 from athenad.domain.rules.origins import Origin, OriginKind
-from athenad.domain.settings import Mode, Pace, Settings, WrittenRule
+from athenad.domain.settings import NEVER, Mode, Pace, Settings, Switch, WrittenRule
 from athenad.oauth.client import Client, Issuer
-
-NEVER: Final = "never"
-SUMMARY_IN_TIDY_MODE = time(8)
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
@@ -415,7 +412,7 @@ class Config(Keys):
 
     @property
     def settings(self) -> Settings:
-        summary_at = self.summary_at or (SUMMARY_IN_TIDY_MODE if Mode(self.mode) is Mode.TIDY else NEVER)
+        summary_at = self.summary_at or Mode(self.mode).summary_at
         return Settings(
             mode=Mode(self.mode),
             threshold=self.threshold,
@@ -431,6 +428,7 @@ class Config(Keys):
             staying=self.stay_in_inbox.origins,
             rules=tuple(keys.rule for keys in self.rules),
             paces=self.folders.timing,
+            fixed=tuple(switch for switch in Switch if switch in self.model_fields_set),
         )
 
 

@@ -1,19 +1,39 @@
-"""The part of the configuration that decisions depend on."""
+"""The settings that decisions depend on: those of the configuration, and what the owner has chosen by a star."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import time
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Final, NamedTuple, Self
 
 from athenad.domain.cards.layout import Layout
+from athenad.domain.notes import Notes
 from athenad.domain.rules.origins import Origin
+
+NEVER: Final = "never"
+USUAL_SUMMARY = time(8)
+
+
+class Switch(StrEnum):
+    """The keys of the configuration that a card can set too."""
+
+    MODE = "mode"
+    FILE_ARCHIVED = "file_archived"
+    SUMMARY_AT = "summary_at"
+
+
+CHOSEN = Notes[str, str]("chosen setting", str)  # by Switch, the value as the configuration would have it
 
 
 class Mode(StrEnum):
     TAG = "tag"
     MOVE = "move"
     TIDY = "tidy"
+
+    @property
+    def summary_at(self) -> time | None:
+        """Unless the owner says otherwise."""
+        return USUAL_SUMMARY if self is Mode.TIDY else None
 
 
 class Pace(StrEnum):
@@ -45,9 +65,23 @@ class Settings:
     staying: tuple[Origin, ...]  # whose mail stays in the inbox
     rules: tuple[WrittenRule, ...]
     paces: Mapping[str, Pace]  # by folder, as typed
+    fixed: tuple[Switch, ...] = ()  # the configuration names these, so no card changes them
     stays_open_for: float = 0  # mail is not moved for this long after it was first seen read
 
     @property
     def moves_unasked(self) -> bool:
         """Out of the inbox."""
         return self.mode is not Mode.TAG
+
+    def with_chosen(self, chosen: Mapping[str, str]) -> Self:
+        """Takes the notes of that name."""
+        free, settings = {key: value for key, value in chosen.items() if key not in self.fixed}, self
+        if Switch.MODE in free:
+            mode = Mode(free[Switch.MODE])
+            summary_at = self.summary_at if Switch.SUMMARY_AT in self.fixed else mode.summary_at
+            settings = replace(settings, mode=mode, summary_at=summary_at)
+        if at := free.get(Switch.SUMMARY_AT):
+            settings = replace(settings, summary_at=None if at == NEVER else time.fromisoformat(at))
+        if Switch.FILE_ARCHIVED in free:
+            settings = replace(settings, file_archived=free[Switch.FILE_ARCHIVED] == "true")
+        return settings

@@ -102,7 +102,7 @@ class Cycle:
         store.warnings.update(WarningKind.NO_UIDPLUS, NO_UIDPLUS, applies=not server.can("UIDPLUS"))
 
     def view(self) -> View:
-        return View(self.store.read_only, self.learner.model, self._settings, self._clock(), self._connected_at)
+        return View(self.store.read_only, self._settings, self._clock(), self.learner.model, self._connected_at)
 
     def run_pass(self, news: News = ANYWHERE, *, was_asked: bool = False) -> Done:
         """Unless it `was_asked` for, a pass that finds nothing new ends there."""

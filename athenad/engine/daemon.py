@@ -120,17 +120,17 @@ class Daemon:
                 done, has_worked = cycle.run_pass(news, was_asked=self._was_asked()), True
                 if not done.needs_another_pass:
                     self._ask_at(cycle.next_due())
-                announced = announced or self._announce()
+                announced = announced or self._announce(cycle)
                 news = watch.meanwhile() if done.needs_another_pass else watch.wait()
         finally:
             if has_worked:
                 self._reconnecting.worked_for(time.monotonic() - connected_at)
 
-    def _announce(self) -> bool:
+    def _announce(self, cycle: Cycle) -> bool:
         """Not before the first sync is done."""
         if not self._store.notes.get(FIRST_SYNC_DONE):
             return False
-        log.info("Watching %s in %s mode.", self._config.account.user, self._config.mode)
+        log.info("Watching %s in %s mode.", self._config.account.user, cycle.view().settings.mode)
         self._systemd.notify("STATUS=Watching for mail")
         return True
 

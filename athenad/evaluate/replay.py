@@ -12,7 +12,7 @@ from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, Folders, Role
 from athenad.domain.kinds import MailKind
 from athenad.domain.mail import DAY, Heading
-from athenad.domain.rules.named_folders import ConfiguredPaces
+from athenad.domain.rules.named_folders import Paces
 from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.owner_moves import Filed, after_filing
 from athenad.domain.rules.rulebook import Rulebook, Scope, written
@@ -69,7 +69,7 @@ class Replay:
         model.names = corpus.names
         folders = Folders(Folder.unread(folder, path, Role.CLASS) for folder, path in corpus.names.items())
         self.rulebook = Rulebook(folders, written(settings.rules, folders, last_meant={}))
-        self.paces = ConfiguredPaces(settings, folders, last_meant={})
+        self.paces = Paces(settings, folders, last_meant={})
         self._rng = random.Random(0)
         self._history: list[Suggested] = []
         self._spread: defaultdict[tuple[Origin, Scope], Counter[int]] = defaultdict(Counter)

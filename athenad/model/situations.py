@@ -9,7 +9,7 @@ from athenad.domain.kinds import MailKind
 from athenad.domain.mail import FLAGGED, Heading, Trait
 from athenad.domain.moves.habits import HABIT_MESSAGES, Habit, Sampled, habit
 from athenad.domain.moves.timing import Situation
-from athenad.domain.rules.named_folders import ConfiguredPaces
+from athenad.domain.rules.named_folders import Paces
 from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.rulebook import Rulebook
 from athenad.domain.settings import Mode, Pace, Settings
@@ -35,14 +35,15 @@ def is_in_stay_in_inbox(heading: Heading, settings: Settings) -> bool:
 
 
 def by_the_owners_rules(
-    heading: Heading, to: Folder | None, settings: Settings, rulebook: Rulebook, paces: ConfiguredPaces, now: float
+    heading: Heading, to: Folder | None, settings: Settings, rulebook: Rulebook, paces: Paces, now: float
 ) -> Situation:
     """Of a message that arrives now and surely belongs in `to`: all but what the owner's habits say, which is slow."""
+    unsure_mail_waits = paces.of(settings.uncategorized) is Pace.AFTER_READING
     return Situation(
         arrived_at=now,
         is_in_stay_in_inbox=is_in_stay_in_inbox(heading, settings),
         to=to.path if to else None,
-        pace=paces.of(to.path) if to else None,
+        pace=paces.of(to.path) if to else Pace.AFTER_READING if unsure_mail_waits else None,
         is_bulk=heading.has(Trait.BULK),
         nature=heading.nature,
         hold=rulebook.hold_on(heading),
@@ -60,7 +61,7 @@ class Past(Protocol):
 class Situations:
     """Of one moment."""
 
-    def __init__(self, settings: Settings, paces: ConfiguredPaces, attention: Attention, past: Past) -> None:
+    def __init__(self, settings: Settings, paces: Paces, attention: Attention, past: Past) -> None:
         self._settings, self._paces, self._attention, self._past = settings, paces, attention, past
         self._samples: dict[int, Sequence[Flagged]] = {}  # by folder
         self._habits: dict[int, Habit] = {}
@@ -88,7 +89,7 @@ class Situations:
 
     def _doubt(self, it: Situation, likeliest: Folder | None, history: History) -> str | None:
         if likeliest and it.to is None and self._paces.of(likeliest.path) in (Pace.AFTER_READING, Pace.NEVER):
-            return f"it may belong in {likeliest.path}, whose mail waits by folders.timing"
+            return f"it may belong in {likeliest.path}, whose mail you have set to wait"
         filed_there = self._sample(likeliest)[:HABIT_MESSAGES] if likeliest else ()
         has_kinds = history.has_kinds and all(one.heading.nature for one in filed_there)
         return None if has_kinds else "Athena has to read your older mail again after an upgrade"

@@ -48,7 +48,7 @@ class Sync:
     def __init__(self, server: Server, store: Store, config: Config, show_progress: ShowProgress) -> None:
         self._server, self._store = server, store
         self._roles, self._layout = Roles(server, store, config), config.settings.layout
-        self._folders = ChangedFolders(server, store, config.settings.mode, show_progress)
+        self._folders = ChangedFolders(server, store, config.settings, show_progress)
         self.allowance = self._folders.allowance
         self.listing: dict[str, Listing] = {}  # as it was last seen
         self.surveyed_at = 0.0  # on the monotonic clock

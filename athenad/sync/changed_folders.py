@@ -10,7 +10,7 @@ from athenad.domain.errors import Refused
 from athenad.domain.folders import UNSORTED, Folder, Role, Status
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
-from athenad.domain.settings import Mode
+from athenad.domain.settings import CHOSEN, Settings
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.imap.server import Server
@@ -62,8 +62,8 @@ class _Backlog:
 
 
 class ChangedFolders:
-    def __init__(self, server: Server, store: Store, mode: Mode, show_progress: ShowProgress) -> None:
-        self._server, self._store, self._mode, self._show_progress = server, store, mode, show_progress
+    def __init__(self, server: Server, store: Store, configured: Settings, show_progress: ShowProgress) -> None:
+        self._server, self._store, self._configured, self._show_progress = server, store, configured, show_progress
         self.allowance = Allowance(server, store)
         self.arrivals = Arrivals(store, folders_are_labels=server.quirks.folders_are_labels)
         self.doubtful_flags: set[int] = set()  # folders
@@ -116,8 +116,8 @@ class ChangedFolders:
         return status != backlog.status and time.monotonic() >= backlog.may_list_at
 
     def _list(self, run: Run, due: Mapping[Folder, Status]) -> None:
-        started = time.monotonic()
-        results = list(compare_all(self._server, self._store, due, self._mode, run.now))
+        started, mode = time.monotonic(), self._configured.with_chosen(self._store.notes.all(CHOSEN)).mode
+        results = list(compare_all(self._server, self._store, due, mode, run.now))
         may_list_at = started + (time.monotonic() - started) / LISTING_SHARE
         for folder, compared in results:
             self.doubtful_flags.discard(folder.id)

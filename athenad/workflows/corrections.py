@@ -13,7 +13,7 @@ from athenad.domain.moves.habits import BUSY_POSTS
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan
 from athenad.domain.rules import named_folders
-from athenad.domain.rules.named_folders import LAST_MEANT
+from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, new_holds
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect, Scope
@@ -120,6 +120,8 @@ def _follow_renames(view: View, moves: list[OwnerMove]) -> Plan:
     for key, said in view.rulebook.corrections.items() if successors else ():
         followed = replace(said, folder=now_called(said.folder), instead_of=frozenset(map(now_called, said.instead_of)))
         plan += Plan.noting(CORRECTIONS.of(key), followed)
+    for folder in successors.keys() & view.store.notes.all(AFTER_READING).keys():
+        plan += Plan.noting(AFTER_READING.of(successors[folder]), value=True)
     return plan
 
 

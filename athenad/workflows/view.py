@@ -3,28 +3,33 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import INBOX, Folder, Folders, Role
 from athenad.domain.mail import Place
 from athenad.domain.moves.batches import BATCHES, Adoption, Batch, adoptions
-from athenad.domain.rules.named_folders import LAST_MEANT, ConfiguredPaces
+from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT, Paces
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Rulebook, written
-from athenad.domain.settings import Settings
+from athenad.domain.settings import CHOSEN, Settings
 from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
-from athenad.model.classifier.ranking import Blend
 from athenad.store.read_only import ReadOnlyStore
+
+if TYPE_CHECKING:  # `athenad status` is not to wait for numpy
+    from athenad.model.classifier.ranking import Blend
 
 
 @dataclass(frozen=True)
-class View:
+class StoreView:
     """Of one moment: make another after a plan has been committed."""
 
     store: ReadOnlyStore
-    model: Blend
-    settings: Settings
+    configured: Settings
     now: float
-    connected_at: float | None = None  # None for a command that does not connect
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.configured.with_chosen(self.store.notes.all(CHOSEN))
 
     @property
     def layout(self) -> Layout:
@@ -56,13 +61,18 @@ class View:
         return Rulebook(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
 
     @cached_property
-    def paces(self) -> ConfiguredPaces:
-        return ConfiguredPaces(self.settings, self.folders, self.store.notes.all(LAST_MEANT))
+    def paces(self) -> Paces:
+        notes = self.store.notes
+        return Paces(self.settings, self.folders, notes.all(LAST_MEANT), notes.all(AFTER_READING))
 
     @cached_property
     def batches(self) -> dict[int, Batch]:
         """By number, the oldest first."""
         return self.store.notes.all(BATCHES)
+
+    @property
+    def finished_batches(self) -> list[int]:
+        return [number for number, batch in self.batches.items() if batch.filed is not None]
 
     @cached_property
     def adoptions(self) -> dict[str, Adoption]:
@@ -79,13 +89,25 @@ class View:
         folder = self.folders.find(self.settings.uncategorized)
         return folder if folder and folder.role is Role.UNCATEGORIZED else None
 
-    def home_for_more_actions(self, name: str) -> str:
-        """In Actions, or beside it where a folder holds either mail or folders."""
+    @cached_property
+    def uncategorized_path(self) -> str | None:
+        """Whether or not it exists yet. None if uncertain mail stays where it arrived."""
+        if self.uncategorized:
+            return self.uncategorized.path
+        configured = self.settings.uncategorized
+        has_another_role = self.folders.find(configured) is not None  # such as a folder under Trash
+        return None if configured.upper() == INBOX or has_another_role else configured
+
+    @property
+    def parents_hold_mail(self) -> bool:
+        """On some servers a folder holds either mail or folders."""
         actions = self.folders.by_path.get(self.layout.actions)
         others = (folder for folder in self.folders if folder.path != INBOX and folder.role is not Role.VIRTUAL)
         telling = [actions] if actions else list(others)
-        fits_inside = not telling or any(folder.takes_subfolders for folder in telling)
-        return f"{self.layout.actions if fits_inside else self.layout.root}/{name}"
+        return not telling or any(folder.takes_subfolders for folder in telling)
+
+    def home_for_more_actions(self, name: str) -> str:
+        return f"{self.layout.actions if self.parents_hold_mail else self.layout.root}/{name}"
 
     def path(self, folder: int | None) -> str:
         """For showing: empty if the folder is gone."""
@@ -107,3 +129,11 @@ class View:
 
     def places_in(self, message: int, folder: int | None) -> list[Place]:
         return [place for place in self.store.places.of([message])[message] if place.folder == folder]
+
+
+@dataclass(frozen=True)
+class View(StoreView):
+    """With the model."""
+
+    model: "Blend"
+    connected_at: float | None = None  # None for a command that does not connect

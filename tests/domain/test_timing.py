@@ -78,7 +78,7 @@ TIDY = {
     "a receipt for an at-once folder": (of("purchase") | AT_ONCE, ON_ARRIVAL, "folders.timing says at-once"),
     "an alert for an at-once folder": (of("account", urgency=1) | AT_ONCE, None, "urgent"),
     "a letter for an at-once folder": (of("person") | AT_ONCE, None, "from a person"),
-    "for a folder that is to wait": ({"pace": Pace.AFTER_READING}, None, "says after-reading for News"),
+    "for a folder that is to wait": ({"pace": Pace.AFTER_READING}, None, "set News to after-reading"),
     "while habits are not known": ({"doubt": "it is too early"}, None, "waits until read: it is too early"),
     "for the owner": ({"for_owner": "it is an invitation"}, None, "waits until read: it is an invitation"),
     "for the owner, read": (READ | {"for_owner": "it is an invitation"}, A_DAY_AFTER_READING, "an invitation"),
@@ -96,7 +96,7 @@ MOVE = {
     "starred": ({"flags": FLAGGED}, None, "stays: it is starred"),
     "held": ({"hold": "you dragged it back"}, None, "stays: you dragged it back"),
     "held and unsure": (UNSURE | {"hold": "you dragged it back"}, None, "stays: you dragged it back"),
-    "for a folder that is to wait": ({"pace": Pace.AFTER_READING}, None, "says after-reading for News"),
+    "for a folder that is to wait": ({"pace": Pace.AFTER_READING}, None, "set News to after-reading"),
 }
 
 

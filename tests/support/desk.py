@@ -99,7 +99,7 @@ class Desk:
 
     def view(self):
         self.learner.update(self.now, complete=True)
-        return View(self.store.read_only, self.learner.model, self.settings, self.now)
+        return View(self.store.read_only, self.settings, self.now, self.learner.model)
 
     def work(self, urgency=Urgency.ROUTINE):
         while (plan := self.commit(dispatch.due(self.view(), urgency))).more:

@@ -48,6 +48,10 @@ class Layout:
         return f"{self.root}/Filed"
 
     @property
+    def settings(self) -> str:
+        return f"{self.root}/Settings"
+
+    @property
     def sent(self) -> str:
         return f"{self.root}/Sent"
 

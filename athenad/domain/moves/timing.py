@@ -31,7 +31,7 @@ class Kept(Enum):
     NEVER_FILED = "folders.timing says never for {it.to}"
     TOUCHED = "you have read or answered it"
     HELD = "{it.hold}"
-    NOT_AT_ONCE = "folders.timing says after-reading for {it.to}"
+    NOT_AT_ONCE = "you have set {it.destination} to after-reading"
 
 
 # These go on keeping a message after their cause has ended: the owner has come to count on finding it there.
@@ -67,7 +67,7 @@ class Situation:
     is_filed_too: bool = False  # as when a filter has labelled it
     is_outdated: bool = False  # an older parser read it, and may have mistaken even its sender
     to: str | None  # the folder that athenad is sure of
-    pace: Pace | None = None  # as folders.timing has it for that folder
+    pace: Pace | None = None  # as the owner has set it for its destination
     unsure_to: str | None = None  # where it goes if there is none; None if it then stays
     is_bulk: bool = False
     nature: Nature | None = None
@@ -77,6 +77,10 @@ class Situation:
     doubt: str | None = None  # why the owner's habits or wishes are not known well enough
     is_at_once: bool = False  # its folder, by the owner's habits
     precedent: Precedent = _NO_PRECEDENT
+
+    @property
+    def destination(self) -> str | None:
+        return self.to or self.unsure_to
 
 
 class Timing(NamedTuple):
@@ -125,7 +129,7 @@ def why_kept(it: Situation, settings: Settings) -> Kept | None:
         Kept.FILED_TOO: it.is_filed_too,
         Kept.NOT_READ_AGAIN: it.is_outdated,
         Kept.STARRED: is_unsorted and it.flags & FLAGGED,
-        Kept.UNSURE: it.to is None and it.unsure_to is None,
+        Kept.UNSURE: it.destination is None,
         Kept.NEVER_FILED: it.pace is Pace.NEVER,
         Kept.TOUCHED: leaves_only_untouched and (it.flags or it.read_at is not None),
         Kept.HELD: leaves_only_untouched and it.hold,
@@ -170,7 +174,7 @@ class _Leaves(Enum):
 
 
 def _in_tidy_mode(it: Situation) -> tuple[_Leaves, str]:
-    """The table of docs/when-mail-moves.md. Mail leaves unread only on evidence that it can wait."""
+    """The table of docs/reference/when-mail-moves.md. Mail leaves unread only on evidence that it can wait."""
     if it.nature is None:
         return _Leaves.AFTER_READING, Kept.NOT_READ_AGAIN.value
     kind, it_is = it.nature.kind, f"it is {it.nature.kind.phrase}"

@@ -1,13 +1,14 @@
 """The folders that `rules` and `folders.timing` name. A name follows its folder through a rename."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from athenad.domain.folders import INBOX, Folder, Folders, lineage
 from athenad.domain.folders.roles import matches
-from athenad.domain.notes import Notes
+from athenad.domain.notes import Notes, Owner
 from athenad.domain.settings import Pace, Settings
 
 LAST_MEANT = Notes[str, int]("named folder", int)  # by the name as typed
+AFTER_READING = Notes[int, bool]("after reading", bool, Owner.FOLDER_HISTORY)  # the folders so set by a card
 
 
 def spellings(typed: str) -> list[str]:
@@ -32,15 +33,24 @@ def all_meant(settings: Settings, folders: Folders, last_meant: Mapping[str, int
     return meant
 
 
-class ConfiguredPaces:
-    """A subfolder has its parent's, and a name outranks a pattern."""
+class Paces:
+    """As the owner has set them. The configuration outranks a card."""
 
-    def __init__(self, settings: Settings, folders: Folders, last_meant: Mapping[str, int]) -> None:
-        self._by_pattern = settings.paces
+    def __init__(
+        self, settings: Settings, folders: Folders, last_meant: Mapping[str, int], after_reading: Collection[int] = ()
+    ) -> None:
+        self._chosen = {folder.path: Pace.AFTER_READING for folder in folders if folder.id in after_reading}
+        self._by_pattern, self._uncategorized = settings.paces, settings.uncategorized
         meant = ((meant_by(typed, folders, last_meant), pace) for typed, pace in settings.paces.items())
         self._by_path = {folder.path: pace for folder, pace in meant if folder}
 
     def of(self, path: str) -> Pace | None:
+        return self.configured(path) or self._chosen.get(path)
+
+    def configured(self, path: str) -> Pace | None:
+        """A subfolder has its parent's, and a name outranks a pattern. No pattern means Uncategorized."""
+        if path == self._uncategorized:
+            return self._by_path.get(path) or self._by_pattern.get(path)
         return next(filter(None, map(self._of_level, reversed(lineage(path)))), None)
 
     def _of_level(self, path: str) -> Pace | None:
