@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from athenad.cli.options import ConfigFile, configured, view_of
+from athenad.cli.access import view_of
+from athenad.cli.options import ConfigFile, configured
 from athenad.cli.output import print_table
 from athenad.config.schema import Config
 from athenad.domain.errors import Refused, Unreadable
@@ -14,9 +15,10 @@ from athenad.domain.rules import named_folders
 from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT, Paces
 from athenad.domain.rules.rulebook import written
 from athenad.domain.settings import Pace, Settings
+from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.engine import state
 from athenad.imap.server import Listing, Server
-from athenad.model.classifier.ranking import MIN_FOLDERS, MIN_MESSAGES, Blend
+from athenad.model.classifier.ranking import Blend
 from athenad.store.store import FILE_NAME
 from athenad.sync.roles import Roles, spellings
 from athenad.text.parse import parse
@@ -25,7 +27,7 @@ from athenad.workflows.common import unasked_gate
 from athenad.workflows.view import View
 
 SAMPLE = 10  # messages
-ABOUT_TIMING = "Unless it is set in folders.timing, that is the timing of lists' posts. Other mail goes by its kind."
+ABOUT_TIMING = "Unless you have set it, that is the timing of lists' posts. Other mail goes by its kind."
 
 # What athenad does on a server that lacks each.
 _WITHOUT = {

@@ -3,20 +3,20 @@
 import time
 from dataclasses import asdict
 
-from athenad.cli.options import AsJson, ConfigFile, configured, view_of
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
 from athenad.domain.wording import count
 from athenad.engine import state
-from athenad.model.classifier.ranking import Blend
 from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
+from athenad.workflows.view import StoreView
 
 
 def status(config_file: ConfigFile = None, as_json: AsJson = False) -> None:
     """Show what athenad has done, and what needs attention."""
     config = configured(config_file)
     with state.shared(config) as store:
-        facts = status_card.facts(view_of(store, config, Blend()))
+        facts = status_card.facts(StoreView(store.read_only, config.settings, time.time()))
         outdated = store.messages.count_outdated()
         meanwhile = "waits" if store.first_release.places_to_read(messages=1) else "goes on"
     running = state.wake(config.state)

@@ -13,8 +13,8 @@ from typing import Annotated
 
 import typer
 
+from athenad.cli.access import view_of
 from athenad.cli.dialogue import print_digest, print_proposal
-from athenad.cli.options import view_of
 from athenad.cli.output import print_sections, print_table
 from athenad.demo import big_inbox, mailbox
 from athenad.demo.server import USER

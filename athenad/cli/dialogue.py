@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from inspect import signature
 
-from athenad.cli.options import carry_out, view_of
+from athenad.cli.access import carry_out, view_of
 from athenad.cli.output import print_sections, print_table
 from athenad.config.schema import Config
 from athenad.domain.cards import Section

@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from athenad.cli.options import AsJson, ConfigFile, configured, learned
+from athenad.cli.access import learned
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import UNSORTED

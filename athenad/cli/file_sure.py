@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from athenad.cli.options import AsJson, ConfigFile, carry_out, configured, named_folder, synced, view_of
+from athenad.cli.access import carry_out, named_folder, synced, view_of
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import UNSORTED, Folder

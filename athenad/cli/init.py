@@ -10,9 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from athenad.cli import init_account
+from athenad.cli.access import connected
 from athenad.cli.check import print_doubts
 from athenad.cli.login import sign_in
-from athenad.cli.options import ConfigFile, connected
+from athenad.cli.options import ConfigFile
 from athenad.cli.output import print_sections
 from athenad.config import providers, sample
 from athenad.config.load import default_path, validate

@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from athenad.cli.options import AsJson, ConfigFile, configured, not_all_moved, see_through, view_of
+from athenad.cli.access import not_all_moved, see_through, view_of
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
 from athenad.config.schema import seconds
 from athenad.domain.errors import AthenaError

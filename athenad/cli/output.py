@@ -14,8 +14,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from athenad.domain.cards import Section
-from athenad.domain.shared_notes import SyncProgress
-from athenad.sync.changed_folders import ShowProgress
+from athenad.domain.shared_notes import ShowProgress, SyncProgress
 
 log = logging.getLogger(__name__)
 

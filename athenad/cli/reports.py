@@ -5,7 +5,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from athenad.cli.options import AsJson, ConfigFile, configured, learned, named_folder
+from athenad.cli.access import learned, named_folder
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
 from athenad.domain.errors import AthenaError
 from athenad.domain.folders import Folder, Role

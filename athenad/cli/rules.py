@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from athenad.cli.options import AsJson, ConfigFile, configured, view_of
+from athenad.cli.access import view_of
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
 from athenad.domain.errors import AthenaError
 from athenad.domain.moves.batches import Adoption

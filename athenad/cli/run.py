@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from athenad.cli.options import ConfigFile, configured, connected
+from athenad.cli.access import connected
+from athenad.cli.options import ConfigFile, configured
 from athenad.cli.output import progress_bar
 from athenad.config.schema import Config
 from athenad.domain.errors import Disconnected, SessionOver

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from athenad.cli.access import named_folder, synced, view_of
 from athenad.cli.dialogue import Dialogue, print_digest, print_proposal
-from athenad.cli.options import AsJson, ConfigFile, configured, named_folder, synced, view_of
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json
 from athenad.config.schema import default_settings
 from athenad.domain.errors import AthenaError

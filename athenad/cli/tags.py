@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from athenad.cli import tag_definitions
-from athenad.cli.options import AsJson, ConfigFile, configured, synced, view_of
+from athenad.cli.access import synced, view_of
+from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json
 from athenad.cli.tag_definitions import GREY, TEAL, Tag, colour_of
 from athenad.domain.tags import OVERFLOW, UNCATEGORIZED, tag_for

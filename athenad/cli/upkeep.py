@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from athenad.cli.options import ConfigFile, configured, connected
+from athenad.cli.access import connected
+from athenad.cli.options import ConfigFile, configured
 from athenad.domain.errors import AthenaError
 from athenad.domain.shared_notes import TUNING
 from athenad.domain.wording import count

@@ -57,3 +57,8 @@ def _domains(address: str) -> list[str]:
     """Of a@mail.example.org: mail.example.org, example.org and org."""
     labels = address.rpartition("@")[2].split(".")
     return [".".join(labels[start:]) for start in range(len(labels))]
+
+
+class Author(NamedTuple):
+    address: str
+    name: str

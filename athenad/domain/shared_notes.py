@@ -1,5 +1,6 @@
 """The notes that pass between packages, by who writes them. Any other is declared beside its only user."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from athenad.domain.notes import Note, Notes, Owner
@@ -9,6 +10,9 @@ from athenad.domain.notes import Note, Notes, Owner
 class SyncProgress:
     done: int
     total: int
+
+
+ShowProgress = Callable[[SyncProgress], None]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import DAY, HOUR, SEEN
 
+MIN_MESSAGES, MIN_FOLDERS = 20, 2  # to learn from, before anything is tagged or moved
 CONSENT_SECONDS = 3 * DAY
 MASS_DISAPPEARANCE = 50
 MASS_DISAPPEARANCE_SHARE = 0.25

@@ -14,7 +14,7 @@ from athenad.domain.moves import recovery
 from athenad.domain.moves.recovery import Fate
 from athenad.domain.moves.timing import OPEN_SECONDS
 from athenad.domain.plan import Plan, Progress, Retag
-from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN
+from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN, ShowProgress
 from athenad.domain.warnings import WarningKind
 from athenad.engine import showing
 from athenad.engine.learn import Learner
@@ -23,7 +23,6 @@ from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync import first_release
 from athenad.sync.account import ANYWHERE, News, Sync, Synced
-from athenad.sync.changed_folders import ShowProgress
 from athenad.sync.fetching import withheld_places
 from athenad.sync.reread import Rereader
 from athenad.workflows import dispatch, other_store, status

@@ -15,7 +15,7 @@ from sdnotify import SystemdNotifier
 from athenad.config.schema import Config
 from athenad.domain.clock import SLACK_SECONDS
 from athenad.domain.errors import AthenaError, Disconnected, NeedsOwner, Refused
-from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, ShowProgress, SyncProgress
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
@@ -25,7 +25,6 @@ from athenad.execute.executor import ServerExecutor
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.sync.account import ANYWHERE
-from athenad.sync.changed_folders import ShowProgress
 from athenad.watch import Watch
 from athenad.watch.notify import NotifyConnection
 from athenad.watch.polling import Poller

@@ -10,11 +10,10 @@ import numpy as np
 from athenad.domain.training import Filing
 from athenad.model.classifier.tables import Tables
 from athenad.store.lessons import LessonKey
-from athenad.store.store import Store
+from athenad.store.store import SNAPSHOT_NAME, Store
 
 log = logging.getLogger(__name__)
 
-FILE_NAME = "model.npz"
 FORMAT = 3  # one in another format is not used
 
 
@@ -26,11 +25,11 @@ class Loaded(NamedTuple):
 
 def save(store: Store, tables: Tables) -> None:
     """With the lessons that the tables count. They are named by identity, since another store reuses the ids."""
-    path = store.directory / FILE_NAME
+    path = store.directory / SNAPSHOT_NAME
     spare = path.with_suffix(".new")
     try:
         with open(spare, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            np.savez(file, allow_pickle=False, format=FORMAT, lessons=store.lessons.fingerprints(), **tables.arrays())
+            np.savez(file, allow_pickle=False, format=FORMAT, lessons=_lesson_keys(store), **tables.arrays())
         spare.replace(path)
     except OSError as error:
         spare.unlink(missing_ok=True)
@@ -40,7 +39,7 @@ def save(store: Store, tables: Tables) -> None:
 def load(store: Store) -> Loaded | None:
     """None if there is none, or it cannot be brought up to date."""
     try:
-        with np.load(store.directory / FILE_NAME) as saved:
+        with np.load(store.directory / SNAPSHOT_NAME) as saved:
             if saved["format"] != FORMAT:
                 return None
             added, removed = _differences(store, saved["lessons"])
@@ -60,9 +59,13 @@ def load(store: Store) -> Loaded | None:
     )
 
 
+def _lesson_keys(store: Store) -> np.ndarray:
+    return np.fromiter(store.lessons.stream_keys(), np.dtype((np.int64, len(LessonKey._fields))))
+
+
 def _differences(store: Store, saved: np.ndarray) -> tuple[list[LessonKey], list[LessonKey]]:
     """What has been added since, and what removed."""
-    now = store.lessons.fingerprints()
+    now = _lesson_keys(store)
     both = np.concatenate([now, saved.reshape(-1, len(LessonKey._fields)).astype(np.int64)])
     order = np.lexsort(both.T[::-1])  # which puts a lesson that is in both beside its twin
     rows = both[order]

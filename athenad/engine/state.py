@@ -11,10 +11,9 @@ from pathlib import Path
 
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError, NeedsOwner
-from athenad.engine import snapshot
 from athenad.store import formats
 from athenad.store.database import Database
-from athenad.store.store import FILE_NAME, Store
+from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Store
 
 UPGRADE_PATIENCE_SECONDS = 3
 
@@ -66,7 +65,7 @@ def copied(config: Config) -> Iterator[Store]:
             with closing(Database(config.state / FILE_NAME)) as real, closing(Database(directory / FILE_NAME)) as copy:
                 real.copy_to(copy)
             with suppress(FileNotFoundError):
-                shutil.copy(config.state / snapshot.FILE_NAME, directory)
+                shutil.copy(config.state / SNAPSHOT_NAME, directory)
         with closing(Store(directory)) as store:
             claim(store, config)
             yield store

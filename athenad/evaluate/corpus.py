@@ -13,12 +13,13 @@ from typing import NamedTuple
 from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
 from athenad.domain.folders.roles import Observed
 from athenad.domain.mail import MAX_BYTES, Heading, Mail
+from athenad.domain.sender import Author
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.evaluate.files import open_export, roles_on_disk
 from athenad.evaluate.mailbox_files import Exported
 from athenad.store.read_only import ReadOnlyStore
 from athenad.text import authorship
-from athenad.text.authorship import Author, Authored, Identities
+from athenad.text.authorship import Authored, Identities
 from athenad.text.features import Features, Lesson, extract_all
 from athenad.text.kinds import READ_AT_ONCE
 from athenad.text.parse import parse_all

@@ -1,13 +1,12 @@
 """What each message is trained as, and which of our guesses still await the owner's consent."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, NamedTuple
 
 from athenad.domain.clock import horizon
 from athenad.domain.kinds import FiledFrom, MailKind
@@ -21,7 +20,10 @@ from athenad.store.journal import IS_MOVING
 from athenad.store.messages import MessageReader
 from athenad.store.notes import NoteTable
 from athenad.store.places import PRESENT
-from athenad.text.features import VERSION, Lesson
+from athenad.text import FEATURES_VERSION
+
+if TYPE_CHECKING:
+    from athenad.text.features import Lesson
 
 
 class Answered(NamedTuple):
@@ -55,6 +57,8 @@ class LessonReader(Table):
         self.cache = cache
 
     def with_features(self, filings: Sequence[Filing], *, spelled: bool = False) -> list[Lesson]:
+        from athenad.text.features import Lesson  # see store/features.py
+
         features = MessageReader(self._read).features((filing.message for filing in filings), spelled=spelled)
         return [Lesson(features[message], folder) for message, folder in filings]
 
@@ -101,7 +105,7 @@ class LessonReader(Table):
         """How many each folder has. They get one when they are read again after an upgrade."""
         sql = """SELECT folder, count(*) FROM messages CROSS JOIN lessons ON message = id
             WHERE features_version < ? AND kind IS NULL GROUP BY folder"""
-        return dict(self._read.rows(sql, VERSION))
+        return dict(self._read.rows(sql, FEATURES_VERSION))
 
     def by_origin(self) -> list[FiledFrom]:
         rows = self._read.rows(
@@ -167,10 +171,10 @@ class LessonTable(LessonReader, Writable):
         Writable.__init__(self, db)
         self.cache = SizeCache()
 
-    def fingerprints(self) -> NDArray[np.int64]:
-        """A row for every lesson, as in Fingerprint. There may be a million, which are too many for a list."""
+    def stream_keys(self) -> Iterable[tuple[int, ...]]:
+        """A row for every lesson, as in LessonKey. There may be a million, which are too many for a list."""
         sql = "SELECT identity, folder, features_version FROM lessons JOIN messages ON id = message"
-        return np.fromiter(self._db.stream(sql), np.dtype((np.int64, len(LessonKey._fields))))
+        return self._db.stream(sql)
 
     def change(self, *, add: Collection[Filing], remove: Collection[Filing]) -> None:
         """Those to remove must be lessons."""

@@ -1,16 +1,21 @@
 """Each message's heading and features. Bodies are never stored."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from athenad.domain.kinds import MailKind, Nature
 from athenad.domain.mail import Heading, Mail, Trait
 from athenad.domain.sender import KnownBy, Sender
 from athenad.store.database import IN, Table, Writable
-from athenad.text.features import VERSION, Features
+from athenad.text import FEATURES_VERSION
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from athenad.text.features import Features
 
 MAX_MATCHES = 10
 
@@ -19,7 +24,6 @@ _HEADING = """id, identity, message_id, date, subject, traits, kind, kind_certai
 # Far quicker than calling the enum.
 _KINDS = {kind.value: kind for kind in MailKind}
 _KNOWN_BY = {known_by.value: known_by for known_by in KnownBy}
-_TERM = np.dtype("<u4")
 _ABOVE_ANY_UID = 10**10
 
 
@@ -59,12 +63,12 @@ class MessageReader(Table):
         return dict(self._read.rows(f"SELECT identity, id FROM messages WHERE identity {IN}", list(identities)))
 
     def has_outdated(self) -> bool:
-        return bool(self._read.value("SELECT 1 FROM messages WHERE features_version < ? LIMIT 1", VERSION))
+        return bool(self._read.value("SELECT 1 FROM messages WHERE features_version < ? LIMIT 1", FEATURES_VERSION))
 
     def count_outdated(self) -> int:
         """Of those that are on the server."""
         sql = "SELECT count(*) FROM messages WHERE features_version < ? AND id IN (SELECT message FROM places)"
-        return int(self._read.value(sql, VERSION)) if self.has_outdated() else 0
+        return int(self._read.value(sql, FEATURES_VERSION)) if self.has_outdated() else 0
 
     def outdated_in(self, folder: int, *, below: int | None, limit: int) -> dict[int, int]:
         """Messages by UID, from the highest that is `below` a UID downwards."""
@@ -73,7 +77,7 @@ class MessageReader(Table):
             WHERE folder = ? AND uid < ? AND features_version < ? ORDER BY uid DESC LIMIT ?""",
             folder,
             _ABOVE_ANY_UID if below is None else below,
-            VERSION,
+            FEATURES_VERSION,
             limit,
         )
         return dict(rows)
@@ -84,6 +88,9 @@ class MessageReader(Table):
     def headings(self, messages: Iterable[int]) -> dict[int, Heading]:
         return {heading.id: heading for heading in self._headings(f"id {IN}", list(messages))}
 
+    def dates(self, messages: Iterable[int]) -> dict[int, int]:
+        return dict(self._read.rows(f"SELECT id, date FROM messages WHERE id {IN}", list(messages)))
+
     def find(self, text: str) -> list[Heading]:
         """By Message-ID, else by part of the subject; newest first."""
         newest = f"AND NOT inert ORDER BY date DESC LIMIT {MAX_MATCHES}"
@@ -92,20 +99,14 @@ class MessageReader(Table):
 
     def features(self, messages: Iterable[int], *, spelled: bool = False) -> dict[int, Features]:
         """The spellings are most of their size, and only explanations and names need them."""
-        rows = self._read.rows(
-            f"""SELECT id, date, terms, counts, trails, iif(?, spellings, x'')
-            FROM messages JOIN features ON message = id WHERE id {IN}""",
-            spelled,
-            list(messages),
-        )
-        return {
-            message: Features(date, _unpacked(terms), np.frombuffer(counts, np.uint8), _unpacked(trails), spellings)
-            for message, date, terms, counts, trails, spellings in rows
-        }
+        from athenad.store import features
+
+        return features.load(self._read, messages, spelled=spelled)
 
     def trails(self, messages: Iterable[int]) -> dict[int, NDArray[np.uint32]]:
-        rows = self._read.rows(f"SELECT message, trails FROM features WHERE message {IN}", list(messages))
-        return {message: _unpacked(trails) for message, trails in rows}
+        from athenad.store import features
+
+        return features.load_trails(self._read, messages)
 
     def written_by(self, addresses: Collection[str], limit: int) -> list[int]:
         """The newest."""
@@ -160,13 +161,9 @@ class MessageTable(MessageReader, Writable):
             self._db.run(f"UPDATE {table} SET basis = '' WHERE message {IN}", list(by_message))
 
     def _set_features(self, by_message: Mapping[int, Features]) -> None:
-        self._db.each(
-            "INSERT OR REPLACE INTO features (message, terms, counts, trails, spellings) VALUES (?,?,?,?,?)",
-            (
-                (message, _packed(one.terms), one.counts.tobytes(), _packed(one.trails), one.spellings)
-                for message, one in by_message.items()
-            ),
-        )
+        from athenad.store import features
+
+        features.save(self._db, by_message)
 
     def forget_missing(self, before: float) -> None:
         """Of deleted mail only the heading stays, and only where the journal needs it."""
@@ -205,13 +202,5 @@ def _columns(reading: Reading) -> _Columns:
         *mail.nature,
         reading.server_id,
         inert=mail.claims_to_be_card,
-        features_version=VERSION,
+        features_version=FEATURES_VERSION,
     )
-
-
-def _packed(terms: NDArray[np.uint32]) -> bytes:
-    return terms.astype(_TERM).tobytes()
-
-
-def _unpacked(blob: bytes) -> NDArray[np.uint32]:
-    return np.frombuffer(blob, _TERM)

@@ -7,9 +7,8 @@ from athenad.domain.folders import Folder, Role
 from athenad.domain.folders.ownership import Holding
 from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks, Place
 from athenad.domain.rules.origins import Origin, OriginKind
-from athenad.domain.sender import KnownBy
+from athenad.domain.sender import Author, KnownBy
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
-from athenad.text.authorship import Author
 
 PLACE = "p.folder, p.uid, p.message, p.flags, p.tag"
 PRESENT = f"(p.flags & {DELETED} = 0)"

@@ -12,7 +12,7 @@ from athenad.domain.plan import Entry, Reason
 from athenad.domain.rules.owner_moves import OwnerMove
 from athenad.store.database import IN, Table, Writable
 from athenad.store.places import PRESENT
-from athenad.text import features
+from athenad.text import FEATURES_VERSION
 
 # messages.waiting_in is the folder that it may be moved from unasked: NULL until it is first placed, or this.
 _NOWHERE = 0
@@ -77,7 +77,7 @@ class ProvenanceReader(Table):
         rows = self._read.rows(
             f"""SELECT id, arrived_at, read_at, nullif(waiting_in, {_NOWHERE}), features_version < ?
             FROM messages WHERE id {IN}""",
-            features.VERSION,
+            FEATURES_VERSION,
             messages,
         )
         return {message: Stay(*stay) for message, *stay in rows}

@@ -26,6 +26,7 @@ from athenad.store.verdicts import VerdictTable
 from athenad.store.warnings import WarningTable
 
 FILE_NAME = "athenad.sqlite3"
+SNAPSHOT_NAME = "model.npz"  # beside it
 FORGET_SECONDS = 30 * DAY
 
 CHORES_DONE = Note("housekeeping", float)

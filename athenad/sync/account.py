@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from athenad.config.schema import Config
 from athenad.domain.folders import INBOX, SMALL_FOLDER, UNSORTED, Folder, Role, Status, ownership
-from athenad.domain.shared_notes import FIRST_SYNC_DONE, SYNC_PROGRESS, SyncProgress
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, SYNC_PROGRESS, ShowProgress, SyncProgress
 from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Footprint, Listing, Server
 from athenad.store.store import Store
 from athenad.sync.arrivals import CLIENTS_MOVE_SECONDS
-from athenad.sync.changed_folders import UNAVAILABLE_SINCE, ChangedFolders, Run, ShowProgress
+from athenad.sync.changed_folders import UNAVAILABLE_SINCE, ChangedFolders, Run
 from athenad.sync.folders import follow
 from athenad.sync.pacing import SILENCES, Slice, growing_patience
 from athenad.sync.roles import Roles

@@ -1,7 +1,7 @@
 """Reads the folders that have changed, for a slice of time. The next slice goes on without listing them again."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from athenad.domain.backoff import Backoff
@@ -11,7 +11,7 @@ from athenad.domain.folders import UNSORTED, Folder, Role, Status
 from athenad.domain.mail import DAY
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.settings import CHOSEN, Settings
-from athenad.domain.shared_notes import FIRST_SYNC_DONE, SyncProgress
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, ShowProgress, SyncProgress
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -30,8 +30,6 @@ LISTING_SHARE = 0.1  # of the time, at most, goes on listing a folder again whil
 _WITHHELD = ""  # among the paths that are backed off from: the messages that the server would not give
 
 UNAVAILABLE_SINCE = Notes[int, float]("unavailable since", float, Owner.FOLDER)
-
-ShowProgress = Callable[[SyncProgress], None]
 
 
 @dataclass

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import Role
+from athenad.domain.sender import Author
 from athenad.text.features import Features, address_keys, participants
 
 # The samples to take, of a folder's newest mail.
@@ -20,11 +21,6 @@ NEARLY_ALL = 0.9
 USUAL_SENDER = 0.2  # of one folder's mail
 USUAL_ADDRESSEE = 0.25  # of all the other senders
 MIN_WRITERS = 2  # the owner alone writes to anyone
-
-
-class Author(NamedTuple):
-    address: str
-    name: str
 
 
 class Authored(NamedTuple):

@@ -20,10 +20,6 @@ from athenad.text import counting, hashing
 from athenad.text.terms import Field, Trail, field_of, hash_of, kind_of, term, trail
 from athenad.text.words import spaced, thread_subject
 
-# Raise it when a change, in the parser or here, makes stored features mislead. Every message is then fetched again in
-# the background, and its old features are used until then.
-VERSION = 6
-
 SERIES_LETTERS = 12  # of the subject
 MAX_PLUS_ADDRESSES = 2
 

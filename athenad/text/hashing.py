@@ -1,6 +1,6 @@
 """Splits and hashes all the words of many messages at once. A loop in Python would be most of a first sync.
 
-Stored features hold these hashes, so a change here needs a new `features.VERSION`.
+Stored features hold these hashes, so a change here needs a new `FEATURES_VERSION`.
 """
 
 from collections.abc import Sequence

@@ -14,11 +14,11 @@ from athenad.domain.mail import DAY
 from athenad.domain.plan import Reason
 from athenad.domain.settings import Mode
 from athenad.domain.shared_notes import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
+from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.domain.wording import count
-from athenad.model.classifier.ranking import MIN_FOLDERS, MIN_MESSAGES
 from athenad.workflows.base import Workflow
 from athenad.workflows.pause import BY_THE_OWNER, why_paused
-from athenad.workflows.view import View
+from athenad.workflows.view import StoreView, View
 
 STATUS = "status"
 HEARTBEAT_SECONDS = 30 * 60
@@ -55,7 +55,7 @@ class Facts:
     warnings: list[str]
 
 
-def facts(view: View) -> Facts:
+def facts(view: StoreView) -> Facts:
     store = view.store
     sizes, answered = store.lessons.sizes(), store.lessons.answered()
     syncing, tuning = store.notes.get(SYNC_PROGRESS), store.notes.get(TUNING)
@@ -179,7 +179,7 @@ def _heartbeat(view: View) -> str:
     return f"{connected_at}+{(view.now - connected_at) // HEARTBEAT_SECONDS:.0f}"
 
 
-def _warnings(view: View) -> Iterator[str]:
+def _warnings(view: StoreView) -> Iterator[str]:
     yield from view.store.warnings.all().values()
     yield from (rule.problem for rule in view.rulebook.rules() if rule.problem)
     for folder in view.folders.having(*SPECIAL, Role.OWN_MAIL):

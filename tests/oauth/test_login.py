@@ -151,5 +151,5 @@ def test_init_signs_in(athena, authority, provider):
 
 
 def test_other_commands_do_not_load_the_libraries():
-    script = "import sys, athenad.cli.app; print({'oauthlib', 'dns'} & sys.modules.keys())"
+    script = "import sys, athenad.cli.run, athenad.cli.init; print({'oauthlib', 'dns'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -7,9 +7,8 @@ from contextlib import closing
 import pytest
 
 from athenad.domain.errors import AthenaError, NeedsOwner
-from athenad.engine import snapshot
 from athenad.store import repair
-from athenad.store.store import FILE_NAME, Store
+from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Store
 from tests.support.owner import BILLS, TRAVEL, WORK
 
 
@@ -52,7 +51,7 @@ def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, tab
 @pytest.mark.slow
 def test_a_store_that_is_not_a_database_is_set_aside(owner, moving):
     (moving.config.state / FILE_NAME).write_bytes(b"not a database" * 1000)
-    (moving.config.state / snapshot.FILE_NAME).write_bytes(b"nor a model")
+    (moving.config.state / SNAPSHOT_NAME).write_bytes(b"nor a model")
     done = moving.process("run", "--once")
     assert (done.returncode, "Run `athenad rebuild`" in done.stderr) == (78, True)
     assert "the old file is kept" in moving.cli("rebuild")

@@ -10,8 +10,7 @@ from athenad.domain.errors import Disconnected
 from athenad.engine import state
 from athenad.imap import quirks
 from athenad.imap.arguments import expand
-from athenad.text import headers, parse
-from athenad.text.features import VERSION
+from athenad.text import FEATURES_VERSION, headers, parse
 from tests.support import released
 from tests.support.owner import BILLS, FOLDERS, TRAVEL, WORK, letter
 from tests.support.proxy import Fault
@@ -41,8 +40,8 @@ def change_the_parser(monkeypatch):
 
 
 def raise_the_version(monkeypatch):
-    monkeypatch.setattr("athenad.store.messages.VERSION", VERSION + 1)
-    monkeypatch.setattr("athenad.text.features.VERSION", VERSION + 1)
+    for module in ("messages", "provenance"):
+        monkeypatch.setattr(f"athenad.store.{module}.FEATURES_VERSION", FEATURES_VERSION + 1)
 
 
 @pytest.mark.slow

@@ -2,7 +2,8 @@
 
 import pytest
 
-from athenad.text.authorship import Author, Authored, identify
+from athenad.domain.sender import Author
+from athenad.text.authorship import Authored, identify
 from athenad.text.features import extract
 from athenad.text.parse import parse
 from tests.support.tables import cases

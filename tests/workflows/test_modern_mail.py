@@ -13,7 +13,8 @@ import yaml
 from athenad.config.load import load
 from athenad.domain.errors import NeedsOwner
 from athenad.domain.mail import DAY
-from athenad.engine import snapshot, state
+from athenad.engine import state
+from athenad.store.store import SNAPSHOT_NAME
 from athenad.sync import reread
 from tests.support import released
 from tests.support.athena import settle, wait_for
@@ -256,7 +257,7 @@ def test_a_kind_does_not_lead_to_the_folder_that_was_read_again_first(owner, ath
         learn_a_modern_mailbox(owner, athena)
     with state.owned(athena.config) as store:
         store.db.run("UPDATE messages SET features_version = features_version - 1, kind = NULL")
-        (athena.config.state / snapshot.FILE_NAME).unlink(missing_ok=True)
+        (athena.config.state / SNAPSHOT_NAME).unlink(missing_ok=True)
     before = chances()
     with monkeypatch.context() as halfway:
         halfway.setattr(reread, "by_urgency", lambda folders: [folders.by_path[WORK]])

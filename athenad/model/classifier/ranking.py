@@ -8,6 +8,7 @@ import numpy as np
 
 from athenad.domain.mail import DAY
 from athenad.domain.shared_notes import Tally
+from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.model.certainty.track_record import Tried, tally
 from athenad.model.classifier import bayes, blend
 from athenad.model.classifier.counts import Array
@@ -16,8 +17,6 @@ from athenad.model.classifier.signals import Signals, signals
 from athenad.model.classifier.tables import Tables
 from athenad.text.features import Features, Fingerprint, Lesson
 
-MIN_MESSAGES = 20
-MIN_FOLDERS = 2
 CHOICES = 3
 
 BATCH_CELLS = 30_000  # messages times folders scored at once, which bounds memory

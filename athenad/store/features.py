@@ -1,0 +1,47 @@
+"""Each message's features. They take numpy, so the rest of the store imports this only once they are asked for."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from athenad.store.database import IN, Database, Reader
+from athenad.text.features import Features
+
+_TERM = np.dtype("<u4")
+
+
+def load(read: Reader, messages: Iterable[int], *, spelled: bool) -> dict[int, Features]:
+    rows = read.rows(
+        f"""SELECT id, date, terms, counts, trails, iif(?, spellings, x'')
+        FROM messages JOIN features ON message = id WHERE id {IN}""",
+        spelled,
+        list(messages),
+    )
+    return {
+        message: Features(date, _unpacked(terms), np.frombuffer(counts, np.uint8), _unpacked(trails), spellings)
+        for message, date, terms, counts, trails, spellings in rows
+    }
+
+
+def load_trails(read: Reader, messages: Iterable[int]) -> dict[int, NDArray[np.uint32]]:
+    rows = read.rows(f"SELECT message, trails FROM features WHERE message {IN}", list(messages))
+    return {message: _unpacked(trails) for message, trails in rows}
+
+
+def save(db: Database, by_message: Mapping[int, Features]) -> None:
+    db.each(
+        "INSERT OR REPLACE INTO features (message, terms, counts, trails, spellings) VALUES (?,?,?,?,?)",
+        (
+            (message, _packed(one.terms), one.counts.tobytes(), _packed(one.trails), one.spellings)
+            for message, one in by_message.items()
+        ),
+    )
+
+
+def _packed(terms: NDArray[np.uint32]) -> bytes:
+    return terms.astype(_TERM).tobytes()
+
+
+def _unpacked(blob: bytes) -> NDArray[np.uint32]:
+    return np.frombuffer(blob, _TERM)
