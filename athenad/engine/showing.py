@@ -9,7 +9,6 @@ from athenad.domain.cards.reconcile import CardPlan, reconcile
 from athenad.domain.cards.replacing import LINGER_SECONDS, Lately
 from athenad.domain.clock import horizon
 from athenad.domain.folders import INBOX, Role, ownership
-from athenad.domain.plan import UNASKED
 from athenad.domain.shared_notes import LAST_GESTURE
 from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Server
@@ -62,7 +61,7 @@ def _marked(card: Card, store: Store, issued: list[Issued]) -> Card:
 
 
 def _lately(view: View) -> Lately:
-    moves = view.store.journal.between(view.now - LINGER_SECONDS, horizon(view.now), UNASKED)
+    moves = view.store.journal.unasked_between(view.now - LINGER_SECONDS, horizon(view.now))
     moved_at = {entry.message: entry.at for entry in moves}
     return Lately(view.now, view.store.notes.get(LAST_GESTURE), moved_at)
 

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 from athenad.domain.folders import Folder, Folders, Role
 from athenad.domain.mail import DELETED, SEEN
 from athenad.domain.plan import UNASKED, Entry, Move, Progress, Reason
+from athenad.domain.rules.origins import Origin
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
-from athenad.store.places import PRESENT
+from athenad.store.places import PRESENT, is_from
 
 OPEN = "progress IN ('planned', 'sent')"  # spelled as in the partial index, which SQLite would not use otherwise
 IS_MOVING = f"EXISTS (SELECT 1 FROM journal INDEXED BY journal_open WHERE {OPEN} AND message = p.message)"
 _PLANNED = "journal INDEXED BY journal_planned WHERE progress = 'planned'"
 _SENT = "journal INDEXED BY journal_sent WHERE progress = 'sent'"
+_UNASKED = "journal INDEXED BY journal_unasked WHERE reason IN ('filed', 'unsure')"
 _IMPOSSIBLE_UIDVALIDITY = -1
 
 # In the table, 0 stands for no target, batch or undone entry.
@@ -91,11 +93,25 @@ class JournalReader(Table):
         sql = f"WHERE at >= ? AND reason {IN} AND progress != 'dropped' ORDER BY id DESC LIMIT ?"
         return self._entries(sql, since, reasons, limit)
 
-    def between(self, since: float, until: float, reasons: Sequence[Reason]) -> list[Entry]:
-        sql = (
-            f"INDEXED BY journal_by_time WHERE at BETWEEN ? AND ? AND reason {IN} AND progress != 'dropped' ORDER BY at"
-        )
-        return self._entries(sql, since, until, reasons)
+    def unasked_between(self, since: float, until: float, reasons: Sequence[Reason] = UNASKED) -> list[Entry]:
+        sql = f"{_UNASKED} AND at BETWEEN ? AND ? AND reason {IN} AND progress != 'dropped' ORDER BY at"
+        return self._select(sql, since, until, reasons)
+
+    def filed_after(self, entry: int, *, since: float) -> list[Entry]:
+        """Oldest first."""
+        return self._entries("WHERE id > ? AND +at >= ? AND +reason = 'filed' ORDER BY id", entry, since)
+
+    def last_entry(self) -> int:
+        return int(self._read.value("SELECT max(id) FROM journal") or 0)
+
+    def has_precedent(self, entry: Entry, origin: Origin) -> bool:
+        """Whether other mail of that origin was in its target before it: moved there by us, or put there by others."""
+        sql = f"""SELECT 1 FROM messages m WHERE {is_from(origin)} AND id != ? AND ifnull(
+            (SELECT min(j.id) < ? FROM journal j INDEXED BY journal_by_message
+                WHERE j.message = m.id AND target = ? AND progress IN ('sent', 'done')),
+            EXISTS (SELECT 1 FROM places p WHERE p.message = m.id AND +p.folder = ?)) LIMIT 1"""
+        target = entry.target
+        return bool(self._read.value(sql, origin.name, origin.relay, entry.message, entry.id, target, target))
 
     def of_message(self, message: int) -> list[Entry]:
         return self._entries("WHERE message = ? ORDER BY id", message)

@@ -25,6 +25,11 @@ from athenad.text import FEATURES_VERSION
 if TYPE_CHECKING:
     from athenad.text.features import Lesson
 
+_UNREAD_GUESSES = f"""messages m INDEXED BY messages_guessed_unread
+    CROSS JOIN verdicts v ON v.message = m.id CROSS JOIN places p ON p.message = m.id
+    WHERE guess NOT NULL AND guess_read_at IS NULL AND v.sure
+    AND p.folder = m.guess AND {PRESENT} AND NOT p.flags & {SEEN}"""
+
 
 class Answered(NamedTuple):
     """How many sure suggestions the owner has answered either way."""
@@ -155,12 +160,10 @@ class LessonReader(Table):
 
     def unread_guesses(self) -> dict[int, int]:
         """By folder."""
-        rows = self._read.rows(
-            f"""SELECT p.folder, count(*) FROM verdicts v CROSS JOIN messages m ON m.id = v.message
-            CROSS JOIN places p ON p.message = m.id
-            WHERE v.sure AND p.folder = m.guess AND {PRESENT} AND NOT p.flags & {SEEN} GROUP BY p.folder"""
-        )
-        return dict(rows)
+        return dict(self._read.rows(f"SELECT p.folder, count(*) FROM {_UNREAD_GUESSES} GROUP BY p.folder"))
+
+    def has_unread_guesses(self) -> bool:
+        return bool(self._read.value(f"SELECT 1 FROM {_UNREAD_GUESSES} LIMIT 1"))
 
     def _filings(self, clause: str, *parameters: object) -> list[Filing]:
         return [Filing(*row) for row in self._read.rows(f"SELECT message, folder FROM lessons {clause}", *parameters)]

@@ -12,6 +12,8 @@ from athenad.store.database import IN, NO_LIMIT, Table, Writable
 
 PLACE = "p.folder, p.uid, p.message, p.flags, p.tag"
 PRESENT = f"(p.flags & {DELETED} = 0)"
+_AMONG_THE_HIGHEST_UIDS = f"""SELECT {PLACE} FROM (SELECT * FROM places WHERE folder = ? ORDER BY uid DESC LIMIT ?) p
+    CROSS JOIN messages m ON m.id = p.message WHERE {PRESENT} AND NOT m.inert"""
 _PUT_LAST = 10  # times as many as are wanted
 
 
@@ -94,12 +96,12 @@ class PlaceReader(Table):
         )
 
     def mail_from(self, origin: Origin) -> list[Place]:
-        clause = f"JOIN messages m ON m.id = p.message WHERE {_is_from(origin)} AND {PRESENT}"
+        clause = f"JOIN messages m ON m.id = p.message WHERE {is_from(origin)} AND {PRESENT}"
         return self._places(clause, origin.name, origin.relay)
 
     def newest_from(self, origin: Origin, limit: int) -> set[int]:
         """Messages."""
-        sql = f"""SELECT id FROM messages m WHERE {_is_from(origin)}
+        sql = f"""SELECT id FROM messages m WHERE {is_from(origin)}
             AND EXISTS (SELECT 1 FROM places p WHERE message = m.id AND {PRESENT}) ORDER BY date DESC LIMIT ?"""
         return set(self._read.column(sql, origin.name, origin.relay, limit))
 
@@ -111,14 +113,13 @@ class PlaceReader(Table):
     def newest_in(self, folder: int, limit: int) -> list[Place]:
         """By date, among those that were put there last, so that a large folder is not sorted."""
         rows = self._read.rows(
-            f"""SELECT {PLACE} FROM (SELECT * FROM places WHERE folder = ? ORDER BY uid DESC LIMIT ?) p
-            JOIN messages m ON m.id = p.message WHERE {PRESENT} AND NOT m.inert
-            ORDER BY m.date DESC, m.identity LIMIT ?""",
-            folder,
-            _PUT_LAST * limit,
-            limit,
+            f"{_AMONG_THE_HIGHEST_UIDS} ORDER BY m.date DESC, m.identity LIMIT ?", folder, _PUT_LAST * limit, limit
         )
         return [Place(*row) for row in rows]
+
+    def put_last(self, folder: int, limit: int) -> list[Place]:
+        """The real mail among its highest UIDs."""
+        return [Place(*row) for row in self._read.rows(_AMONG_THE_HIGHEST_UIDS, folder, limit)]
 
     def starred_or_answered(self, limit: int) -> list[Place]:
         """The newest."""
@@ -152,7 +153,8 @@ class PlaceReader(Table):
 
     def tagged(self, *, outside: int | None = None) -> list[Place]:
         """Whatever has a keyword of ours. Its `message` is None where it was skimmed over or could not be read."""
-        return self._places("INDEXED BY places_tagged WHERE tag != '' AND folder IS NOT ?", outside)
+        clause = "INDEXED BY places_tagged WHERE tag != '' AND folder"  # as two ranges, so that INBOX is not read
+        return self._places(f"{clause} < ?", outside or 0) + self._places(f"{clause} > ?", outside or 0)
 
     def look_alikes(self, folder: int) -> list[Place]:
         """What claims to be a card, but is not one that we know."""
@@ -181,7 +183,7 @@ class PlaceTable(PlaceReader, Writable):
         self._db.run(f"DELETE FROM places WHERE folder = ? AND uid {IN}", folder, uids)
 
 
-def _is_from(origin: Origin) -> str:
+def is_from(origin: Origin) -> str:
     """As `Sender.origin` tells it. It takes the origin's name and its relay, which for a list is empty."""
     if origin.kind is OriginKind.SENDER:
         return f"sender = ? AND relay = ? AND known_by = '{KnownBy.ADDRESS}'"

@@ -73,6 +73,18 @@ class ProvenanceReader(Table):
             delivered_before,
         )
 
+    def received(self, folders: Sequence[int], *, since: float, not_from: Collection[str]) -> list[int]:
+        """The mail in those folders that is dated later, or that has come later and still waits. It reads all."""
+        return self._read.column(
+            f"""SELECT id FROM messages m WHERE (date > ? OR (arrived_at > ? AND waiting_in > {_NOWHERE}))
+            AND NOT inert AND sender NOT {IN}
+            AND EXISTS (SELECT 1 FROM places p WHERE p.message = m.id AND +p.folder {IN} AND {PRESENT})""",
+            since,
+            since,
+            list(not_from),
+            folders,
+        )
+
     def stays(self, messages: Sequence[int]) -> dict[int, Stay]:
         rows = self._read.rows(
             f"""SELECT id, arrived_at, read_at, nullif(waiting_in, {_NOWHERE}), features_version < ?

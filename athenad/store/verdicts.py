@@ -14,6 +14,7 @@ from athenad.store.journal import IS_MOVING
 from athenad.store.places import PLACE, PRESENT
 
 FRESH_LOOKS = 1000  # a folder's newest are looked at after every lesson, the rest daily
+_ANSWERED = "verdicts INDEXED BY verdicts_answered WHERE sure AND outcome NOT NULL"
 _OF_THAT_COPY = "d.message = p.message AND d.folder = p.folder AND d.uid = p.uid"
 
 
@@ -37,12 +38,18 @@ class VerdictReader(Table):
         leaving_by: float,
         but_for: Sequence[int],
         limit: int,
+        swept_up_to: int | None,
     ) -> list[Waiting]:
         """Mail that needs a verdict or a timing, most urgent first. Either is old if it had another basis.
 
         What stands before the colon of a basis is its footing. A new one makes even the oldest mail due at once.
-        This is in SQL so that a large inbox is not read at every pass.
+        Up to the UID `swept_up_to`, it looks only at the newest, and at those whose flags changed or whose time came.
         """
+        fresh_above = self._uid_below_the_newest(folder)
+        candidates = """SELECT uid FROM places WHERE folder = :folder AND uid > :above
+            UNION SELECT uid FROM departures INDEXED BY departures_reflagged WHERE is_reflagged AND folder = :folder
+            UNION SELECT uid FROM departures INDEXED BY departures_by_time
+                WHERE leaves_at <= :leaving_by AND folder = :folder"""
         rows = self._read.rows(
             f"""SELECT
                 v.message IS NULL OR (m.waiting_in IS p.folder AND (d.flags != p.flags OR d.leaves_at <= :leaving_by))
@@ -50,7 +57,7 @@ class VerdictReader(Table):
                 {PLACE}
             FROM places p JOIN messages m ON m.id = p.message
                 LEFT JOIN verdicts v ON v.message = m.id LEFT JOIN departures d ON {_OF_THAT_COPY}
-            WHERE p.folder = :folder AND {PRESENT} AND NOT m.inert AND v.outcome IS NULL
+            WHERE p.folder = :folder AND p.uid IN ({candidates}) AND {PRESENT} AND NOT m.inert AND v.outcome IS NULL
                 AND (cannot_wait
                     OR (m.waiting_in IS p.folder AND (d.basis IS NOT :timing_basis OR v.at > :horizon))
                     OR (v.basis != :basis AND (p.uid > :fresh_above OR v.at NOT BETWEEN :yesterday AND :horizon
@@ -61,7 +68,8 @@ class VerdictReader(Table):
             basis=basis,
             same_footing=f"{basis.partition(':')[0]}:%",
             timing_basis=timing_basis,
-            fresh_above=self._uid_below_the_newest(folder),
+            fresh_above=fresh_above,
+            above=min(fresh_above, swept_up_to or 0),
             leaving_by=leaving_by,
             but_for=but_for,
             yesterday=now - DAY,
@@ -109,11 +117,27 @@ class VerdictReader(Table):
     def acted_on(self, since: float) -> list[Suggested]:
         """The model's sure suggestions that were carried out or answered, oldest first."""
         rows = self._read.rows(
-            """SELECT at, folder, certainty, outcome IS 'wrong' FROM verdicts v JOIN messages m ON m.id = v.message
-            WHERE sure AND NOT by_rule AND at > ? AND (outcome IS NOT NULL OR guess IS NOT NULL) ORDER BY at""",
-            since,
+            f"""SELECT at, folder, certainty, outcome IS 'wrong' FROM verdicts v CROSS JOIN messages m ON id = v.message
+            WHERE v.message IN (SELECT message FROM {_ANSWERED} AND at > :since
+                UNION SELECT message FROM journal INDEXED BY journal_by_time WHERE at > :since)
+            AND sure AND NOT by_rule AND +at > :since AND (outcome NOT NULL OR guess NOT NULL) ORDER BY +at""",
+            since=since,
         )
         return [Suggested(*row) for row in rows]
+
+    def count_corrected(self, since: float) -> int:
+        """Of those that were `acted_on`."""
+        sql = f"SELECT count(*) FROM {_ANSWERED} AND outcome = 'wrong' AND NOT by_rule AND at > ?"
+        return int(self._read.value(sql, since))
+
+    def first_answered_at(self) -> float | None:
+        """Of the sure suggestions."""
+        return self._read.value(f"SELECT at FROM {_ANSWERED} AND outcome IN ('right', 'wrong') ORDER BY at LIMIT 1")
+
+    def were_right(self, limit: int) -> list[bool]:
+        """The latest sure suggestions that the owner has answered."""
+        sql = f"SELECT outcome = 'right' FROM {_ANSWERED} AND outcome IN ('right', 'wrong') ORDER BY at DESC LIMIT ?"
+        return self._read.column(sql, limit)
 
     def confirmed(self) -> set[int]:
         return set(self._read.column("SELECT message FROM verdicts WHERE sure AND outcome = 'right'"))

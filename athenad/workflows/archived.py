@@ -10,7 +10,8 @@ from athenad.model.situations import Incoming
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import judging
-from athenad.workflows.common.unasked_gate import UnaskedGate, timing_basis
+from athenad.workflows.common.bases import timing_basis
+from athenad.workflows.common.unasked_gate import UnaskedGate
 from athenad.workflows.view import View
 
 JUDGED_PER_PASS = 2000

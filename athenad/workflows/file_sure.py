@@ -10,19 +10,21 @@ from zlib import crc32
 from athenad.domain.cards import Card, Rank, Section
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import UNSORTED, Folder, Role
-from athenad.domain.mail import HOUR, SEEN
+from athenad.domain.mail import DAY, HOUR, SEEN
 from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Plan, Verdict
+from athenad.domain.settings import Mode
 from athenad.domain.wording import count
 from athenad.workflows.base import Urgency
 from athenad.workflows.batches.filing import Selection, filings
 from athenad.workflows.batches.offers import Offering
-from athenad.workflows.common import judging
-from athenad.workflows.common.cards import action_card, is_worth_a_new_card, star_to
+from athenad.workflows.common import judging, recounting
+from athenad.workflows.common.cards import action_card, star_to
 from athenad.workflows.view import View
 
 FILE_SURE = "file-sure"
 JUDGED_AT_ONCE = 2000
+NEW_MAIL_SECONDS = 7 * DAY
 
 
 class Sure(NamedTuple):
@@ -45,6 +47,7 @@ class Preview:
         return sum(self.counts.values())
 
 
+COUNTED = Notes[int, recounting.Counted]("sure counted", recounting.Counted, Owner.FOLDER)
 PREVIEWS = Notes[int, Preview]("sure", Preview, Owner.FOLDER)
 # By the time of each preview that may still have a card: its messages. A star files these, and no others.
 LISTS = Notes[int, dict[float, dict[int, Sure]]]("sure list", dict[float, dict[int, Sure]], Owner.FOLDER)
@@ -78,7 +81,7 @@ class FilingSure(Offering):
 
     def due(self, view: View, urgency: Urgency) -> Plan:
         sources = view.folders.having(*UNSORTED) if urgency is Urgency.IDLE else []
-        return sum((_preview_again(view, source) for source in sources), Plan())
+        return sum((_count_again(view, source) for source in sources), Plan())
 
 
 def judged_afresh(view: View, sources: Sequence[Folder]) -> Selection:
@@ -96,7 +99,7 @@ def judged_afresh(view: View, sources: Sequence[Folder]) -> Selection:
 
 
 def withdraw(source: int) -> Plan:
-    return Plan.clearing(PREVIEWS.of(source), LISTS.of(source))
+    return Plan.clearing(COUNTED.of(source), PREVIEWS.of(source), LISTS.of(source))
 
 
 def _selection(view: View, sources: Sequence[Folder], sure: Mapping[int, Sure]) -> Selection:
@@ -110,8 +113,26 @@ def _selection(view: View, sources: Sequence[Folder], sure: Mapping[int, Sure]) 
     return Selection(sources=sources, paths=paths, guesses=guesses)
 
 
+def _count_again(view: View, source: Folder) -> Plan:
+    present = recounting.as_it_stands(view, [source])
+    if not recounting.is_due(view, view.store.notes.get(COUNTED.of(source.id)), present):
+        return Plan()
+    return _preview_again(view, source) + Plan.noting(COUNTED.of(source.id), present)
+
+
+def _worth_offering(view: View, source: Folder) -> list[Verdict]:
+    """Tidy mode sees to new mail by itself, so the compact layout needs no card for that."""
+    verdicts = view.store.verdicts.sure_in(source)
+    if not (view.layout.is_compact and view.settings.mode is Mode.TIDY):
+        return verdicts
+    stays = view.store.provenance.stays([one.message for one in verdicts])
+    since = view.now - NEW_MAIL_SECONDS
+    new = {message for message, stay in stays.items() if stay.waiting_in == source.id and stay.arrived_at > since}
+    return [one for one in verdicts if one.message not in new]
+
+
 def _preview_again(view: View, source: Folder) -> Plan:
-    verdicts, last = view.store.verdicts.sure_in(source), view.store.notes.get(PREVIEWS.of(source.id))
+    verdicts, last = _worth_offering(view, source), view.store.notes.get(PREVIEWS.of(source.id))
     sure = {one.message: Sure(one.folder, one.certainty, bool(one.by_rule)) for one in verdicts if one.folder}
     places = list(filings(view, _selection(view, [source], sure))) if sure else []
     if not places:
@@ -122,9 +143,7 @@ def _preview_again(view: View, source: Folder) -> Plan:
         unread=sum(not place.flags & SEEN for place in places),
         checksum=crc32(repr(sorted((place.message, sure[place.message].folder) for place in places)).encode()),
     )
-    if last and (
-        replace(preview, at=last.at) == last or not is_worth_a_new_card(view, last.at, last.size, preview.size)
-    ):
+    if last and replace(preview, at=last.at) == last:
         return Plan()
     earlier = view.store.notes.get(LISTS.of(source.id)) or {}
     lists = _still_shown(earlier, view.now) | {view.now: {place.message: sure[place.message] for place in places}}

@@ -1,14 +1,17 @@
 """Judges new mail, and decides what to tag and what to move unasked. It has no cards of its own."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from athenad.domain import tags
+from athenad.domain.clock import has_passed
 from athenad.domain.folders import UNSORTED, Folder
-from athenad.domain.mail import Heading, Place
+from athenad.domain.mail import HOUR, Heading, Place
 from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.moves.timing import FOR_GOOD, Departure, in_the_past
+from athenad.domain.notes import Notes, Owner
 from athenad.domain.plan import Move, Plan, Reason, Verdict
-from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, TUNING
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, SYNC_PROGRESS
 from athenad.model.certainty.judge import Judgement
 from athenad.model.certainty.policy import MEMORY_SECONDS
 from athenad.model.situations import Incoming, is_in_stay_in_inbox
@@ -16,10 +19,24 @@ from athenad.text.features import Features
 from athenad.workflows import pause
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import judging, second_deliveries
-from athenad.workflows.common.unasked_gate import UnaskedGate, checksum, timing_basis, uncategorized_path
+from athenad.workflows.common.bases import checksum, footing, timing_basis
+from athenad.workflows.common.unasked_gate import UnaskedGate
 from athenad.workflows.view import View
 
 VERDICTS_PER_PASS = 2000
+SWEEP_SECONDS = 6 * HOUR
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """All the mail of a folder was looked at, and none was left to judge. While that stands, only news is looked at."""
+
+    at: float
+    basis: str
+    up_to: int  # a UID
+
+
+SWEEPS = Notes[int, Sweep]("sweep", Sweep, Owner.FOLDER)
 
 
 class NewMail(Workflow):
@@ -39,9 +56,12 @@ class _Planner:
     def __init__(self, view: View) -> None:
         self._view, self._store = view, view.store
         self._followers = second_deliveries.by_message(view)
+        self._footing, self._is_behind = footing(view), view.store.notes.get(SYNC_PROGRESS) is not None
         self._basis, self._timing_basis = self._verdicts_depend_on(), timing_basis(view)
 
     def plan(self, folder: Folder, urgency: Urgency) -> Plan:
+        basis = checksum(self._footing, self._timing_basis, folder.uidvalidity, self._view.connected_at)
+        sweep = self._standing_sweep(folder, basis)
         due = self._store.verdicts.due(
             folder,
             basis=self._basis,
@@ -50,10 +70,14 @@ class _Planner:
             leaving_by=self._view.leaving_by,
             but_for=list(self._followers),
             limit=VERDICTS_PER_PASS,
+            swept_up_to=sweep.up_to if sweep else None,
         )
+        if not (due or sweep or self._is_behind):
+            return Plan.noting(SWEEPS.of(folder.id), Sweep(self._view.now, basis, folder.status.uidnext - 1))
         is_time_for_all = urgency is not Urgency.AT_ONCE
         messages = list(dict.fromkeys(one.place.message for one in due if is_time_for_all or one.cannot_wait))
-        return Plan(more=len(due) == VERDICTS_PER_PASS) + (self._route(messages, folder) if messages else Plan())
+        plan = Plan(more=len(due) == VERDICTS_PER_PASS) + (self._route(messages, folder) if messages else Plan())
+        return plan if sweep else plan + Plan.clearing(SWEEPS.of(folder.id))  # or it would stand again with its basis
 
     def follow(self) -> Plan:
         """Second deliveries go where the first is, whatever the model thinks."""
@@ -72,6 +96,11 @@ class _Planner:
             verdict = Verdict(message, second.to.id, 1, sure=True, tag=tag, basis=self._basis, by_rule=True)
             self._time(plan, gate, second.places, heading, features, verdict)
         return plan
+
+    def _standing_sweep(self, folder: Folder, basis: str) -> Sweep | None:
+        sweep = self._store.notes.get(SWEEPS.of(folder.id))
+        is_fresh = sweep and sweep.basis == basis and not has_passed(SWEEP_SECONDS, since=sweep.at, now=self._view.now)
+        return sweep if is_fresh else None
 
     def _route(self, messages: list[int], folder: Folder) -> Plan:
         view, plan = self._view, Plan()
@@ -111,7 +140,7 @@ class _Planner:
             plan.departures.append(Departure(place, timing.leaves_at, self._timing_basis))
             if timing.kept in FOR_GOOD:
                 plan.pinned.append(place.message)
-            elif timing.has_come(view.now) and (path := to.path if to else uncategorized_path(view)):
+            elif timing.has_come(view.now) and (path := to.path if to else view.uncategorized_path):
                 reason, certainty = (
                     Reason.FILED if to else Reason.UNSURE,
                     None if verdict.by_rule else verdict.certainty,
@@ -132,20 +161,9 @@ class _Planner:
         return Verdict(message, best.folder, best.certainty, sure, shown, self._basis, judgement.by_rule)
 
     def _verdicts_depend_on(self) -> str:
-        view, tuning = self._view, self._store.notes.get(TUNING)
-        footing = checksum(
-            tuning.at_change if tuning else None,
-            view.model.names,
-            view.model.knows_enough,
-            view.model.tables.has_kinds,
-            view.settings.threshold,
-            view.settings.staying,
-            [(rule.origin, rule.path, rule.target is None) for rule in view.rulebook.rules()],
-            [(stop.origin, stop.at) for stop in view.rulebook.stops()],
-            [(key, adoption.folder.id) for key, adoption in view.adoptions.items()],
-        )
-        corrected = sum(suggested.corrected for suggested in self._store.verdicts.acted_on(view.now - MEMORY_SECONDS))
-        return f"{footing}:{checksum(self._store.notes.get(LESSONS_CHANGED), corrected, self._view.is_paused)}"
+        view = self._view
+        corrected = self._store.verdicts.count_corrected(view.now - MEMORY_SECONDS)
+        return f"{self._footing}:{checksum(self._store.notes.get(LESSONS_CHANGED), corrected, self._view.is_paused)}"
 
 
 def _forget_followers_that_left(view: View) -> Plan:

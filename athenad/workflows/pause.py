@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
+from athenad.domain.cards.replacing import LINGER_SECONDS
 from athenad.domain.clock import has_passed, horizon
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note
@@ -13,8 +14,9 @@ from athenad.domain.wording import count
 from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results
 from athenad.workflows.base import Urgency, Workflow
-from athenad.workflows.common.cards import action_card, is_worth_a_new_card, star_to
-from athenad.workflows.common.unasked_gate import timing_basis
+from athenad.workflows.common.bases import timing_basis
+from athenad.workflows.common.cards import action_card, star_to
+from athenad.workflows.common.recounting import LARGE_CHANGE
 from athenad.workflows.view import View
 
 PAUSE, RESUME = "pause", "resume"
@@ -59,13 +61,23 @@ def resume(store: ReadOnlyStore, now: float) -> Plan:
     return plan
 
 
+def allow(view: View, moves: int) -> Plan:
+    """The owner knows of these, so they do not count toward the hour's limit."""
+    last = _standing_allowance(view) or Resumed(view.now, waiting=0)
+    return Plan.noting(RESUMED, replace(last, waiting=last.waiting + moves))
+
+
+def _standing_allowance(view: View) -> Resumed | None:
+    resumed = view.store.notes.get(RESUMED)
+    return resumed if resumed and not has_passed(HOUR, since=resumed.at, now=view.now) else None
+
+
 def brake(view: View, plan: Plan) -> Plan:
     """Every plan with unasked moves goes through it. Too many of them are more likely an import than new mail."""
     if view.is_paused or not plan.moves:
         return replace(plan, moves=[])
     since, allowed = view.now - HOUR, view.settings.max_moves_per_hour
-    resumed = view.store.notes.get(RESUMED)
-    if resumed and not has_passed(HOUR, since=resumed.at, now=view.now):
+    if resumed := _standing_allowance(view):
         since, allowed = resumed.at, allowed + resumed.waiting
     journal, until = view.store.journal, horizon(view.now)
     total = journal.count(UNASKED, since=since, until=until) + len(plan.moves)
@@ -82,8 +94,14 @@ def _count_held_back(view: View, braked: Braked) -> Plan:
     if braked.moves is None or braked.counted_at is None:
         is_news = True
     else:
-        is_news = moves != braked.moves and is_worth_a_new_card(view, braked.counted_at, braked.moves, moves)
+        is_news = moves != braked.moves and _is_worth_a_new_card(view, braked.counted_at, braked.moves, moves)
     return Plan.noting(BRAKED, Braked(moves, view.now)) + Plan(more=True) if is_news else Plan()
+
+
+def _is_worth_a_new_card(view: View, counted_at: float, before: int, after: int) -> bool:
+    """A replaced card lingers, so a small change of its count waits until the last one has gone."""
+    is_old = has_passed(LINGER_SECONDS, since=counted_at, now=view.now) or counted_at < (view.connected_at or 0)
+    return is_old or abs(after - before) >= LARGE_CHANGE * before
 
 
 def _is_about_to_be_counted(view: View) -> bool:

@@ -15,7 +15,7 @@ from athenad.domain.folders import INBOX
 from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
 from athenad.domain.mail import DAY, SEEN, Heading, Trait
 from athenad.domain.notes import Note
-from athenad.domain.plan import UNASKED, Plan, Progress
+from athenad.domain.plan import Plan, Progress
 from athenad.domain.rules.origins import Origin
 from athenad.domain.wording import count, listed
 from athenad.workflows.base import Urgency, Workflow
@@ -126,7 +126,7 @@ class Summarising(Workflow):
 def _unread(view: View, last_at: float) -> list[_Unread]:
     """Of the last days, and all since the last summary. Newest first."""
     since = min(view.now - LISTED_SECONDS, last_at or view.now)
-    entries = view.store.journal.between(since, horizon(view.now), UNASKED)
+    entries = view.store.journal.unasked_between(since, horizon(view.now))
     latest = {entry.message: entry for entry in entries if entry.progress is Progress.DONE}
     places, headings = view.store.places.of(latest), view.store.messages.headings(latest)
     unread = [

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from athenad.store.formats import format_1, format_2, format_3, format_4, format_5, format_6, format_7
+from athenad.store.formats import format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8
 
 APPLICATION_ID = 0x41544844  # "ATHD"
 
@@ -16,5 +16,6 @@ UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (
     format_5.upgrade,
     format_6.upgrade,
     format_7.upgrade,
+    format_8.upgrade,
 )
 CURRENT = len(UPGRADES)

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
 from athenad.domain.cards.layout import Style
-from athenad.domain.cards.replacing import LINGER_SECONDS
-from athenad.domain.clock import has_passed
 from athenad.domain.folders import Folder, Role
 from athenad.workflows.view import View
 
 ACTION_KIND, INBOX_KIND, SENT_KIND = "action", "inbox", "sent"
-LARGE_CHANGE = 0.25  # of the count that a card gives
 
 DRAG = "Move it to one of your folders"
 DELETE = "Delete it, or move it to Archive, Junk or Trash,"
@@ -49,12 +46,6 @@ def action_card(
         hints=hints,
         rank=rank,
     )
-
-
-def is_worth_a_new_card(view: View, counted_at: float, before: int, after: int) -> bool:
-    """A replaced card lingers, so a small change of its count waits until the last one has gone."""
-    is_old = has_passed(LINGER_SECONDS, since=counted_at, now=view.now) or counted_at < (view.connected_at or 0)
-    return is_old or abs(after - before) >= LARGE_CHANGE * before
 
 
 def chosen_folder(view: View, gesture: Gesture) -> Folder | None:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property, reduce
 from operator import or_
-from zlib import crc32
 
 from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
 from athenad.domain.mail import Heading, Place
@@ -15,7 +14,7 @@ from athenad.domain.moves.timing import Kept, Situation, Stay, Timing
 from athenad.domain.plan import Entry, Reason
 from athenad.domain.rules.origins import Origin
 from athenad.domain.settings import Mode
-from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, READ_AGAIN, SYNC_PROGRESS
+from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
 from athenad.model.attention import Attention
 from athenad.model.routine import REMEMBERED, Earlier
 from athenad.model.situations import Flagged, Incoming, Situations, by_the_owners_rules
@@ -69,7 +68,7 @@ class UnaskedGate:
             by_the_owners_rules(heading, to, view.settings, view.rulebook, view.paces, view.now),
             source=source.role,
             is_dismissed=message_key(INBOX_KIND, heading.id) in view.dismissed,
-            unsure_to=self._uncategorized_path if may_be_set_aside else None,
+            unsure_to=view.uncategorized_path if may_be_set_aside else None,
         )
 
     def _situation(self, place: Place, heading: Heading, to: Folder | None) -> Situation:
@@ -111,10 +110,6 @@ class UnaskedGate:
         return store.notes.all(ARCHIVED).keys() - overruled
 
     @cached_property
-    def _uncategorized_path(self) -> str | None:
-        return uncategorized_path(self._view)
-
-    @cached_property
     def _why_in_doubt(self) -> str | None:
         is_behind = self._view.store.notes.get(SYNC_PROGRESS) is not None
         return "Athena may not have read all your sent mail yet" if is_behind else None
@@ -131,32 +126,10 @@ def lets_go(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:
     return {entry for entry, place in planned.items() if gate.lets_go(place, headings[entry.message], entry)}
 
 
-def timing_basis(view: View) -> str:
-    """All that a timing depends on besides its verdict. What could make mail wait is seen when its time comes."""
-    is_behind = view.store.notes.get(SYNC_PROGRESS) is not None
-    may_move = view.settings.moves_unasked or view.settings.file_archived
-    state = (view.settings, view.model.knows_enough, is_behind, list(view.rulebook.holds), uncategorized_path(view))
-    catching_up = view.store.notes.get(READ_AGAIN)
-    return checksum(*state, view.is_paused, catching_up) if may_move else checksum()
-
-
-def checksum(*parts: object) -> str:
-    return f"{crc32(repr(parts).encode()):x}"
-
-
 def situations(view: View, *, with_threads: bool = True) -> Situations:
     """Reading the owner's threads takes time, and only tidy mode needs them."""
     threads = attention(view) if with_threads else Attention(own_addresses=())
     return Situations(view.settings, view.paces, threads, _StoredPast(view))
-
-
-def uncategorized_path(view: View) -> str | None:
-    """None if uncertain mail stays where it arrived."""
-    if view.uncategorized:
-        return view.uncategorized.path
-    configured = view.settings.uncategorized
-    has_another_role = view.folders.find(configured) is not None  # such as a folder under Trash
-    return None if configured.upper() == INBOX or has_another_role else configured
 
 
 def attention(view: View) -> Attention:

@@ -58,7 +58,7 @@ class Returns(NamedTuple):
 def unasked_since(view: View, since: float) -> list[Entry]:
     """But for mail that the owner has confirmed or moved since, even if it was back to the same folder."""
     store = view.store
-    entries = store.journal.between(since, horizon(view.now), UNASKED)
+    entries = store.journal.unasked_between(since, horizon(view.now))
     theirs = store.provenance.moved_by_owner(entry.message for entry in entries).keys() | store.verdicts.confirmed()
     return [entry for entry in entries if entry.message not in theirs]
 
