@@ -45,7 +45,7 @@ def card_message_id(token: str) -> str:
 def render(card: Card, token: str, original: Original | None, now: float) -> bytes:
     lines = [f"{name}: {value}" for name, value in _headers(card, token, original, now).items() if value]
     page = {
-        "title": card.title or card.subject,
+        "title": card.title or _subject(card),
         "sections": [section for section in card.sections if section.lines],
         "heading": original.heading if original else None,
         "author": _author(original.heading) if original else "",
@@ -67,10 +67,10 @@ def date_of(card: Card, original: Original | None, now: float) -> int:
 
 
 def _headers(card: Card, token: str, original: Original | None, now: float) -> dict[str, str | None]:
-    author, subject, original_id = "Athena", card.subject, None
+    author, subject, original_id = "Athena", _subject(card), None
     if original:
         heading = original.heading
-        author = f"{_name(heading)} (Athena)"
+        author = f"(Athena) {_name(heading)}"  # in front, where a phone's list does not cut it off
         subject = f"{card.subject} {heading.subject or '(no subject)'}"
         original_id = _identifier(heading.message_id)
     return {
@@ -85,9 +85,14 @@ def _headers(card: Card, token: str, original: Original | None, now: float) -> d
         "X-Athena-Original": original_id,
         "X-Athena-Folder": _text(card.folder),
         "X-Athena-Action": card.action,
+        "X-Athena-Setting": _text(card.setting),
         "MIME-Version": "1.0",
         "Content-Type": f'multipart/alternative; boundary="{_BOUNDARY}"',
     }
+
+
+def _subject(card: Card) -> str:
+    return f"{card.subject} {card.subject_end}".rstrip()
 
 
 def _author(heading: Heading) -> str:

@@ -2,18 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from athenad.domain.cards import Card, CardState, Issued, arrives_unread, quota
 from athenad.domain.cards.reconcile import CardPlan, reconcile
-from athenad.domain.cards.replacing import LINGER_SECONDS, Lately
-from athenad.domain.clock import horizon
+from athenad.domain.cards.replacing import Lately
 from athenad.domain.folders import INBOX, Role, ownership
 from athenad.domain.shared_notes import LAST_GESTURE
 from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.workflows import dispatch
+from athenad.workflows.common import whereabouts
 from athenad.workflows.view import View
 
 NEARLY_FULL = (
@@ -47,7 +48,11 @@ def decide(view: View, server: Server, store: Store) -> Showing:
         is_in_the_way = is_in_reserve and can_purge and not card.is_vital
         return not is_in_the_way and dispatch.is_answerable(view, card)
 
-    plan = reconcile(afforded, issued, _lately(view), may_stay=may_stay, can_purge=can_purge)
+    can_mark = not server.quirks.purges_only_in_trash  # the mark would take the label off, and a star would be lost
+    lately, is_true = Lately(view.now, view.store.notes.get(LAST_GESTURE), can_mark), partial(whereabouts.is_true, view)
+    plan = reconcile(afforded, issued, lately, may_stay=may_stay, is_true=is_true, can_purge=can_purge)
+    if not can_mark:
+        plan.strike = []
     if is_in_reserve and not can_purge:
         plan.write = []
     elif quota.is_all_but_full(usage):
@@ -58,12 +63,6 @@ def decide(view: View, server: Server, store: Store) -> Showing:
 
 def _marked(card: Card, store: Store, issued: list[Issued]) -> Card:
     return replace(card, is_unread=arrives_unread(card, store.cards.last_shown(card.key), issued))
-
-
-def _lately(view: View) -> Lately:
-    moves = view.store.journal.unasked_between(view.now - LINGER_SECONDS, horizon(view.now))
-    moved_at = {entry.message: entry.at for entry in moves}
-    return Lately(view.now, view.store.notes.get(LAST_GESTURE), moved_at)
 
 
 def _claim_folders(view: View, store: Store, homes: Collection[str]) -> None:

@@ -33,7 +33,7 @@ AddEvidence = Callable[[list[Card]], list[Card]]  # which is worth working out o
 class CardWriter:
     def __init__(self, server: Server, store: Store, layout: Layout) -> None:
         self._server, self._store, self._layout = server, store, layout
-        self._remover = CardRemover(server, store)
+        self._remover, self._striker = CardRemover(server, store), CardRemover(server, store, only_marks=True)
         self._backoff = Backoff()
         self._refusals: list[Refused] = []  # in this run
 
@@ -44,10 +44,11 @@ class CardWriter:
         if plan.states:  # before any is removed: a card that vanished before its state was saved would seem dismissed
             with self._store.db.durable_transaction():
                 self._store.cards.set_states(plan.states, now)
-        return len(written) + self._remover.run(plan.remove, now)
+        self._remover.warn(plan.remove)
+        return len(written) + self._striker.run(plan.strike, now) + self._remover.run(plan.remove, now)
 
     def retries(self, now: float) -> list[float]:
-        return self._backoff.ends(now) + self._remover.backoff.ends(now)
+        return self._backoff.ends(now) + self._remover.backoff.ends(now) + self._striker.backoff.ends(now)
 
     def _write_some(self, cards: list[Card], homes: Collection[str], add_evidence: AddEvidence, now: float) -> set[str]:
         """Returns the keys of those that it wrote."""

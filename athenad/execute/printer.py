@@ -65,7 +65,8 @@ class Printer:
             print(f"remove the empty folder {path}")
         for notice in notices:
             print(notice)
+        removals = len(self._cards.remove) + len(self._cards.strike)
         print(
             f"Dry run: {count(len(moves), 'move')}, {count(len(retags), 'tag')}, "
-            f"{count(len(self._cards.write), 'new card')} and {len(self._cards.remove)} to remove. Nothing was changed."
+            f"{count(len(self._cards.write), 'new card')} and {removals} to remove. Nothing was changed."
         )

@@ -1,4 +1,4 @@
-"""Takes cards off the server, and nothing else."""
+"""Takes cards off the server or marks them as deleted, and nothing else."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -9,7 +9,7 @@ from athenad.domain.backoff import Backoff
 from athenad.domain.cards.reconcile import Removal
 from athenad.domain.errors import Refused
 from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import DELETED, FLAGGED, Marks
+from athenad.domain.mail import FLAGGED
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.imap import changes
 from athenad.imap.server import Server
@@ -33,18 +33,17 @@ class _Attempt(NamedTuple):
 
 
 class CardRemover:
-    def __init__(self, server: Server, store: Store) -> None:
-        self._server, self._store = server, store
+    def __init__(self, server: Server, store: Store, *, only_marks: bool = False) -> None:
+        """One that `only_marks` them as deleted does the first half of a removal."""
+        self._server, self._store, self._only_marks = server, store, only_marks
         self._tried: set[_Attempt] = set()  # each only once, so that a server that ignores us does not keep us busy
         self.backoff = Backoff()  # by folder, after a refusal
 
     def run(self, removals: Sequence[Removal], now: float) -> int:
-        lacks_trash = self._server.quirks.purges_only_in_trash and self._server.real_trash is None
-        self._store.warnings.update(WarningKind.NO_TRASH, NO_TRASH, applies=lacks_trash)
+        """Returns how many it tried."""
         self._tried &= set(map(_Attempt.at, removals))
         due = (removal for removal in removals if not self.backoff.delays(removal.sighting.folder.path, now))
         untried = [removal for removal in due if _Attempt.at(removal) not in self._tried]
-        self._warn_of_shared({removal.sighting.folder for removal in removals if _Attempt.at(removal) in self._tried})
         by_folder: defaultdict[Folder, dict[int, Removal]] = defaultdict(dict)
         for removal in untried:
             by_folder[removal.sighting.folder][removal.sighting.uid] = removal
@@ -59,8 +58,11 @@ class CardRemover:
             self._tried.update(_Attempt.at(removal) for uid, removal in by_uid.items() if uid not in spared)
         return len(untried)
 
-    def _warn_of_shared(self, folders: set[Folder]) -> None:
-        """Takes those in which a card has outlasted its removal."""
+    def warn(self, removals: Sequence[Removal]) -> None:
+        """Of the cards that have outlasted their removal, or are bound to."""
+        lacks_trash = self._server.quirks.purges_only_in_trash and self._server.real_trash is None
+        self._store.warnings.update(WarningKind.NO_TRASH, NO_TRASH, applies=lacks_trash)
+        folders = {removal.sighting.folder for removal in removals if _Attempt.at(removal) in self._tried}
         causes = {Cause(WarningKind.CARD_LEFT_SHARED, f.id): f.path for f in folders if f.role is Role.SHARED}
         self._store.warnings.clear(WarningKind.CARD_LEFT_SHARED, keeping=causes)
         for cause, path in causes.items():
@@ -73,9 +75,12 @@ class CardRemover:
         if fresh is None:
             self._server.footprint.paths.add(folder.path)  # so that the next sync looks
             return by_uid.keys()
-        just_starred = {uid for uid in fresh if by_uid[uid].unless_starred and _is_starred(fresh[uid].marks)}
+        just_starred = {uid for uid in fresh if by_uid[uid].unless_starred and fresh[uid].marks.flags & FLAGGED}
         ours = {uid for uid in fresh if message_id(fresh[uid].body) == card_message_id(by_uid[uid].token)}
-        discard(self._server, folder, ours - just_starred)
+        if self._only_marks:
+            changes.mark_deleted(self._server, ours - just_starred)
+        else:
+            discard(self._server, folder, ours - just_starred)
         return just_starred
 
 
@@ -85,7 +90,3 @@ def discard(server: Server, folder: Folder, uids: Collection[int]) -> None:
         changes.move(server, uids, server.real_trash)
     else:
         changes.purge(server, uids)
-
-
-def _is_starred(marks: Marks) -> bool:
-    return bool(marks.flags & FLAGGED) and not marks.flags & DELETED

@@ -19,6 +19,7 @@ from athenad.imap.replies import Copied, Reply
 from athenad.imap.server import Server
 
 MAX_LITERAL_MINUS_BYTES = 4096
+_MARK_DELETED = b"UID STORE %s +FLAGS.SILENT (\\Deleted)"
 
 
 class NewMessage(NamedTuple):
@@ -42,11 +43,17 @@ def purge(server: Server, uids: Collection[int]) -> None:
     """Without UIDPLUS they are only marked: a plain EXPUNGE would purge the owner's marked mail too."""
     _note_change(server, removed=uids)
     for uid_set in uid_sets(uids):
-        commands = [b"UID STORE %s +FLAGS.SILENT (\\Deleted)" % uid_set]
+        commands = [_MARK_DELETED % uid_set]
         if server.can("UIDPLUS"):
             commands.append(b"UID EXPUNGE " + uid_set)
         for reply in server.wire.pipeline(commands):
             reply.checked()
+
+
+def mark_deleted(server: Server, uids: Collection[int]) -> None:
+    _note_change(server, removed=uids)
+    for reply in server.wire.pipeline([_MARK_DELETED % uid_set for uid_set in uid_sets(uids)]):
+        reply.checked()
 
 
 def add_keyword(server: Server, uids: Collection[int], keyword: str) -> None:

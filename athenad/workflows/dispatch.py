@@ -13,8 +13,7 @@ from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_GESTURE
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.batches import gate
-from athenad.workflows.common import unasked_gate
-from athenad.workflows.common.evidence import with_whereabouts
+from athenad.workflows.common import unasked_gate, whereabouts
 from athenad.workflows.view import View
 
 _STATE_AFTER = {
@@ -36,13 +35,13 @@ def wanted_cards(view: View) -> list[Card]:
     cards = (card for workflow in showing for card in workflow.cards(view))
     the_owners = {folder.path for folder in view.folders.having(Role.ENCLOSED)}
     wanted = [card for card in cards if card.key not in view.dismissed and card.home not in the_owners]
-    return compacted(wanted) if view.layout.is_compact else wanted
+    return whereabouts.located(view, compacted(wanted) if view.layout.is_compact else wanted)
 
 
 def is_answerable(view: View, card: Card) -> bool:
     """For one that is no longer wanted."""
     home = view.folders.by_path.get(card.home)
-    is_in_its_place = home is not None and home.role is Role.ATHENA and view.layout.keeps(home.path)
+    is_in_its_place = home is not None and home.role is Role.ATHENA and view.layout.uses(home.path)
     if not is_in_its_place or card.key in view.dismissed:
         return False
     return any(workflow.is_answerable(view, card) for workflow in workflows() if workflow.owns(card))
@@ -57,7 +56,7 @@ def with_evidence(view: View, cards: list[Card]) -> list[Card]:
     for workflow in workflows():
         if own := [card for card in cards if workflow.owns(card)]:
             by_key |= {card.key: card for card in workflow.with_evidence(view, own)}
-    return with_whereabouts(view, list(by_key.values()))
+    return whereabouts.told(view, list(by_key.values()))
 
 
 def ripe(gestures: Iterable[Gesture], *, complete: bool, unread: Collection[str]) -> list[Gesture]:

@@ -55,3 +55,4 @@ def test_a_strangers_text_stays_text_in_a_card(text, name):
     for decoded in (url, urlsplit(unquote(url.geturl()), allow_fragments=False)):  # as by a client that does it twice
         assert parse_qs(decoded.query).keys() <= {"subject", "In-Reply-To"}
         assert all(address.count("@") == 1 for address in unquote(decoded.path).split(","))
+    assert mail["From"].addresses[0].display_name.startswith("(Athena)")

@@ -30,7 +30,7 @@ def test_a_reply_to_a_card_reaches_nobody_and_its_link_answers_the_real_message(
     (sent,) = owner.put("Sent", [letter(only_from("lead@studio.example", WORK), owner.rng, outgoing=True)])
     tagging.run()
     card = owner.card("inbox", nameless)
-    assert address(card, "From").display_name == "billing at power.example (Athena)"
+    assert address(card, "From").display_name == "(Athena) billing at power.example"
     for one in (card, owner.card("status")):
         assert ("nobody" in address(one, "Reply-To").display_name, address(one, "Reply-To").domain) == (
             True,

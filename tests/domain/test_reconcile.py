@@ -33,7 +33,16 @@ GESTURES = {
     "starred and deleted": (LIVE, [(HOME, FLAGGED | DELETED)], (Verb.DISMISS, None)),
     "purged": (LIVE, [], (Verb.DISMISS, None)),
     "starred after it was replaced": (REPLACED, [(HOME, FLAGGED)], (Verb.STAR, None)),
-    "purged after it was replaced": (REPLACED, [], (Verb.DISMISS, None)),
+    "outdated": (REPLACED, [(HOME, DELETED)], None),
+    "outdated, and starred": (REPLACED, [(HOME, DELETED | FLAGGED)], (Verb.STAR, None)),
+    "outdated, and starred as it was retired": (RETIRED, [(HOME, DELETED | FLAGGED)], (Verb.STAR, None)),
+    "outdated, and dragged": (REPLACED, [(WORK, DELETED)], (Verb.DRAG, WORK)),
+    "outdated, and copied to the inbox": (REPLACED, [(HOME, DELETED), (INBOX, DELETED)], (Verb.DRAG, INBOX)),
+    "outdated, and cleared away": (REPLACED, [(TRASH, DELETED)], None),
+    "outdated, beside a twin in the inbox": (REPLACED, [(HOME, DELETED), (INBOX, 0)], None),
+    "removed with its twin, but not purged": (RETIRED, [(HOME, DELETED), (INBOX, DELETED)], None),
+    "removed but not purged, and dragged": (RETIRED, [(WORK, DELETED)], (Verb.DRAG, WORK)),
+    "outdated, and purged": (REPLACED, [], None),
     "in the trash": (LIVE, [(TRASH, FLAGGED)], (Verb.DISMISS, None)),
     "archived": (LIVE, [(ARCHIVE, 0)], (Verb.DISMISS, None)),
     "also in All Mail": (LIVE, [(HOME, 0), (ALL_MAIL, 0)], None),
@@ -53,6 +62,12 @@ GESTURES = {
 def test_gestures(state, seen, expected):
     found = gestures([issued(state, seen)], Folders([HOME, INBOX, WORK, TRASH, ARCHIVE, ALL_MAIL]))
     assert [(one.verb, one.to) for one in found] == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize(("seen", "verbs"), [([(TRASH, DELETED)], [Verb.DISMISS]), ([], []), ([(ALL_MAIL, 0)], [])])
+def test_a_messages_outdated_card_is_dismissed_only_by_the_owners_hand(seen, verbs):
+    old = issued(REPLACED, seen)._replace(card=replace(CARD, message=1))
+    assert [one.verb for one in gestures([old], Folders([HOME, TRASH, ALL_MAIL]))] == verbs
 
 
 SAME_UIDS = folder(9, "Done", uidvalidity=HOME.uidvalidity, messages=1)
@@ -76,9 +91,8 @@ def test_a_renamed_folder_carries_its_cards(homes, to, carried):
 
 
 def plan_for(wanted, one, lately=None, **changed):
-    return reconcile(
-        wanted, [one], lately or Lately(WRITTEN_AT), **{"may_stay": lambda _: False, "can_purge": True} | changed
-    )
+    usual = {"may_stay": lambda _: False, "is_true": lambda card: card.found_in != "Gone", "can_purge": True}
+    return reconcile(wanted, [one], lately or Lately(WRITTEN_AT), **usual | changed)
 
 
 CHANGED = replace(CARD, revision="2")
@@ -110,14 +124,17 @@ def test_a_card_marked_deleted_is_left_where_nothing_can_be_purged(can_purge):
 
 
 ABOUT_MAIL, ACTION = replace(CARD, message=1), replace(CARD, action="file-rest")
-REPROPOSED, MOVED_ON = replace(ABOUT_MAIL, folder="Bills"), replace(ABOUT_MAIL, revision="2")
+REPROPOSED, UNTRUE = replace(ABOUT_MAIL, folder="Bills"), replace(ABOUT_MAIL, found_in="Gone")
 NEW_ACTION = replace(ACTION, revision="2")
 # the card, its state, its age, how long ago the last gesture was, and what is wanted; then its state, and the new
 OUTDATED = {
     "a new proposal on the same day": (ABOUT_MAIL, LIVE, DAY - 1, None, [REPROPOSED], (None, [])),
     "a day later": (ABOUT_MAIL, LIVE, DAY, HOUR, [REPROPOSED], (RETIRED, [REPROPOSED])),
     "a day later, during gestures": (ABOUT_MAIL, LIVE, DAY, HOUR - 1, [REPROPOSED], (None, [])),
-    "its message was moved on": (ABOUT_MAIL, LIVE, 1, None, [MOVED_ON], (None, [])),
+    "its message was moved on": (UNTRUE, LIVE, 1, None, [ABOUT_MAIL], (REPLACED, [ABOUT_MAIL])),
+    "ten minutes after that": (UNTRUE, REPLACED, 600, None, [], (RETIRED, [])),
+    "ten minutes after that, during gestures": (UNTRUE, REPLACED, 600, 1, [], (None, [])),
+    "it is wanted again": (ACTION, REPLACED, 1, None, [ACTION], (None, [ACTION])),
     "pushed out of its view": (ABOUT_MAIL, LIVE, 1, None, [], (RETIRED, [])),
     "pushed out during gestures": (ABOUT_MAIL, LIVE, 1, 1, [], (None, [])),
     "noted by a clock that ran ahead": (ABOUT_MAIL, LIVE, -DAY, -DAY, [REPROPOSED], (RETIRED, [REPROPOSED])),
@@ -136,6 +153,12 @@ def test_a_card_that_a_client_may_still_list(card, state, age, quiet, wanted, ex
     plan = plan_for(wanted, old, Lately(now, quiet and now - quiet), may_stay=lambda _: True)
     assert (plan.states.get("token"), plan.write) == expected
     assert bool(plan.remove) is (expected[0] is RETIRED)
+    assert bool(plan.strike) is ((expected[0] or state) is REPLACED)
+
+
+def test_where_no_mark_shows_an_untrue_card_does_not_wait_for_the_gestures_to_end():
+    old, now = issued(REPLACED, [(HOME, 0)])._replace(card=UNTRUE), WRITTEN_AT + 600
+    assert plan_for([], old, Lately(now, now, marks_show=False), may_stay=lambda _: True).remove
 
 
 def test_a_card_stays_until_its_successor_is_written():

@@ -1,11 +1,12 @@
 """What b06e148 left goes on working: a filed proposal, rules, a hold and unanswered cards."""
 
+import sqlite3
 from contextlib import closing
 
 import pytest
 
 from athenad.store import repair
-from athenad.store.store import Store
+from athenad.store.store import FILE_NAME, Store
 from tests.support import released
 from tests.support.owner import BILLS, TRAVEL
 
@@ -18,8 +19,8 @@ def story(owner, athena):
     return released.restore(athena, owner, store_format=5)
 
 
-def tokens(owner):
-    return {card.header("X-Athena-Token") for card in owner.cards() if card.kind != "status"}
+def tokens(cards):
+    return {card.header("X-Athena-Token") for card in cards if card.kind != "status"}
 
 
 def test_the_commands_say_what_they_said_before(athena):
@@ -47,9 +48,23 @@ def test_every_note_is_read_by_its_declaration(tmp_path):
 
 
 def test_no_mail_moves_and_no_card_is_lost(owner, athena, story):
-    mail, cards = owner.mail(), tokens(owner)
+    mail, cards = owner.mail(), tokens(owner.cards())
     athena.run()
-    assert (owner.mail(), cards - tokens(owner), athena.warnings()) == (mail, set(), [])
+    outdated = owner.outdated("Athena/Actions")
+    assert (owner.mail(), cards - tokens(owner.cards()), athena.warnings()) == (mail, tokens(outdated), [])
+    for card in outdated:
+        assert owner.cards(action=card.header("X-Athena-Action")), "it has a successor"
+
+
+@pytest.mark.slow
+def test_a_card_whose_link_could_add_a_recipient_is_replaced(owner, athena, story):
+    message, untouched = story["mail"]["sure"], owner.card("inbox", story["mail"]["sure too"])
+    with closing(sqlite3.connect(athena.config.state / FILE_NAME)) as store, store:
+        store.execute("UPDATE messages SET subject = 'Trip&bcc=x@y.example' WHERE message_id = ?", [message])
+    unsafe = owner.card("inbox", message)
+    athena.run()
+    assert tokens([owner.card("inbox", message)]) != tokens([unsafe]) == tokens(owner.outdated(unsafe.folder))
+    assert tokens([untouched]) <= tokens(owner.cards())
 
 
 @pytest.mark.slow

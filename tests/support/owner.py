@@ -171,8 +171,12 @@ class Owner:
         cards = (item for item in self.everything(under) if item.kind)
         return [card for card in cards if all(value in (None, card.header(name)) for name, value in wanted.items())]
 
+    def outdated(self, path):
+        """The cards there that are marked as deleted."""
+        return [item for item in self.read(path, marked_too=True) if item.kind and DELETED in item.flags]
+
     def card(self, kind=None, about=None, action=None, folder=None):
-        """The only one. But an action's card stays a while after it was replaced, so of those, the newest."""
+        """The only one. But on Gmail an action's card is not marked when it is replaced, so of those, the newest."""
         *replaced, card = self.cards(kind, about, action, folder)
         assert all(
             old.kind == "action" and old.header("X-Athena-Folder") == card.header("X-Athena-Folder") for old in replaced

@@ -60,7 +60,7 @@ def test_a_star_files_what_its_card_listed_and_no_more(owner, tagging):
     later = owner.fill("INBOX", TRAVEL, 3)
     owner.drag(owner.find(gone), WORK)
     tagging.run_after(days=MINUTE)
-    assert len(owner.cards(action="file-sure")) == 2
+    assert owner.card(action="file-sure").uid != old.uid
     owner.star(old)
     tagging.run_after(days=MINUTE)
     assert [owner.where(m) for m in (listed, gone, *later)] == [[BILLS], [WORK], *[["INBOX"]] * 3]

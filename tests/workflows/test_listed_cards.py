@@ -5,8 +5,6 @@ import pytest
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
 from tests.support.sorting import discover, do
 
-pytestmark = pytest.mark.both_layouts
-
 MINUTE = 1 / (24 * 60)  # in days
 
 
@@ -14,6 +12,8 @@ def uids(cards):
     return [(card.folder, card.uid) for card in cards]
 
 
+@pytest.mark.both_layouts
+@pytest.mark.slow
 def test_a_star_does_what_its_card_said_whatever_the_model_thinks_by_now(owner, tagging):
     starred, waiting = owner.receive("Garden"), owner.receive("Garden")
     tagging.run()
@@ -35,6 +35,7 @@ def test_a_star_does_what_its_card_said_whatever_the_model_thinks_by_now(owner, 
 
 @pytest.mark.rotate("answer")
 @pytest.mark.parametrize("answer", ["star", WORK, "Garden"])
+@pytest.mark.slow
 def test_a_card_outlasts_the_unasked_move_that_another_answer_brought_about(owner, moving, answer):
     first, second = owner.receive("Garden"), owner.receive("Garden")
     moving.run()
@@ -59,7 +60,7 @@ def test_and_the_move_that_comes_after_move_after(owner, moving, theme):
     card = owner.card("inbox", answered)
     moving.days_later = 3 * MINUTE
     moving.run()
-    assert (owner.read("INBOX"), len(owner.cards("inbox", left))) == ([], 1)
+    assert (owner.read("INBOX"), owner.cards("inbox", left)) == ([], [])
     owner.drag(card, WORK)
     moving.run()
     assert owner.where(answered) == [WORK]
@@ -68,6 +69,8 @@ def test_and_the_move_that_comes_after_move_after(owner, moving, theme):
     assert owner.cards("inbox") == []
 
 
+@pytest.mark.both_layouts
+@pytest.mark.slow
 def test_a_card_that_is_pushed_out_of_its_view_during_gestures_still_works(owner, tagging):
     tagging.configure(cards_per_view=2)
     first, second = owner.fill("INBOX", BILLS, 2)
@@ -83,23 +86,23 @@ def test_a_card_that_is_pushed_out_of_its_view_during_gestures_still_works(owner
 
 
 @pytest.mark.slow
+@pytest.mark.both_layouts
 def test_a_replaced_action_card_works_for_ten_minutes_more(owner, athena, pile):
     discover(owner, athena, pile, digests=1)
-    old_next, old_file_rest = owner.card(action="next-topic"), owner.card(action="file-rest")
+    old_file_rest = owner.card(action="file-rest")
     owner.fill("Archive", "Garden", 2)
     owner.fill("Archive", "Choir", 2)
     athena.run()
-    assert len(owner.cards(action="file-rest")) == 2
+    listed = owner.card(action="file-rest")
     athena.days_later = 9 * MINUTE
     athena.run()
-    assert uids(owner.cards(action="file-rest"))[0] == (old_file_rest.folder, old_file_rest.uid)
+    assert uids([old_file_rest])[0] in uids(owner.outdated("Athena/Actions"))
     athena.days_later = 11 * MINUTE
     athena.run()
-    (listed,) = owner.cards(action="file-rest")
+    assert owner.outdated("Athena/Actions") == []
 
-    owner.star(owner.card(action=old_next.header("X-Athena-Action")))
-    athena.run()
-    assert len(owner.cards(action="file-rest")) == 2
+    do(owner, athena, "next-topic")
+    assert owner.card(action="file-rest").uid != listed.uid
     owner.star(listed)
     athena.run()
     assert len(owner.cards(action="undo", folder="Archive")) == 1

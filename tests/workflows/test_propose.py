@@ -316,7 +316,8 @@ def test_arrivals_do_not_fill_actions_with_proposals(owner, athena, inbox):
         for _ in range(4):
             owner.receive(NEIGHBOURS)
             cycle.until_quiet()
-    assert len(owner.cards(action="file-rest")) == 2
+    written = owner.read("Athena/Actions", marked_too=True)
+    assert sum(card.header("X-Athena-Action") == "file-rest" for card in written) == 2
 
 
 @pytest.mark.slow

@@ -82,16 +82,18 @@ def test_a_rule_that_was_written_after_its_offer_wins(owner, athena, pile, offer
     assert ({where[message][0] for message in ruled}, left_in_archive(owner)) == ({"Archive"}, 48 + len(ruled))
 
 
+@pytest.mark.slow
 def test_an_old_card_of_the_first_step_does_not_take_the_second(owner, athena, pile, timid):
     discover(owner, athena, pile, digests=2)
-    older, newer = owner.cards(action="file-rest")
-    owner.star(newer)
+    (older,) = (card for card in owner.outdated("Athena/Actions") if card.header("X-Athena-Action") == "file-rest")
+    owner.star(owner.card(action="file-rest"))
     athena.run()
     owner.put("Athena/Actions", [older.raw], [FLAGGED])  # as a client that was offline would
     athena.run()
     assert left_in_archive(owner) == 74
 
 
+@pytest.mark.slow
 def test_the_terminal_asks_too(owner, athena, pile, timid):
     athena.run()
     said = athena.cli("topics", stdin="next\nfile\nfile\n")

@@ -27,12 +27,19 @@ class Hint(NamedTuple):
     effect: str
 
 
+class Promised(NamedTuple):
+    """How many messages a star is to file in one folder."""
+
+    path: str
+    messages: int
+
+
 class Rank(IntEnum):
     """How much a standing card in Actions deserves its place, where there are only so many. The first, most."""
 
     ALWAYS = auto()
+    RECENT = auto()  # it follows from something that the owner has just done, and is always shown too
     USEFUL = auto()
-    RECENT = auto()  # it tells of something that the owner has just done
     NOTICE = auto()
     SPARE = auto()
 
@@ -49,12 +56,16 @@ class Card:
     message: int | None = None
     folder: str = ""  # X-Athena-Folder: the path that it proposes or acts on
     action: str | None = None  # X-Athena-Action
+    setting: str = ""  # X-Athena-Setting
+    found_in: str = ""  # the path of the folder that its message is in
+    promise: tuple[Promised, ...] = ()  # of a card that offers a batch
     ref: int | None = None  # what its workflow needs to answer it, which that workflow's docstring names
     # Anything else whose change is worth a new card. An answer can tell by it that its card is out of date.
     revision: str = ""
     news: tuple[str, ...] = ()  # names for what it tells that the owner must not miss: see domain/cards/
 
-    # The wording of its body, which may go out of date without that.
+    # Its wording, which may go out of date without that.
+    subject_end: str = field(default="", compare=False)
     title: str | None = field(default=None, compare=False)  # by default, the subject
     sections: Sequence[Section] = field(default=(), compare=False)
     hints: Sequence[Hint] = field(default=(), compare=False)
@@ -80,7 +91,7 @@ class Card:
 class CardState(StrEnum):
     PENDING = "pending"  # recorded; the server may or may not have it
     LIVE = "live"
-    REPLACED = "replaced"  # no longer wanted, but left for a while for the clients that list it
+    REPLACED = "replaced"  # outdated: marked as deleted, and left a while for the clients that list it
     RETIRED = "retired"  # no longer wanted, though a gesture that races its removal still counts
     DISMISSED = "dismissed"  # missing or in the trash; finding it elsewhere overrides this
     ANSWERED = "answered"

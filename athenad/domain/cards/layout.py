@@ -87,6 +87,10 @@ class Layout:
         """Whether a folder of ours may stay, at least for some days, once nothing needs it."""
         return path in self.fixed if self.is_compact else is_under(path, self.root) and path != self.review
 
+    def uses(self, path: str) -> bool:
+        """For good, or while a pile is sorted."""
+        return self.keeps(path) or is_under(path, self.topics) or is_under(path, self.reorganize)
+
     def could_have_made(self, path: str) -> bool:
         """In either style."""
         parents = (self.actions, self.inbox, self.topics, self.reorganize)

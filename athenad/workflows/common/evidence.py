@@ -1,29 +1,12 @@
-"""What a card says of its message: where it is, its kind, and why the model judged as it did."""
+"""What a card says of why the model judged as it did."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from athenad.domain.cards import Card, Section
-from athenad.domain.folders import Role
-from athenad.domain.wording import kind_line
 from athenad.model.classifier.explain import Explanation, explain
 from athenad.text.features import Features
 from athenad.workflows.view import View
-
-
-def with_whereabouts(view: View, cards: list[Card]) -> list[Card]:
-    places = view.store.places.of(card.message for card in cards if card.message is not None)
-    headings = view.store.messages.headings(places)
-
-    def located(card: Card) -> Card:
-        if card.message is None or not places[card.message]:
-            return card
-        folders = [view.folders.by_id[place.folder] for place in places[card.message]]
-        folder = min(folders, key=lambda one: one.role is Role.ALL_MAIL)  # which says least
-        kind = [kind_line(heading)] if (heading := headings[card.message]).nature else []
-        return leading_with(card, [f"This is a card. The real message is in {folder.path}.", *kind])
-
-    return [located(card) for card in cards]
 
 
 def explanations(

@@ -88,7 +88,7 @@ def find(view: View, weights: Array, filings: Sequence[Filing]) -> list[MisfileR
 
 
 class Misfiles(Workflow):
-    """The `ref` of a card is the folder that the message is in."""
+    """The `ref` of a card is the folder that the message is in, and its `revision` the id of the one proposed."""
 
     kinds = (KIND,)
 
@@ -104,14 +104,18 @@ class Misfiles(Workflow):
         )
         if gesture.verb is Verb.DISMISS:
             return settled
-        to = destinations.destination(view, gesture, proposed=destinations.named_on_card(view, gesture.card))
+        to = destinations.destination(view, gesture, proposed=view.proposable(int(gesture.card.revision)))
         if to is None:
             return destinations.no_destination(view, gesture)
         return settled + destinations.moves(view.places_in(gesture.message, gesture.ref), to, Reason.APPROVED)
 
     def is_answerable(self, view: View, card: Card) -> bool:
         assert card.message is not None
-        return destinations.named_on_card(view, card) is not None and bool(view.places_in(card.message, card.ref))
+        return bool(view.places_in(card.message, card.ref))
+
+    def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
+        unexplained = [card for card in cards if not card.sections]
+        return evidence.with_explanations(cards, evidence.explanations(view, unexplained) if unexplained else {})
 
     def due(self, view: View, urgency: Urgency) -> Plan:
         if urgency is not Urgency.IDLE:
@@ -200,6 +204,7 @@ def record(view: View, filings: Sequence[Filing], reports: list[MisfileReport]) 
 
 def _report_card(view: View, report: MisfileReport) -> Card:
     path = view.path(report.belongs_in)
+    has_todays_names = all(named in view.folders.by_path for named, _ in report.choices)
     return Card(
         kind=KIND,
         key=message_key(KIND, report.message),
@@ -208,8 +213,9 @@ def _report_card(view: View, report: MisfileReport) -> Card:
         message=report.message,
         folder=path,
         ref=report.is_in,
+        revision=str(report.belongs_in),
         title=f"This looks misfiled. Move it to {path}?",
-        sections=evidence.sections(Explanation(report.choices, report.evidence)),
+        sections=evidence.sections(Explanation(report.choices, report.evidence)) if has_todays_names else [],
         hints=[star_to(f"move the message to {path}"), DRAG_TO_FILE, DELETE_TO_DISMISS],
     )
 
