@@ -158,6 +158,8 @@ def _still_shown(lists: dict[float, dict[int, Sure]], now: float) -> dict[float,
 
 def _card(view: View, source: Folder, preview: Preview) -> Card:
     notes = [f"{preview.unread:,} of them are unread, and stay so."] if preview.unread else []
+    if preview.unread and view.settings.mode is not Mode.TIDY:
+        notes.append("Those may include mail from people, or urgent mail.")
     if source.role is Role.WATCHED:
         notes.append(f"Starred mail stays in {source.path}, and so does all that Athena is unsure of.")
     return action_card(
@@ -169,6 +171,7 @@ def _card(view: View, source: Folder, preview: Preview) -> Card:
         folder=source,
         revision=str(preview.at),
         rank=Rank.USEFUL,
+        promise={view.path(folder): messages for folder, messages in preview.counts.items()},
     )
 
 

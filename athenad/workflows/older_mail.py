@@ -16,7 +16,7 @@ from athenad.domain.wording import count, sentence
 from athenad.workflows.base import Urgency
 from athenad.workflows.batches.filing import Selection, filings
 from athenad.workflows.batches.offers import Offering
-from athenad.workflows.common.cards import ACTION_KIND, star_to
+from athenad.workflows.common.cards import ACTION_KIND, promised, star_to
 from athenad.workflows.view import View
 
 FILE_OLDER = "file-older"
@@ -107,6 +107,7 @@ def _card(view: View, origin: Origin, messages: int, source: Folder, target: Fol
         action=FILE_OLDER,
         ref=source.id,
         revision=origin.key,
+        promise=promised({target.path: messages}),
         sections=[Section.untitled(sentence(learned), f"The older mail is in {source.path}.")],
         hints=[star_to("move it. One card undoes that"), Hint("Delete it", "to leave the older mail where it is.")],
         tips=["To end the rule, move one of its new messages to another folder."],

@@ -34,8 +34,9 @@ def after_the_star(story):
 
 
 def shown(owner):
-    """Every card with its secret, but for the status and the actions that the release did not have."""
-    cards = (card for card in owner.cards() if card.header("X-Athena-Action") not in ("propose", "file-sure"))
+    """Every card with its secret, but for the status and the actions that are new or say more now."""
+    changed = ("propose", "file-sure", "set", "leave-out", "file-rest")
+    cards = (card for card in owner.cards() if card.header("X-Athena-Action") not in changed)
     return {(card.folder, card.header("X-Athena-Token")) for card in cards if card.kind != "status"}
 
 

@@ -32,6 +32,7 @@ class Batch:
     folders: list[BatchFolder]
     size: int  # moves
     confirmed: list[int] = field(default_factory=list)  # messages whose folder the owner chose one by one
+    promised: dict[str, int] = field(default_factory=dict)  # by path, what its card said; empty without a card
     filed: int | None = None  # how many of its moves were made; None until all are over
 
 

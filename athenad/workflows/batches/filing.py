@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
+from athenad.domain.cards import Promised
 from athenad.domain.folders import Folder, parents
 from athenad.domain.mail import Place
 from athenad.domain.moves.batches import BATCHES, Batch, BatchFolder
@@ -39,14 +40,18 @@ def filings(view: View, selection: Selection) -> dict[Place, str]:
     return {place: paths[place] for place in admitted}
 
 
-def start(view: View, selection: Selection) -> Plan:
-    """Empty if nothing is left to move."""
+def start(view: View, selection: Selection, promise: Sequence[Promised] = ()) -> Plan:
+    """Empty if nothing is left to move. The `promise` is that of the card that was starred."""
     paths = filings(view, selection)
     if not paths:
         return Plan()
     earlier = view.store.notes.get(BATCHES.of(selection.adding_to)) if selection.adding_to else None
     number = selection.adding_to if selection.adding_to and earlier else view.store.journal.unused_batch()
-    plan = Plan.noting(BATCHES.of(number), _recorded(view, selection, paths, earlier))
+    batch = _recorded(view, selection, paths, earlier)
+    if promise:  # an earlier step has told how it went
+        so_far = {one.path: one.moves for one in view.store.journal.targets_of_batch(number)}
+        batch = replace(batch, promised=dict(Counter(so_far) + Counter(dict(promise))))
+    plan = Plan.noting(BATCHES.of(number), batch)
     for place in _in_order(paths):
         guess = selection.guesses.get(place.message)
         plan.moves.append(Move(place, paths[place], Reason.BATCH, guess.certainty if guess else None, number))
@@ -83,6 +88,23 @@ def what_was_left_out(batch: Batch) -> list[str]:
     left_out = 0 if batch.filed is None else batch.size - batch.filed
     why = "you had moved or starred the message, a rule or a hold kept it, or its folder was gone"
     return [f"Not moved: {count(left_out)}. When the turn of each came, {why}."] if left_out else []
+
+
+def how_it_differed(view: View, number: int, batch: Batch) -> list[str]:
+    """From what its card said, by folder."""
+    if batch.filed is None or not batch.promised:
+        return []
+    now_called, said = {one.path: view.path(one.id) for one in batch.folders}, Counter[str]()
+    for path, messages in batch.promised.items():
+        said[now_called.get(path) or path] += messages
+    done = Counter(
+        {view.path(one.folder) or one.path: one.moves for one in view.store.journal.targets_of_batch(number)}
+    )
+    return [
+        f"{path}: {count(done[path])}, where the card said {said[path]:,}"
+        for path in done | said
+        if done[path] != said[path]
+    ]
 
 
 def _folders_now(view: View, batch: Batch) -> list[BatchFolder]:

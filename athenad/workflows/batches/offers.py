@@ -40,7 +40,7 @@ class Offering(Workflow, ABC):
         if gesture.verb is Verb.DISMISS:
             return self.decline(view, card)
         selection = self.selection(view, card)
-        started = filing.start(view, selection) if selection else Plan()
+        started = filing.start(view, selection, card.promise) if selection else Plan()
         return self.withdraw(view, card) + (started or nothing_was_filed(view, card.key, view.path(card.ref)))
 
     def decline(self, view: View, card: Card) -> Plan:

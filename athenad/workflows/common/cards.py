@@ -1,8 +1,8 @@
 """The parts that cards of several workflows are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from athenad.domain.cards import Card, Gesture, Hint, Rank, Section, Verb
+from athenad.domain.cards import Card, Gesture, Hint, Promised, Rank, Section, Verb
 from athenad.domain.cards.layout import Style
 from athenad.domain.folders import Folder, Role
 from athenad.workflows.view import View
@@ -32,6 +32,7 @@ def action_card(
     home: str | None = None,
     revision: str = "",
     rank: Rank | None = None,
+    promise: Mapping[str, int] | None = None,
 ) -> Card:
     return Card(
         kind=ACTION_KIND,
@@ -45,7 +46,13 @@ def action_card(
         sections=sections,
         hints=hints,
         rank=rank,
+        promise=promised(promise or {}),
     )
+
+
+def promised(by_path: Mapping[str, int]) -> tuple[Promised, ...]:
+    """A folder that is gone has no path."""
+    return tuple(Promised(path, messages) for path, messages in sorted(by_path.items()) if path and messages)
 
 
 def chosen_folder(view: View, gesture: Gesture) -> Folder | None:

@@ -15,7 +15,7 @@ from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.cards import chosen_folder
 from athenad.workflows.reports.drift import DRIFT
 from athenad.workflows.sorting import cards, discover, edits, file_rest, offers, propose, reorganize, second_step
-from athenad.workflows.sorting.cards import CANCEL, EXAMPLE, FILE_REST, NEXT_ROUND, NEXT_TOPIC, TOPIC
+from athenad.workflows.sorting.cards import CANCEL, EXAMPLE, FILE_REST, LEAVE_OUT, NEXT_ROUND, NEXT_TOPIC, TOPIC
 from athenad.workflows.sorting.offers import DISCOVER, PROPOSE, START_REORGANIZING
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Project, projects
@@ -27,7 +27,7 @@ _OFFERED_ONCE = (DRIFT, START_REORGANIZING)
 
 class SortingPiles(Workflow):
     kinds = (TOPIC, EXAMPLE)
-    actions = (*_STARTS, NEXT_TOPIC, NEXT_ROUND, FILE_REST, CANCEL)
+    actions = (*_STARTS, NEXT_TOPIC, NEXT_ROUND, FILE_REST, LEAVE_OUT, CANCEL)
 
     def owns(self, card: Card) -> bool:
         return super().owns(card) and not second_step.WORKFLOW.owns(card)
@@ -62,15 +62,14 @@ class SortingPiles(Workflow):
         return Plan.dismissing(gesture.card.key, folder=gesture.ref) if was_declined or was_taken_up else Plan()
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        """A digest or an example changes only by the owner's hand, so none is waited for."""
-        if card.action is None or card.ref not in view.folders.by_id:
+        if card.ref not in view.folders.by_id:
             return False
         if card.action == DISCOVER and card.revision != view.layout.style:
             return False
         project = view.store.notes.get(PROJECTS.of(card.ref))
         if card.action in _STARTS:
             return project is None or card.action == DRIFT
-        return project is not None
+        return project is not None and (card.action is not None or _is_only_renamed(view, project, card))
 
     def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
         plan = super().answer_all(view, [gesture for gesture in gestures if gesture.card.action])
@@ -83,6 +82,15 @@ class SortingPiles(Workflow):
             own = [gesture for gesture in gestures if gesture.ref == source]
             plan += _advance(Pile(view, view.folders.by_id[source]), project, own, under_way)
         return plan
+
+
+def _is_only_renamed(view: View, project: Project, sample: Card) -> bool:
+    """Or its source is. In any other way a digest or an example changes only by the owner's own gestures."""
+    target = project.shown_in(sample.home, view.layout)
+    if target is None or (target.path, view.path(project.source)) == (sample.folder, sample.found_in):
+        return False
+    is_shown = sample.message in (*target.digest, *(example.message for example in project.unchecked))
+    return is_shown and sample.message is not None and bool(view.places_in(sample.message, project.source))
 
 
 def _as_a_star_there(view: View, gesture: Gesture) -> Gesture:
@@ -108,7 +116,9 @@ def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: d
     if project.stage:  # `due` works it out
         return plan + project.saved() if project != before else plan
     if FILE_REST in starred:
-        filing = file_rest.file_rest(pile, project, as_of=_file_rest_as_of(gestures))
+        star = _latest_star_to_file(gestures)
+        as_of = (star.card.written_at or 0) if star.is_outdated else None
+        filing = file_rest.file_rest(pile, project, as_of=as_of, promise=star.card.promise)
         if filing.moves and not project.targets:  # which has ended the project
             return plan + filing
         plan += filing
@@ -120,10 +130,9 @@ def _advance(pile: Pile, project: Project, gestures: list[Gesture], under_way: d
     return plan
 
 
-def _file_rest_as_of(gestures: list[Gesture]) -> float | None:
-    """Of the starred cards, the newest counts. None stands for the present one."""
-    stars = [one for one in gestures if one.verb is Verb.STAR and one.card.action == FILE_REST]
-    return max(one.card.written_at or 0 for one in stars) if all(one.is_outdated for one in stars) else None
+def _latest_star_to_file(gestures: list[Gesture]) -> Gesture:
+    stars = (one for one in gestures if one.verb is Verb.STAR and one.card.action == FILE_REST)
+    return max(stars, key=lambda one: (not one.is_outdated, one.card.written_at or 0))
 
 
 def _show_more(pile: Pile, project: Project, starred: set[str | None], under_way: dict[int, Project]) -> Plan:

@@ -1,5 +1,6 @@
 """The cards that show a project and steer it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from athenad.domain.cards import Card, Hint, Section
@@ -7,7 +8,7 @@ from athenad.domain.folders import Folder, leaf
 from athenad.domain.wording import count
 from athenad.workflows.batches import gate
 from athenad.workflows.batches.offers import samples
-from athenad.workflows.common.cards import DELETE, action_card, star_to
+from athenad.workflows.common.cards import ACTION_KIND, DELETE, action_card, star_to
 from athenad.workflows.sorting import reorganize
 from athenad.workflows.sorting.project import Example, Project, Target
 from athenad.workflows.sorting.reorganize import Accuracy
@@ -15,6 +16,7 @@ from athenad.workflows.view import View
 
 TOPIC, EXAMPLE = "topic", "example"
 NEXT_TOPIC, NEXT_ROUND, FILE_REST, CANCEL = "next-topic", "next-round", "file-rest", "cancel"
+LEAVE_OUT = "leave-out"  # the `revision` of such a card is its target's name
 
 _DOUBTFUL = Section.untitled("This is only a guess, shown because your answer teaches Athena the most.")
 _CORRECTING = (
@@ -50,6 +52,7 @@ def of_project(view: View, project: Project) -> Iterator[Card]:
             else _file_rest_card(view, source, project, accuracy)
         )
 
+    yield from (_leave_out_card(view, source, topic) for topic in project.targets if topic.is_topic)
     for topic in project.targets:
         shown = [message for message in topic.digest[: view.settings.cards_per_view] if message in present]
         yield from _topic_cards(view, source, project, topic, shown)
@@ -97,6 +100,28 @@ def _topic_cards(view: View, source: Folder, project: Project, topic: Target, me
             ],
             tips=_shaping(view, project).lines,
         )
+
+
+def _leave_out_card(view: View, source: Folder, topic: Target) -> Card:
+    """Not among the topic's samples, all of which the owner may star at once."""
+    about = f"Then nothing is filed in {topic.path}. Its mail stays in {source.path}"
+    about += ", unless it fits another of the folders, such as People." if topic.takes_similar else "."
+    return Card(
+        kind=ACTION_KIND,
+        key=f"{LEAVE_OUT}:{source.id}:{topic.name}",
+        home=_home_of_leaving_out(view),
+        subject=f"Leave out {topic.path}",
+        folder=topic.path,
+        action=LEAVE_OUT,
+        ref=source.id,
+        revision=topic.name,
+        sections=[Section.untitled(about)],
+        hints=[star_to(f"leave {topic.path} out")],
+    )
+
+
+def _home_of_leaving_out(view: View) -> str:
+    return view.layout.topics if view.parents_hold_mail else view.home_for_more_actions("Leave out")
 
 
 def _example_card(view: View, source: Folder, project: Project, target: Target, example: Example) -> Card:
@@ -154,6 +179,7 @@ def _file_rest_card(view: View, source: Folder, project: Project, accuracy: Accu
         hints=[_FILING],
         folder=source,
         revision=str((counts, accuracy.lines)),
+        promise=_expected(project),
     )
 
 
@@ -173,13 +199,20 @@ def _proposal_card(view: View, source: Folder, project: Project) -> Card:
         hints=[_FILING],
         folder=source,
         revision=str(([section.title for section in folders], staying)),
+        promise=_expected(project),
     )
+
+
+def _expected(project: Project) -> Counter[str]:
+    """By path."""
+    return sum((Counter({target.path: target.expected}) for target in project.targets), Counter[str]())
 
 
 def _shaping(view: View, project: Project) -> Section:
     lines = [
-        f"Rename a topic's folder to name it. Move the folder out of {view.layout.root} to choose its place.",
-        "Drag its cards into another topic to merge the two. Delete the folder to discard it.",
+        f"To do without one, star its “Leave out” card in {_home_of_leaving_out(view)}.",
+        "Drag its cards into another topic to merge the two, or into a folder of yours to file it there.",
+        "You can rename its folder now or after filing, if your client can. Roundcube does it under Settings, Folders.",
         f"When the topics look right, star “{_name_of_file_rest(project)}” in {view.layout.actions}.",
     ]
     return Section("Shaping a topic", lines)

@@ -8,7 +8,7 @@ from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Reason
 from athenad.model.topics.evolve import DIGEST_SIZE
 from athenad.workflows.common import destinations
-from athenad.workflows.sorting.cards import EXAMPLE, TOPIC
+from athenad.workflows.sorting.cards import EXAMPLE, LEAVE_OUT, TOPIC
 from athenad.workflows.sorting.discover import default_path
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import Project, Target
@@ -21,9 +21,9 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
     `strays` is real mail under Athena/. Dropped on a target, it is an example of it.
     """
     _follow_folders(pile, project)
+    plan = _leave_out(pile.view, project, gestures)
     on_topics = _reshape_digests(pile, project, [gesture for gesture in gestures if gesture.card.kind == TOPIC])
     on_examples = [gesture for gesture in gestures if gesture.card.kind == EXAMPLE and not gesture.carried]
-    plan = Plan()
     for gesture in on_topics + on_examples:
         was_in = project.holder(gesture.message)
         plan += _correct(pile, project, gesture)
@@ -34,6 +34,17 @@ def apply(pile: Pile, project: Project, gestures: list[Gesture], strays: list[Pl
             project.assign(stray.message, target, in_digest=True)
     for emptied in [target for target in project.targets if target.is_topic and not target.digest]:
         _dissolve(pile, project, emptied, on_topics)
+    return plan
+
+
+def _leave_out(view: View, project: Project, gestures: list[Gesture]) -> Plan:
+    plan = Plan()
+    for card in (one.card for one in gestures if one.verb is Verb.STAR and one.card.action == LEAVE_OUT):
+        if target := project.named(card.revision):
+            project.discard(target)
+        else:
+            line = "No topic has that name any more: it was renamed, merged or left out before."
+            plan += project.report(view, f"Nothing was left out for {card.folder}", line)
     return plan
 
 

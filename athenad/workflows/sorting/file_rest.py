@@ -1,8 +1,10 @@
 """The end of a project: its preview, the one batch that files the rest, and clearing up."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from copy import deepcopy
 
+from athenad.domain.cards import Promised
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import UNSORTED, is_inside, parents
 from athenad.domain.mail import SEEN
@@ -12,6 +14,7 @@ from athenad.workflows import results
 from athenad.workflows.batches import filing
 from athenad.workflows.batches.filing import Selection
 from athenad.workflows.batches.offers import nothing_was_filed
+from athenad.workflows.common.recounting import LARGE_CHANGE, SMALL_CHANGE_SECONDS
 from athenad.workflows.sorting import offers, reorganize, second_step
 from athenad.workflows.sorting.pile import Pile
 from athenad.workflows.sorting.project import PROJECTS, Previewed, Project, Target
@@ -48,18 +51,21 @@ def preview_is_old(pile: Pile, project: Project) -> bool:
     if last is None:
         return True
     view = pile.view
-    # A card for each arrival would fill Actions, since the old ones linger.
+    # A card for each arrival would be too many, and the result says how it differed from the one that was starred.
     is_new_mail = pile.source.role in UNSORTED and view.connected_at is not None and last.at >= view.connected_at
-    is_quick = last.source_size < QUICK_PREVIEW and not is_new_mail
-    is_worth_the_time = is_quick or has_passed(PREVIEW_SECONDS, since=last.at, now=view.now)
-    return last.source_size != pile.source.status.messages and is_worth_the_time
+    change = abs(pile.source.status.messages - last.source_size)
+    if is_new_mail and change < LARGE_CHANGE * last.source_size:
+        stands_for = SMALL_CHANGE_SECONDS
+    else:
+        stands_for = 0 if last.source_size < QUICK_PREVIEW else PREVIEW_SECONDS
+    return change > 0 and has_passed(stands_for, since=last.at, now=view.now)
 
 
-def file_rest(pile: Pile, project: Project, *, as_of: float | None = None) -> Plan:
+def file_rest(pile: Pile, project: Project, *, as_of: float | None = None, promise: Sequence[Promised] = ()) -> Plan:
     """Takes the targets that it files out of the project. A card written `as_of` some time knew of no later topic."""
     view = pile.view
     listed = [target for target in project.targets if as_of is None or target.found_at <= as_of]
-    started = filing.start(view, _selection(pile, project, listed, as_of))
+    started = filing.start(view, _selection(pile, project, listed, as_of), promise)
     if not started:
         return nothing_was_filed(view, project.result_name, pile.source.path)
     if listed == project.targets:

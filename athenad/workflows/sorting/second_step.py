@@ -15,7 +15,7 @@ from athenad.model.topics import remainder
 from athenad.workflows.base import Urgency
 from athenad.workflows.batches.filing import Selection, filings
 from athenad.workflows.batches.offers import Offering
-from athenad.workflows.common.cards import ACTION_KIND, star_to
+from athenad.workflows.common.cards import ACTION_KIND, promised, star_to
 from athenad.workflows.sorting.cards import FILE_REST
 from athenad.workflows.sorting.pile import Fits, Pile
 from athenad.workflows.sorting.project import PROJECTS, Project
@@ -160,6 +160,7 @@ def _card(view: View, source: Folder, step: SecondStep) -> Card:
         folder=source.path,
         action=FILE_REST,
         ref=source.id,
+        promise=promised({view.path(folder): len(own) for folder, own in (step.offered or {}).items()}),
         sections=[about],
         hints=[
             star_to("file them too; the same undo card takes back both steps"),

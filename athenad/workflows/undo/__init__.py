@@ -36,7 +36,8 @@ class Undoing(Workflow):
 
     def cards(self, view: View) -> Iterator[Card]:
         about = Section.untitled(
-            "What Athena moved by itself in the last 24 hours, and you have not confirmed, goes back."
+            "What Athena moved by itself in the last 24 hours, and you have not confirmed, goes back.",
+            "A batch that you started with a star has its own card here, which says “Star to undo”.",
         )
         hints = [star_to("move it back to the inbox")]
         yield action_card(view, UNDO, "Undo the last day's filing", sections=[about], hints=hints, rank=Rank.ALWAYS)
@@ -47,10 +48,7 @@ class Undoing(Workflow):
                 yield _batch_card(view, number, batch, Rank.USEFUL if newer < LATEST_BATCHES else Rank.NOTICE)
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
-        return [
-            replace(card, sections=[_where_they_went(view, card.ref), *card.sections]) if card.ref else card
-            for card in cards
-        ]
+        return [replace(card, sections=_outcome(view, card.ref)) if card.ref else card for card in cards]
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         if gesture.verb is not Verb.STAR:
@@ -69,37 +67,58 @@ def _can_undo(view: View, number: int) -> bool:
     return number in view.batches and view.store.journal.can_undo(number, view.folders.being_read)
 
 
+def _batch_subject(view: View, batch: Batch) -> str:
+    sources, promised = filing.sources_of(view, batch), sum(batch.promised.values())
+    if batch.filed is None:
+        return f"Filing {count(batch.size)} from {sources}. Star to undo"
+    unlike = f", not {promised:,}" if promised and promised != batch.filed else ""
+    return f"Filed {count(batch.filed)} from {sources}{unlike}. Star to undo"
+
+
 def _batch_card(view: View, number: int, batch: Batch, rank: Rank) -> Card:
-    sources = filing.sources_of(view, batch)
-    progress = f"Filing {count(batch.size)}" if batch.filed is None else f"Filed {count(batch.filed)}"
+    new_names = [path for one in batch.folders if (path := view.path(one.id)) and path != one.path]
     return Card(
         kind=ACTION_KIND,
         key=f"undo-batch:{number}",
         home=view.layout.actions,
-        subject=f"{progress} from {sources}. Star to undo",
+        subject=_batch_subject(view, batch),
         folder=view.path(batch.sources[0]),
         action=UNDO,
         ref=number,
-        sections=[Section.untitled(*filing.what_was_left_out(batch))],
-        hints=[star_to(f"move them all back to {sources}")],
+        revision=", ".join(new_names),
+        hints=[star_to(f"move them all back to {filing.sources_of(view, batch)}")],
         tips=[_NEW_FOLDERS] if any(folder.is_new for folder in batch.folders) else [],
         rank=rank if has_passed(DAY, since=batch.at, now=view.now) else None,  # at first it is a result
     )
 
 
-def _where_they_went(view: View, number: int) -> Section:
-    targets = view.store.journal.targets_of_batch(number)
-    return Section("Where they went", [f"{view.path(one.folder) or one.path}: {count(one.moves)}" for one in targets])
+def _outcome(view: View, number: int) -> list[Section]:
+    batch, targets = view.batches[number], view.store.journal.targets_of_batch(number)
+    return [
+        Section("Unlike on the card that you starred", filing.how_it_differed(view, number, batch)),
+        Section("Where they went", [f"{view.path(one.folder) or one.path}: {count(one.moves)}" for one in targets]),
+        Section.untitled(*filing.what_was_left_out(batch)),
+    ]
 
 
 def _undo_last_day(view: View) -> Plan:
     entries = taking_back.unasked_since(view, view.now - DAY)
-    undo = taking_back.undo_of(view, entries)
+    undo, elsewhere = taking_back.undo_of(view, entries), _pointers_to_batches(view)
     if not taking_back.has_work(view, undo):
+        subject = "A batch is undone by its own card" if elsewhere else "Nothing to undo"
         line = "No mail that Athena moved by itself in the last day is still there."
-        return results.report(view, UNDO, "Nothing to undo", line)
+        return results.report(view, UNDO, subject, *elsewhere, line)
     whereto = " to the inbox" if all(move.to == INBOX for move in taking_back.ways_back(view, entries)) else ""
-    return taking_back.start(UNDO, replace(undo, result=ResultWording(whereto=whereto)))
+    return taking_back.start(UNDO, replace(undo, result=ResultWording(whereto=whereto, lines=elsewhere)))
+
+
+def _pointers_to_batches(view: View) -> list[str]:
+    """The owner may have meant one of the last day's."""
+    return [
+        f"To take back the batch that you started, star “{_batch_subject(view, batch)}” in {view.layout.actions}."
+        for number, batch in view.batches.items()
+        if not has_passed(DAY, since=batch.at, now=view.now) and _can_undo(view, number)
+    ]
 
 
 def _undo_batch(view: View, number: int) -> Plan:

@@ -25,6 +25,7 @@ class ResultWording:
 
     whereto: str  # such as " to the inbox"
     folder: str = ""
+    lines: list[str] = field(default_factory=list)  # to end with
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,7 +181,7 @@ def _end(view: View, about: str, undo: Undo) -> Plan:
     moved, whereto = ended.moved_back, undo.result.whereto
     subject = f"Undone: {count(moved)} moved back{whereto}" if moved else "Nothing was moved back"
     lines = [*what_has_not_returned(view, undo, ended), "What is back stays there until you file it."]
-    return plan + results.report(view, about, subject, *lines, folder=undo.result.folder)
+    return plan + results.report(view, about, subject, *lines, *undo.result.lines, folder=undo.result.folder)
 
 
 def _was_archived(entry: Entry, folders: Folders) -> bool:
