@@ -58,8 +58,8 @@ account:
 # never. By default 08:00 in tidy mode, and otherwise never.
 #summary_at: "08:00"
 
-# compact keeps the cards in three folders. tree has one for each view, and one for each of your
-# folders.
+# compact shows only the cards that need an answer, in four folders. tree shows all, in a folder
+# for each view and for each of your folders.
 #layout: compact
 
 # Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.

@@ -59,7 +59,7 @@ def main():
     with servers.start(options.server) as new_account, tempfile.TemporaryDirectory() as directory:
         account = new_account()
         athena = Athena(account, Path(directory))
-        athena.configure(mode="move", cards_per_view=20, max_moves_per_hour=100_000)
+        athena.configure(layout="tree", mode="move", cards_per_view=20, max_moves_per_hour=100_000)
         with closing(Owner(account)) as owner:
             owner.fill_usual()
             athena.run()

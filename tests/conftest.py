@@ -103,14 +103,13 @@ def owner(account):
 
 @pytest.fixture
 def layout():
-    """Without the key, unless the test is marked both_layouts."""
+    """The tree, which shows most, unless the test is marked both_layouts."""
 
 
 @pytest.fixture
 def athena(account, tmp_path, layout):
     athena = Athena(account, tmp_path)
-    if layout:
-        athena.configure(layout=layout)
+    athena.configure(layout=layout or "tree")
     return athena
 
 

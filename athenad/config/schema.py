@@ -376,9 +376,10 @@ class Config(Keys):
         default=None,
     )
     layout: Annotated[Literal["tree", "compact"], _any_case] = _key(
-        "compact keeps the cards in three folders. tree has one for each view, and one for each of your folders.",
+        "compact shows only the cards that need an answer, in four folders. tree shows all, in a folder for each view "
+        "and for each of your folders.",
         "compact",
-        default="tree",
+        default="compact",
     )
     state_dir: File | None = _key(
         "Where the store lives. By default $STATE_DIRECTORY, else $XDG_STATE_HOME/athenad.",

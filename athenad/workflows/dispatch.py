@@ -35,7 +35,7 @@ def wanted_cards(view: View) -> list[Card]:
     cards = (card for workflow in showing for card in workflow.cards(view))
     the_owners = {folder.path for folder in view.folders.having(Role.ENCLOSED)}
     wanted = [card for card in cards if card.key not in view.dismissed and card.home not in the_owners]
-    return whereabouts.located(view, compacted(wanted) if view.layout.is_compact else wanted)
+    return whereabouts.located(view, compacted(wanted, view.layout) if view.layout.is_compact else wanted)
 
 
 def is_answerable(view: View, card: Card) -> bool:

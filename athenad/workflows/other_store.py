@@ -48,10 +48,10 @@ def _stop(view: View, issued: list[Issued], *, last_written: int) -> Plan:
 
 
 def _unnoticed(view: View) -> list[_OtherCard]:
-    """In our Actions, or in that of any other root."""
+    """In our own folders, or in the Actions of any other root."""
     noticed, cards = view.store.notes.get(NOTICED_UP_TO) or 0, []
     for folder in view.folders:
-        if leaf(folder.path) == leaf(view.layout.actions):
+        if folder.path in view.layout.fixed or leaf(folder.path) == leaf(view.layout.actions):
             places = [place for place in view.store.places.look_alikes(folder.id) if place.message > noticed]
             headings = view.store.messages.headings(place.message for place in places)
             cards += [_OtherCard(headings[place.message], place.uid < folder.first_arrival) for place in places]

@@ -56,5 +56,10 @@ def test_with_nothing_to_learn_from_init_leads_to_a_proposal_in_the_compact_layo
     )
     assert "athenad propose" in said.splitlines()[-1]
     athena.cli("run", "--once")
-    assert [path for path in owner.folders() if "/" in path] == ["Athena/Actions", "Athena/Filed", "Athena/Review"]
+    assert [path for path in owner.folders() if "/" in path] == [
+        "Athena/Actions",
+        "Athena/Filed",
+        "Athena/Review",
+        "Athena/Settings",
+    ]
     assert "Propose folders" in owner.card("status").header("Subject")

@@ -20,7 +20,6 @@ def test_the_demo_files_reports_and_discovers(tmp_path):
         "→ Uncategorized",
         "Mail that looks misfiled",
         "Athena/Topics/",
-        "Athena/Filed",
     ):
         assert expected in said
 
@@ -44,6 +43,5 @@ def test_the_demo_takes_one_big_inbox_to_folders(tmp_path):
         "Star to undo",
         "Purchases: 24 messages",
         "→ Promotions",
-        "Athena/Filed",
     ):
         assert expected in said

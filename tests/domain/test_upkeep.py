@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from athenad.domain.cards.layout import Layout
+from athenad.domain.cards.layout import Layout, Style
 from athenad.domain.folders import Folders, Role
 from athenad.domain.folders.unused_folders import UNUSED_SINCE, find_unused
 from athenad.domain.mail import DAY
@@ -37,6 +37,6 @@ TIDYINGS = {
 @pytest.mark.parametrize("path, changed, goes", **cases(TIDYINGS))
 def test_an_empty_folder(path, changed, goes):
     facts = {"homes": [], "is_empty": lambda _: True, "finished": {}, "unused_since": {1: 0}, "now": NOW} | changed
-    remove, plan = find_unused(Folders([ours(folder(1, path))]), Layout(), **facts)
+    remove, plan = find_unused(Folders([ours(folder(1, path))]), Layout(style=Style.TREE), **facts)
     assert bool(remove) is goes
     assert (plan.notes.get(UNUSED_SINCE.of(1)) == NOW) is (changed == {"unused_since": {}} and not goes)

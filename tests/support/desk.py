@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from athenad.config.schema import default_settings
-from athenad.demo.mailbox import STRANGER, THEMES, write
+from athenad.demo.mailbox import NEWSLETTER, STRANGER, THEMES, write
 from athenad.domain.cards import Gesture, Verb
-from athenad.domain.cards.layout import Layout
+from athenad.domain.cards.layout import Layout, Style
 from athenad.domain.folders import Role
 from athenad.domain.folders.roles import RoleRules, assign_roles
-from athenad.domain.mail import DAY, Marks
+from athenad.domain.mail import DAY, SEEN, Marks
 from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.engine.learn import Learner
 from athenad.store.messages import Reading
@@ -20,7 +20,7 @@ from athenad.text.parse import parse
 from athenad.workflows import dispatch
 from athenad.workflows.base import Urgency
 from athenad.workflows.view import View
-from tests.support.owner import FOLDERS
+from tests.support.owner import FOLDERS, NEWS
 
 NOW = 1_700_000_000
 OTHERS = (
@@ -29,7 +29,7 @@ OTHERS = (
     "Archive",
     "Sent",
     "Drafts",
-    *Layout().fixed,
+    *Layout(style=Style.TREE).fixed,
     Layout().unsure,
     Layout().review,
     "Athena/Inbox/Travel",
@@ -41,7 +41,7 @@ def _written_and_read(theme, rng_state, date, outgoing):
     """Most desks get the same mail. Also returns the generator's next state."""
     rng = random.Random()
     rng.setstate(rng_state)
-    mail = parse(write(THEMES.get(theme, STRANGER), rng, date, outgoing=outgoing))
+    mail = parse(write((THEMES | {NEWS: NEWSLETTER}).get(theme, STRANGER), rng, date, outgoing=outgoing))
     return Reading(mail, extract(mail, date)), rng.getstate()
 
 
@@ -90,10 +90,15 @@ class Desk:
         if path:
             self.store.provenance.turned_up(self.folder(path), arrivals=[message], older=[])
 
+    def mark(self, message, flags):
+        for place in self.store.places.of([message])[message]:
+            self.store.places.set_marks(place.folder, {place.uid: Marks(flags)})
+        self.store.provenance.seen_read([message] if flags & SEEN else [], self.now)
+
     def carry_out_moves(self):
         for entry in self.store.journal.planned():
             target = self.folder(entry.target_path)
-            self._put_only_in(entry.message, target.path)
+            self._put_only_in(entry.message, target.path, entry.flags)
             self.store.journal.mark_done([entry])
             self.store.provenance.moved_by_us(entry, target)
 
@@ -118,6 +123,12 @@ class Desk:
         (card,) = self.cards(**fields)
         return card
 
+    def written(self, card):
+        """Its subject and its body."""
+        (card,) = dispatch.with_evidence(self.view(), [card])
+        lines = (line for section in card.sections for line in (section.title, *section.lines))
+        return "\n".join([f"{card.subject} {card.subject_end}", *lines])
+
     def answer(self, cards, how, *, carried=False):
         """`how` is a Verb, or the path that the cards were dragged to."""
         verb, to = (how, None) if isinstance(how, Verb) else (Verb.DRAG, self.folder(how))
@@ -131,7 +142,8 @@ class Desk:
             self._last_uid += 1
             self.store.places.add(self.folder(path).id, [Found(self._last_uid, Marks(flags), message)])
         for folder in self.store.folders.all():
-            self.store.folders.set_status(folder.id, folder.status._replace(messages=self.store.places.size(folder.id)))
+            status = folder.status._replace(messages=self.store.places.size(folder.id), uidnext=self._last_uid + 1)
+            self.store.folders.set_status(folder.id, status)
 
 
 def moves(plan):

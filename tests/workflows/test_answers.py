@@ -3,6 +3,7 @@
 import pytest
 
 from athenad.domain.cards import Verb
+from athenad.domain.cards.layout import Layout, Style
 from athenad.domain.folders import Status
 from athenad.domain.mail import DAY, FLAGGED, SEEN
 from athenad.domain.plan import Reason
@@ -25,6 +26,8 @@ def a_card(desk, kind):
     """About a bill, and proposing Bills."""
     desk.configure(mode=Mode.MOVE if kind == "filed" else Mode.TAG)
     message = desk.put({"sent": "Sent", "draft": "Drafts", "misfiled": WORK}.get(kind, "INBOX"), BILLS)
+    if kind in ("filed", "draft"):  # the compact layout has no card for a draft, or for a known sender's mail
+        desk.configure(layout=Layout(style=Style.TREE))
     desk.work(Urgency.IDLE if kind == "misfiled" else Urgency.ROUTINE)
     desk.carry_out_moves()
     return desk.card(message=message, folder=BILLS)
@@ -103,11 +106,11 @@ ON_ACTIONS = [
     ("guide", WORK, True, set()),
     ("check-folder", STAR, True, {"result"}),
     ("check-folder", DISMISS, True, set()),
-    ("discover", STAR, False, {"result", "next-topic", "next-round", "file-rest", "cancel"}),
+    ("discover", STAR, False, {"result", "next-topic", "next-round", "file-rest", "leave-out", "cancel"}),
     ("discover", DISMISS, True, set()),
     ("discover", "Athena/Filed", True, set()),
     ("discover", "Sent", True, set()),
-    ("drift", STAR, False, {"result", "next-topic", "next-round", "file-rest", "cancel"}),
+    ("drift", STAR, False, {"result", "next-topic", "next-round", "file-rest", "leave-out", "cancel"}),
     ("drift", DISMISS, False, set()),
     ("drift", WORK, True, set()),
     ("reorganize", STAR, False, {"result", "next-round", "file-rest", "cancel"}),

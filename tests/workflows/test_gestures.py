@@ -27,6 +27,7 @@ def test_starring_a_selection_of_inbox_cards_files_the_real_mail(owner, tagging,
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.slow
 def test_a_dragged_card_files_there_and_a_deleted_one_is_dismissed(owner, tagging, style, layout):
     to_real, to_sibling, trashed, archived, deleted, _ = [owner.receive(t) for t in [BILLS] * 5 + [TRAVEL]]
     tagging.run()
@@ -45,6 +46,7 @@ def test_a_dragged_card_files_there_and_a_deleted_one_is_dismissed(owner, taggin
     assert tagging.learned() == {BILLS: 14, WORK: 15, TRAVEL: 15}
 
 
+@pytest.mark.slow
 def test_a_card_found_later_overrides_its_dismissal(owner, tagging):
     bill, gone = owner.receive(BILLS), owner.receive(TRAVEL)
     tagging.run()
@@ -59,6 +61,7 @@ def test_a_card_found_later_overrides_its_dismissal(owner, tagging):
 
 
 def test_filed_cards_confirm_correct_and_undo(owner, moving):
+    moving.configure(layout="tree")
     right, wrong, unwanted, dismissed = [owner.receive(BILLS) for _ in range(4)]
     moving.run()
     cards = {card.header("X-Athena-Original"): card for card in owner.read("Athena/Filed")}
@@ -77,6 +80,7 @@ def test_filed_cards_confirm_correct_and_undo(owner, moving):
 
 
 def test_sent_mail_is_filed_on_a_star_but_a_draft_never_moves(owner, tagging):
+    tagging.configure(layout="tree")
     (sent,) = owner.put("Sent", [letter(WORK, owner.rng, outgoing=True)])
     (draft,) = owner.put("Drafts", [letter(TRAVEL, owner.rng, outgoing=True)])
     tagging.run()
@@ -108,6 +112,7 @@ def test_misfiled_cards_move_only_when_asked_and_never_return(owner, athena, hom
     assert owner.cards("misfiled", under="") == athena.json("misfiled") == []
 
 
+@pytest.mark.slow
 def test_action_cards_pause_resume_undo_and_come_back(owner, moving):
     owner.star(owner.card(action="pause"))
     bill = owner.receive(BILLS)
@@ -128,6 +133,7 @@ def test_action_cards_pause_resume_undo_and_come_back(owner, moving):
     assert owner.cards(action="guide") == []
 
 
+@pytest.mark.slow
 def test_real_mail_under_athena_is_moved_out(owner, tagging, home, layout):
     meant, dropped = owner.receive(BILLS), owner.receive(TRAVEL)
     tagging.run()
@@ -155,6 +161,7 @@ def test_a_second_run_writes_nothing_but_the_status(owner, moving):
     assert len(owner.cards("status")) == 1
 
 
+@pytest.mark.slow
 def test_cleanup_removes_our_traces_and_nothing_else(owner, athena, server, home):
     owner.fill_usual()
     owner.receive(BILLS, [b"$label1"])

@@ -9,7 +9,7 @@ from athenad.workflows.base import Urgency
 from tests.support.owner import BILLS, TRAVEL, WORK, letter
 from tests.support.sorting import discover, do, topics
 
-COMPACT = {"Athena/Actions", "Athena/Filed", "Athena/Review"}
+COMPACT = {"Athena/Actions", "Athena/Filed", "Athena/Review", "Athena/Settings"}
 TREE = {f"Athena/{view}" for view in ("Actions", "Filed", "Inbox", "Misfiled", "Reorganize", "Sent", "Topics")}
 
 
@@ -22,8 +22,8 @@ def ours(owner):
 
 
 @pytest.mark.every_server
-def test_three_folders_hold_every_kind_of_card(owner, athena):
-    athena.configure(layout="compact")
+def test_four_folders_hold_every_kind_of_card(owner, athena):
+    athena.configure(layout=None)
     for path in (BILLS, WORK, TRAVEL):
         owner.fill(path, count=20)
     (slip,) = owner.fill(WORK, BILLS, 1)
@@ -41,7 +41,7 @@ def test_three_folders_hold_every_kind_of_card(owner, athena):
 
 
 @pytest.mark.slow
-def test_actions_has_twelve_standing_cards_whatever_the_mailbox(desk):
+def test_actions_has_twelve_cards_beside_the_status_whatever_the_mailbox(desk):
     for number in range(14):
         drifting, archive = desk.make_folder(f"Hobby {number}", started_at=None), f"Archives {number}"
         desk.fill(drifting.path, "Garden", 25, days_ago=200), desk.fill(drifting.path, "Choir", 25)
@@ -52,7 +52,7 @@ def test_actions_has_twelve_standing_cards_whatever_the_mailbox(desk):
     assert len(desk.cards(home="Athena/Actions")) > 30
     desk.configure(layout=Layout(style=Style.COMPACT))
     cards = desk.cards(home="Athena/Actions")
-    assert len(cards) == 12
+    assert len(cards) == 13
     assert {card.home for card in desk.cards()} <= COMPACT
     assert {"guide", "pause", "undo", "check-folder", "discover", "drift"} <= {card.action for card in cards}
 

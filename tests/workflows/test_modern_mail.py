@@ -191,6 +191,7 @@ def test_mail_that_is_unlike_its_senders_usual_waits(owner, modern, arrives):
     )
 
 
+@pytest.mark.slow
 def test_a_routine_transaction_leaves_unread_after_a_week_and_a_first_one_does_not(owner, modern, arrives):
     modern.configure(rules=[{"sender": "quill.example", "folder": RECEIPTS}])
     mail = arrives((BANK, *STATEMENT), (KETTLE, *receipt("hand-woven willow baskets")), ("Quill", *receipt("pens")))
@@ -340,6 +341,7 @@ def test_with_summary_at_never_there_is_none(owner, modern, arrives):
 
 
 def test_explain_the_cards_and_evaluate_show_the_kind(owner, modern, arrives):
+    modern.configure(layout="tree")
     sale, code = arrives((LARCH, *offer("scarves")), URGENT[0])
     for message, card, line, fields in (
         (sale, "filed", "Kind: offer.", ("offer", False)),

@@ -8,12 +8,12 @@ from athenad.domain.folders import is_inside, is_under
 
 DEFAULT_ROOT = "Athena"
 
-MAX_STANDING = 12
+MAX_BESIDE_THE_STATUS = 12  # in the compact Actions
 
 
 class Style(StrEnum):
     TREE = "tree"  # a folder for each view, and under Inbox one for each of the owner's
-    COMPACT = "compact"  # Actions, Review and Filed
+    COMPACT = "compact"  # Actions, Review, Filed and Settings
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Layout:
     """The folders of both styles have their names in either, since answers may wait there after a change."""
 
     root: str = DEFAULT_ROOT
-    style: Style = Style.TREE
+    style: Style = Style.COMPACT
 
     @property
     def is_compact(self) -> bool:
@@ -75,9 +75,10 @@ class Layout:
     @property
     def fixed(self) -> tuple[str, ...]:
         """These exist even while they are empty."""
+        in_both = self.root, self.actions, self.filed, self.settings
         if self.is_compact:
-            return self.root, self.actions, self.review, self.filed
-        return self.root, self.actions, self.inbox, self.filed, self.sent, self.misfiled, self.topics, self.reorganize
+            return *in_both, self.review
+        return *in_both, self.inbox, self.sent, self.misfiled, self.topics, self.reorganize
 
     def home(self, in_the_tree: str) -> str:
         """Of a card that proposes a folder for a message."""
@@ -98,14 +99,21 @@ class Layout:
         return is_fixed or path.startswith(self.aside) or any(is_inside(path, view) for view in parents)
 
 
-def compacted(cards: list[Card]) -> list[Card]:
+def compacted(cards: list[Card], layout: Layout) -> list[Card]:
     """Takes all the cards that are wanted, and returns them in the order of writing.
 
     A client lists the latest arrival or the latest date first, so those on top are written last and offers backdated.
     """
-    ranked = sorted((card for card in cards if card.rank), key=lambda card: card.rank or 0)[:MAX_STANDING]
+    in_actions = [card for card in cards if card.home == layout.actions and card.kind != "status"]
+    optional = sorted((card for card in in_actions if _rank(card) > Rank.RECENT), key=_rank)
+    room = max(0, MAX_BESIDE_THE_STATUS - (len(in_actions) - len(optional)))
+    ranked = sorted((card for card in cards if card.rank and card not in optional[room:]), key=_rank)
     below = [
         replace(card, is_backdated=card.rank is not Rank.RECENT) for card in reversed(ranked) if not card.belongs_on_top
     ]
     on_top = [card for card in ranked if card.belongs_on_top]
     return [*below, *on_top, *(card for card in cards if not card.rank)]
+
+
+def _rank(card: Card) -> int:
+    return card.rank or 0

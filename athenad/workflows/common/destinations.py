@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from athenad.domain.cards import Card, Gesture, Verb
+from athenad.domain.cards import Gesture, Verb
 from athenad.domain.folders import SPECIAL, Folder, Role
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
 from athenad.domain.folders.special_names import roles_by_name
@@ -51,12 +51,6 @@ def destination(view: View, gesture: Gesture, proposed: Folder | None) -> Folder
         return stands_for(view, gesture.to)
     is_back_in_sent = gesture.to.role is Role.SENT and gesture.card.kind == SENT_KIND
     return gesture.to if is_back_in_sent or not _holds_instead(gesture.to) else None
-
-
-def named_on_card(view: View, card: Card) -> Folder | None:
-    """The folder that has the path shown on the card, if it may still be proposed."""
-    folder = view.folders.by_path.get(card.folder)
-    return view.proposable(folder.id) if folder else None
 
 
 def stands_for(view: View, folder: Folder) -> Folder | None:

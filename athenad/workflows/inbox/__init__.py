@@ -8,10 +8,11 @@ from athenad.domain.cards import Card, Gesture
 from athenad.domain.folders import UNSORTED, Folder, Role
 from athenad.domain.mail import Place
 from athenad.domain.plan import Plan, Progress, Reason
-from athenad.workflows.base import Workflow
+from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common import destinations, evidence, second_deliveries
 from athenad.workflows.common.cards import INBOX_KIND, proposal_card
 from athenad.workflows.common.prospects import prospects
+from athenad.workflows.inbox import choosing
 from athenad.workflows.view import View
 
 KIND = INBOX_KIND
@@ -23,7 +24,7 @@ class InboxView(Workflow):
     kinds = (KIND,)
 
     def cards(self, view: View) -> Iterator[Card]:
-        places = view.store.places.mail_in(view.folders.having(*UNSORTED), limit=view.settings.cards_per_view)
+        places = choosing.places(view)
         verdicts = view.store.verdicts.of(place.message for place in places)
         delivered_again = second_deliveries.by_message(view)
         for place in places:
@@ -38,7 +39,10 @@ class InboxView(Workflow):
         return destinations.answer_suggestion(view, gesture, proposed=proposed, file_in=partial(_file, view, gesture))
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        return destinations.named_on_card(view, card) is not None and bool(_undecided_copies(view, card))
+        return bool(_undecided_copies(view, card))
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        return choosing.keep_up(view) if urgency is Urgency.ROUTINE else Plan()
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
         prospect = prospects(view, [card.message for card in cards if card.message is not None])
