@@ -34,7 +34,7 @@ account:
 
 # tag only suggests. tidy keeps INBOX for what still needs you: offers and newsletters are filed
 # on arrival, and the rest once you have read it. move files all that it is sure about on
-# arrival.
+# arrival. Leave it out to set it by a card in Athena/Settings.
 #mode: tidy
 
 # The certainty needed to tag or move, from 0 to 1.
@@ -51,11 +51,13 @@ account:
 # never to wait for you to read it.
 #file_unread_after: 7d
 
-# Whether mail that you archive from INBOX goes on to its folder, in any mode.
+# Whether mail that you archive from INBOX goes on to its folder, in any mode. Leave it out to
+# set it by a card in Athena/Settings.
 #file_archived: true
 
 # The local time of a daily message in INBOX that lists the unread mail that was moved, or
-# never. By default 08:00 in tidy mode, and otherwise never.
+# never. By default 08:00 in tidy mode, and otherwise never. Leave it out to set it by a card in
+# Athena/Settings.
 #summary_at: "08:00"
 
 # compact shows only the cards that need an answer, in four folders. tree shows all, in a folder

@@ -28,9 +28,9 @@ Text = str | None
 TRIES = 3
 NOTHING_WRITTEN = "Nothing was written; init takes each key as a flag, such as --ca-file or --state-dir."
 TOWARD_TIDY = (
-    "For now athenad only suggests. Once you trust it, set `mode: tidy` in the configuration: offers and "
-    "newsletters then file themselves, and what may need you stays in your inbox until you have read it. "
-    "`athenad evaluate --experiment tidy` shows what that would have done with your mail."
+    "For now athenad only suggests. Once you trust it, star “Tidy mode” in {settings}: offers and newsletters then "
+    "file themselves, and what may need you stays in your inbox until you have read it. That card says what it would "
+    "have done last week."
 )
 
 
@@ -51,8 +51,8 @@ def init(
     oauth2_server: Annotated[Text, typer.Option(help="Where to sign in, if not at the provider.")] = None,
     ca_file: Annotated[Path | None, typer.Option(help="A certificate to trust.")] = None,
     state_dir: Annotated[Path | None, typer.Option(help="Where to keep the store.")] = None,
-    mode: Annotated[str, typer.Option(help="tag, tidy or move.")] = "tag",
-    layout: Annotated[str, typer.Option(help="compact or tree.")] = "compact",
+    mode: Annotated[Text, typer.Option(help="tag, tidy or move, which no card can then change.")] = None,
+    layout: Annotated[Text, typer.Option(help="compact or tree.")] = None,
     install: Annotated[bool, typer.Option("--install", help="Write the systemd user unit, not just print it.")] = False,
     no_input: Annotated[
         bool, typer.Option("--no-input", help="Ask nothing. A password is read from standard input.")
@@ -105,8 +105,8 @@ def init(
     print(f"Then open {config.settings.layout.actions} in your mail client.")
     if not knows_enough:
         print(f"\n{status.TOO_LITTLE}")
-    elif not config.settings.moves_unasked:
-        print(f"\n{TOWARD_TIDY}")
+    elif mode is None:
+        print(f"\n{TOWARD_TIDY.format(settings=config.settings.layout.settings)}")
 
 
 def _first_server(host: Text, domain: str, *, asking: bool) -> providers.Provider:

@@ -29,6 +29,7 @@ from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.settings import NEVER, Mode, Pace, Settings, Switch, WrittenRule
 from athenad.oauth.client import Client, Issuer
 
+_OR_BY_CARD = "Leave it out to set it by a card in Athena/Settings."
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
 
@@ -347,7 +348,7 @@ class Config(Keys):
     account: Account = Field(description="The mailbox.")
     mode: Annotated[Literal["tag", "move", "tidy"], _any_case] = _key(
         "tag only suggests. tidy keeps INBOX for what still needs you: offers and newsletters are filed on arrival, "
-        "and the rest once you have read it. move files all that it is sure about on arrival.",
+        "and the rest once you have read it. move files all that it is sure about on arrival. " + _OR_BY_CARD,
         "tidy",
         default="tag",
     )
@@ -367,11 +368,13 @@ class Config(Keys):
         default="7d",
     )
     file_archived: bool = _key(
-        "Whether mail that you archive from INBOX goes on to its folder, in any mode.", "true", default=False
+        f"Whether mail that you archive from INBOX goes on to its folder, in any mode. {_OR_BY_CARD}",
+        "true",
+        default=False,
     )
     summary_at: Annotated[time | Literal["never"] | None, _or_never(_time_of_day)] = _key(
         "The local time of a daily message in INBOX that lists the unread mail that was moved, or never. By default "
-        "08:00 in tidy mode, and otherwise never.",
+        f"08:00 in tidy mode, and otherwise never. {_OR_BY_CARD}",
         '"08:00"',
         default=None,
     )

@@ -58,14 +58,17 @@ def _ways_in(layout: Layout) -> Section:
     lines = [
         "If you have one big inbox, star “Propose folders for INBOX”. You see them all before anything moves.",
         f"If you have folders, open {layout.home(layout.inbox)} and star the suggestions that are right.",
+        f"Then star “Tidy mode” in {layout.settings}, and new mail files itself.",
     ]
     return Section("Where to start", lines)
 
 
 def _places(layout: Layout) -> Section:
     if layout.is_compact:
-        to_review = [f"{layout.review}: suggestions for new, sent and misfiled mail. Sort by subject to group it."]
+        to_review = [f"{layout.review}: suggestions that need your answer. Sort by subject to group them."]
+        filed = "mail that went to a folder where its sender was new"
     else:
+        filed = "what was moved lately"
         to_review = [
             f"{layout.inbox}: your inbox, sorted by where each message belongs.",
             f"{layout.sent}: where your sent mail would belong.",
@@ -74,7 +77,8 @@ def _places(layout: Layout) -> Section:
     lines = [
         f"{layout.actions}: the status, and things that you can start with a star.",
         *to_review,
-        f"{layout.filed}: what was moved lately. Move a card to the inbox to undo.",
+        f"{layout.filed}: {filed}. Move a card to the inbox to undo.",
+        f"{layout.settings}: tidy mode and the other settings, and your rules. A star switches or withdraws one.",
     ]
     return Section("Where the cards are", lines)
 

@@ -110,7 +110,7 @@ def _card(view: View, origin: Origin, messages: int, source: Folder, target: Fol
         promise=promised({target.path: messages}),
         sections=[Section.untitled(sentence(learned), f"The older mail is in {source.path}.")],
         hints=[star_to("move it. One card undoes that"), Hint("Delete it", "to leave the older mail where it is.")],
-        tips=["To end the rule, move one of its new messages to another folder."],
+        tips=[f"To end the rule, star its card in {view.layout.settings}."],
         rank=Rank.RECENT,
     )
 

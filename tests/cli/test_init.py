@@ -7,6 +7,7 @@ import subprocess
 
 import pexpect
 import pytest
+import yaml
 
 from tests.support.athena import COMMAND
 from tests.support.servers import PASSWORD
@@ -57,9 +58,7 @@ def test_with_nothing_to_learn_from_init_leads_to_a_proposal_in_the_compact_layo
     assert "athenad propose" in said.splitlines()[-1]
     athena.cli("run", "--once")
     assert [path for path in owner.folders() if "/" in path] == [
-        "Athena/Actions",
-        "Athena/Filed",
-        "Athena/Review",
-        "Athena/Settings",
+        f"Athena/{view}" for view in ("Actions", "Filed", "Review", "Settings")
     ]
+    assert yaml.safe_load(athena.path.read_text()).keys().isdisjoint({"mode", "layout", "summary_at", "file_archived"})
     assert "Propose folders" in owner.card("status").header("Subject")

@@ -20,6 +20,7 @@ def test_the_demo_files_reports_and_discovers(tmp_path):
         "→ Uncategorized",
         "Mail that looks misfiled",
         "Athena/Topics/",
+        "Athena/Settings",
     ):
         assert expected in said
 
@@ -43,5 +44,6 @@ def test_the_demo_takes_one_big_inbox_to_folders(tmp_path):
         "Star to undo",
         "Purchases: 24 messages",
         "→ Promotions",
+        "Athena/Settings",
     ):
         assert expected in said

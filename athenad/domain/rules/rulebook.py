@@ -24,7 +24,6 @@ class Hold:
 
     at: float
     list_id: str = ""  # of a newsletter or a quiet list, whose next mail may come from another address
-    is_news: bool = True  # its card has not been answered
 
 
 class Effect(StrEnum):
@@ -106,7 +105,10 @@ class Rule:
         cause = f"is not one to file in ({WHY_NOT_LEARNED[self.folder.role]})" if self.folder else "does not exist"
         fix = "Correct it under rules in the configuration."
         if self.learned_at is not None:
-            fix = f"File such mail elsewhere, or run `athenad rules withdraw {shlex.quote(self.origin.name)}`."
+            fix = (
+                "File such mail elsewhere, star the rule's card in Settings, or run "
+                f"`athenad rules withdraw {shlex.quote(self.origin.name)}`."
+            )
         return f"The rule for {self.origin.phrase} is not followed, as its folder {self.path} {cause}. {fix}"
 
 
