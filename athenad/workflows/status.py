@@ -2,27 +2,32 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from zlib import crc32
 
 from athenad.domain.cards import Card, Rank, Section
-from athenad.domain.clock import horizon
+from athenad.domain.clock import has_passed, horizon
 from athenad.domain.folders import SPECIAL, UNSORTED, Role
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
-from athenad.domain.mail import DAY
-from athenad.domain.plan import Reason
-from athenad.domain.settings import Mode
-from athenad.domain.shared_notes import LAST_RUN, SYNC_PROGRESS, TUNING, Rehearsal, SyncProgress
+from athenad.domain.mail import DAY, HOUR
+from athenad.domain.notes import Note
+from athenad.domain.plan import Plan, Reason
+from athenad.domain.settings import CHOSEN, Mode, Switch
+from athenad.domain.shared_notes import LAST_RUN, SYNC_PROGRESS, TIDY_DECLINED, TUNING, Rehearsal, SyncProgress
 from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.domain.wording import count
-from athenad.workflows.base import Workflow
+from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.common.bases import checksum
 from athenad.workflows.pause import BY_THE_OWNER, why_paused
 from athenad.workflows.view import StoreView, View
 
 STATUS = "status"
-HEARTBEAT_SECONDS = 30 * 60
+EDITION_HOURS = 6  # how long a card stands if only its figures change
 MAX_WARNINGS = 15
+PROGRESS_STEPS = 10  # cards, while mail is being read
+# A week of right suggestions: the first answer is this old, and of the latest answers enough were yes.
+TRIAL_SECONDS, LATEST_ANSWERS, MIN_ANSWERS, MOSTLY_RIGHT = 6 * DAY, 50, 5, 0.9
 TOO_LITTLE = (
     "Too little to learn from, so nothing is tagged or moved yet. If your mail is in one big inbox or archive, star "
     "the card “Propose folders”, or run `athenad propose`: you see the folders before anything moves. Or file at least "
@@ -53,6 +58,20 @@ class Facts:
     rehearsal: Rehearsal | None
     unread_filed: dict[str, int]  # by folder
     warnings: list[str]
+    next_step: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edition:
+    """Of the card. Within its hours only two more come: when mail is filed unread, and when all that is read."""
+
+    number: int
+    started_at: float
+    tells_of_unread: bool
+    has_told_of_unread: bool
+
+
+EDITION = Note("status edition", Edition)
 
 
 def facts(view: StoreView) -> Facts:
@@ -74,6 +93,7 @@ def facts(view: StoreView) -> Facts:
         rehearsal=tuning.rehearsal if tuning else None,
         unread_filed={view.path(folder): unread for folder, unread in store.lessons.unread_guesses().items()},
         warnings=list(_warnings(view)),
+        next_step=_next_step(view),
     )
 
 
@@ -84,9 +104,11 @@ def headline(facts: Facts) -> str:
     if facts.syncing:
         return f"reading your mail, {facts.syncing.done:,} of {facts.syncing.total:,}"
     if facts.warnings == [TOO_LITTLE]:
-        return "no folders to learn from yet, so start with “Propose folders”"
+        return "start with “Propose folders”, as there are none to learn from yet"
     if facts.warnings:
         return count(len(facts.warnings), "warning")
+    if facts.next_step:
+        return "ready for tidy mode, see Settings"
     if facts.unread_filed:
         return f"filed {count(sum(facts.unread_filed.values()), 'unread message')}"
     return "all is well"
@@ -96,6 +118,7 @@ def details(facts: Facts) -> list[Section]:
     most_unread = sorted(facts.unread_filed, key=lambda path: -facts.unread_filed[path])
     sections = [
         Section("Warnings", facts.warnings[:MAX_WARNINGS]),
+        Section("Next", [facts.next_step] if facts.next_step else []),
         Section("Unread mail that it filed", [f"{path}: {count(facts.unread_filed[path])}" for path in most_unread]),
         present_state(facts),
         accuracy(facts),
@@ -136,9 +159,11 @@ def accuracy(facts: Facts) -> Section:
 
 
 def last_run(at: float | None) -> str:
-    if at is None:
-        return "It has not run yet."
-    return f"Last run: {datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}."
+    return "It has not run yet." if at is None else f"Last run: {_moment(at)}."
+
+
+def _moment(at: float) -> str:
+    return f"{datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
 class StatusCard(Workflow):
@@ -146,37 +171,80 @@ class StatusCard(Workflow):
     shows_cards_during_first_sync = True
 
     def cards(self, view: View) -> Iterator[Card]:
-        """It is rewritten when it has news, and at each heartbeat to show that athenad is alive."""
-        current = facts(view)
-        sections = details(current)
-        alive = Section.untitled(f"{last_run(view.now)} If that is over an hour ago, athenad has stopped.")
+        """What the owner must know is written at once. The figures come with it, and with each edition."""
+        paused, warnings, next_step = why_paused(view.store), list(_warnings(view)), _next_step(view)
+        surprise = [paused] if paused and paused != BY_THE_OWNER else []
+        news = _gists([*surprise, *warnings[:MAX_WARNINGS], *filter(None, [next_step])])
+        edition, syncing = view.store.notes.get(EDITION), view.store.notes.get(SYNC_PROGRESS)
+        progress = PROGRESS_STEPS * syncing.done // syncing.total if syncing and syncing.total else None
+        milestones = view.settings.mode, len(view.store.lessons.sizes()), view.finished_batches
         yield Card(
             kind=STATUS,
             key=STATUS,
             home=view.layout.actions,
-            subject=f"Athena status: {headline(current)}",
-            revision=f"{_heartbeat(view)}:{crc32(repr(sections).encode())}",
-            news=_news(current),
-            sections=[alive, *sections],
+            subject="Athena status:",
+            revision=checksum(edition.number if edition else 0, bool(paused), len(warnings), progress, milestones),
+            news=news,
+            tips=["Star this card for a new one, with the figures of the moment."],
             rank=Rank.ALWAYS,
         )
+
+    def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
+        current = facts(view)
+        alive = Section.untitled(
+            f"As of {_moment(view.now)}. If that is over {EDITION_HOURS + 1} hours ago, athenad has stopped."
+        )
+        return [replace(card, subject_end=headline(current), sections=[alive, *details(current)]) for card in cards]
+
+    def due(self, view: View, urgency: Urgency) -> Plan:
+        if urgency is not Urgency.ROUTINE:
+            return Plan()
+        last = view.store.notes.get(EDITION)
+        edition = _next_edition(last, view.now, has_unread=view.store.lessons.has_unread_guesses())
+        return Plan() if edition == last else Plan.noting(EDITION, edition)
 
     def is_answerable(self, view: View, card: Card) -> bool:
         """An old one is better than none, until the next has been written."""
         return True
 
 
-def _news(facts: Facts) -> tuple[str, ...]:
+def _next_edition(last: Edition | None, now: float, *, has_unread: bool) -> Edition:
+    number = last.number + 1 if last else 0
+    if last is None or has_passed(EDITION_HOURS * HOUR, since=last.started_at, now=now):
+        return Edition(number=number, started_at=now, tells_of_unread=has_unread, has_told_of_unread=has_unread)
+    if has_unread == last.tells_of_unread or (has_unread and last.has_told_of_unread):
+        return last
+    return replace(last, number=number, tells_of_unread=has_unread, has_told_of_unread=True)
+
+
+def _gists(texts: list[str]) -> tuple[str, ...]:
     """A warning is the same while only its numbers change."""
-    surprise = [facts.paused] if facts.paused and facts.paused != BY_THE_OWNER else []
-    gists = (re.sub(r"\d[\d,]*( \w+)?", "", text) for text in (*surprise, *facts.warnings[:MAX_WARNINGS]))
+    gists = (re.sub(r"\d[\d,]*( \w+)?", "", text) for text in texts)
     return tuple(sorted({f"{crc32(gist.encode()):x}" for gist in gists}))
 
 
-def _heartbeat(view: View) -> str:
-    """Changes with each connection, and every half hour of it."""
-    connected_at = view.now if view.connected_at is None else view.connected_at
-    return f"{connected_at}+{(view.now - connected_at) // HEARTBEAT_SECONDS:.0f}"
+def _next_step(view: StoreView) -> str | None:
+    """Until the owner has set the mode, or has deleted its card."""
+    notes = view.store.notes
+    is_decided = Switch.MODE in (*view.settings.fixed, *notes.all(CHOSEN)) or notes.get(TIDY_DECLINED)
+    if is_decided or view.settings.moves_unasked or not (_has_filed_a_proposal(view) or _has_had_a_good_week(view)):
+        return None
+    return (
+        f"Let new mail file itself: star “Tidy mode” in {view.layout.settings}. That card says what it would do. "
+        "Delete it if you would rather not."
+    )
+
+
+def _has_filed_a_proposal(view: StoreView) -> bool:
+    folders = (folder for batch in view.batches.values() if batch.filed for folder in batch.folders)
+    return any(folder.is_new or folder.senders for folder in folders)
+
+
+def _has_had_a_good_week(view: StoreView) -> bool:
+    first_at, were_right = view.store.verdicts.first_answered_at(), view.store.verdicts.were_right(LATEST_ANSWERS)
+    if first_at is None or view.now - first_at < TRIAL_SECONDS:
+        return False
+    return len(were_right) >= MIN_ANSWERS and sum(were_right) >= MOSTLY_RIGHT * len(were_right)
 
 
 def _warnings(view: StoreView) -> Iterator[str]:

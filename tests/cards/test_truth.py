@@ -55,6 +55,7 @@ def test_an_excerpt_is_what_the_sender_wrote(owner, tagging):
     assert "> It is paid." in owner.card("inbox", reply).body().splitlines()
 
 
+@pytest.mark.slow
 def test_the_guide_and_a_new_warning_arrive_unread_once(owner, tagging):
     def is_read(**which):
         return SEEN in owner.card(**which).flags
@@ -70,10 +71,10 @@ def test_the_guide_and_a_new_warning_arrive_unread_once(owner, tagging):
     tagging.run()
     first = owner.card("status")
     assert "Athena/Mine" in first.body() and not is_read(kind="status")
-    tagging.run()
+    tagging.run_after(days=0.3)
     assert owner.card("status").uid != first.uid and not is_read(kind="status"), "rewritten before it was seen"
     owner.read_all("Athena/Actions")
-    tagging.run()
+    tagging.run_after(days=0.3)
     assert is_read(kind="status")
     owner.purge(owner.card("status"))
     tagging.run()
@@ -97,7 +98,7 @@ def test_a_card_goes_with_its_message(owner, athena, pile):
     for path in (BILLS, WORK, TRAVEL):
         owner.fill(path, count=20)
     owner.fill(WORK, BILLS, 1), owner.put("Sent", [letter(WORK, owner.rng, outgoing=True)])
-    athena.configure(mode="move")
+    athena.configure(mode="move", layout="tree")
     discover(owner, athena, pile, digests=1)
     owner.receive(BILLS), owner.receive(TRAVEL, [SEEN])
     do(owner, athena, "next-round")
@@ -109,6 +110,7 @@ def test_a_card_goes_with_its_message(owner, athena, pile):
     assert gone.isdisjoint(map(original, owner.cards()))
 
 
+@pytest.mark.slow
 def test_a_result_goes_after_a_day_and_an_undo_card_with_its_mail(owner, athena, pile):
     discover(owner, athena, pile, digests=1)
     athena.run_after(days=1.01)

@@ -28,7 +28,7 @@ class Mailbox:
             Athena(account, directory),
             Proxy(account.port).__enter__(),
         )
-        self.athena.configure(mode=self.mode, account={"port": self.proxy.port})
+        self.athena.configure(mode=self.mode, layout="tree", account={"port": self.proxy.port})
         self.owner.fill_usual()
         self.owner.fill("Archive", "Garden", 20)
         self.athena.run()
@@ -75,6 +75,7 @@ class Mailbox:
     @rule(to=FOLDERS)
     def star_from_an_old_list(self, to):
         """Two messages that the model is unsure of. The answer about one teaches it before the other's star comes."""
+        self.choose_layout("tree")  # the compact one has no card for such mail
         theme = THEMES[len(self.mail) % len(THEMES)]
         first, second = (self.owner.receive(theme, [SEEN]) for _ in range(2))
         self.mail |= {first, second}
@@ -113,6 +114,7 @@ class Mailbox:
     @precondition(lambda self: not self.interrupted)
     @rule()
     def restore(self):
+        self.athena.days_later += 0.3  # only cards give a restore away, and the status is new every six hours
         self.restart()
         shutil.rmtree(self.athena.config.state)
         shutil.copytree(self.athena.directory / "backup", self.athena.config.state)

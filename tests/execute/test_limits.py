@@ -22,13 +22,13 @@ def bulky(kilobytes):
 def test_cards_leave_room_for_real_mail_and_give_it_back(owner, tagging):
     owner.fill("INBOX", BILLS, 100)
     tagging.run()
-    shown = len(owner.cards("inbox"))
-    assert 0 < shown < 100 and free_kilobytes(owner) > 200
+    shown = len(owner.cards())
+    assert 0 < len(owner.cards("inbox")) < 100 and free_kilobytes(owner) > 200
     assert "quota leaves little room" in owner.card("status").body()
 
     owner.put("Trash", [bulky(free_kilobytes(owner) - 25)])
     tagging.run()
-    assert len(owner.cards("inbox")) < shown and free_kilobytes(owner) >= 40
+    assert len(owner.cards()) < shown and free_kilobytes(owner) >= 40
 
     for item in owner.read("Trash") + owner.read("INBOX")[2:]:
         owner.purge(item)
@@ -49,14 +49,14 @@ def test_where_nothing_can_be_purged_old_status_cards_do_not_eat_the_reserve(own
     proxy.on_reply = lambda reply: reply.replace(b" UIDPLUS", b"")
     owner.put("Trash", [bulky(free_kilobytes(owner) - 45)])
     for _ in range(6):
-        tagging.run()
+        tagging.run_after(days=1)
     assert free_kilobytes(owner) > 33
 
 
 def test_the_old_status_card_stays_if_the_new_one_is_refused(owner, proxy, tagging):
     old = owner.card("status")
     proxy.fail(b"APPEND", Fault("refuse", answer=b"NO [OVERQUOTA] Quota exceeded"), times=999)
-    tagging.run()
+    tagging.run_after(days=1)
     assert owner.card("status").uid == old.uid
     assert "quota" in tagging.warnings()[0]
 
@@ -148,6 +148,7 @@ def test_a_root_that_the_server_cannot_spell_makes_no_folder(owner, athena):
     assert "cannot have “.”" in athena.warnings()[0]
 
 
+@pytest.mark.slow
 def test_a_card_that_keeps_being_rewritten_stops(owner, proxy, tagging):
     proxy.commands.clear()
     owner.receive(BILLS, [SEEN])
