@@ -1,6 +1,7 @@
 """A real mail client in a real browser."""
 
 import random
+import re
 import time
 from collections import defaultdict
 from contextlib import ExitStack
@@ -15,9 +16,13 @@ from tests.support.owner import BILLS, letter, only_from
 from tests.support.servers import PASSWORD, Unavailable
 from tests.support.webmail import webmail
 
-ACTIONS = "Athena/Actions"
+ACTIONS, SETTINGS = "Athena/Actions", "Athena/Settings"
 STARS = 30
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60  # a Dovecot that has gone deaf looks again after 30
+
+
+def with_subject(raw, subject):
+    return re.sub(rb"\nSubject: .*", f"\nSubject: {subject}\r".encode(), raw, count=1)
 
 
 @pytest.fixture
@@ -54,17 +59,22 @@ def test_a_star_in_roundcube_files_the_message(owner, tagging, client):
 
 @pytest.mark.slow
 @pytest.mark.on("dovecot")
-def test_a_newcomer_goes_from_one_inbox_to_folders_and_back(owner, athena, client):
+def test_a_newcomer_needs_no_terminal_after_init(owner, account, athena, client):
+    def arrives(subject):
+        return owner.put("INBOX", [with_subject(letter(big_inbox.NEWSLETTER, owner.rng), subject)], ())[0]
+
     def in_inbox():
         client.open_folder("INBOX")
         return len(client.listed())
 
     mail = owner.put("INBOX", [one.content for one in big_inbox.history(int(time.time()))])
-    athena.configure(layout="compact")
+    athena.path.unlink()
+    login = ["--host", f"127.0.0.1:{account.port}", "--security", "none", "--user", account.user]
+    athena.cli("init", *login, "--state-dir", athena.config.state, stdin=PASSWORD)
     with athena.daemon():
         client.open_folder(ACTIONS)
         at_first = client.folders()
-        assert at_first == {"INBOX", "Athena", ACTIONS, "Athena/Review", "Athena/Filed"}
+        assert at_first == {"INBOX", "Athena", ACTIONS, "Athena/Review", "Athena/Filed", SETTINGS}
         on_top = client.texts("#messagelist tbody tr")[:2]
         assert on_top == client.texts("#messagelist tbody tr.unread")
         client.show("Start here")
@@ -77,16 +87,52 @@ def test_a_newcomer_goes_from_one_inbox_to_folders_and_back(owner, athena, clien
         client.wait_for_row("Athena/Topics/Beekeepers", "Beekeepers?")
         assert in_inbox() == len(mail)
 
+        client.wait_for_row("Athena/Topics", "Leave out Travel")
+        client.star("Leave out Travel")
+        wait_for(lambda: "Athena/Topics/Travel" not in owner.folders())
         client.open_folder(ACTIONS)
         client.star("Proposal for INBOX")
-        client.wait(lambda: in_inbox() == 0 and "Athena/Topics" not in client.folders())
+        client.wait(lambda: in_inbox() < len(mail) / 2 and "Athena/Topics" not in client.folders())
         assert {"Beekeepers", "Orchard Street", "Newsletters"} < client.folders() - at_first
-        owner.receive(big_inbox.BEEKEEPERS)
-        client.wait_for_row("Athena/Review", "Beekeepers?")
+        assert "Travel" not in client.folders()
+
+        client.wait_for_row(ACTIONS, "ready for tidy mode")
+        client.wait_for_row(SETTINGS, "Tidy mode: off")
+        client.show("Tidy mode: off")
+        assert "Nothing would leave the inbox now" in client.preview()
+        client.star("Tidy mode: off")
+        client.wait_for_row(SETTINGS, "Tidy mode: on")
+
+        first = arrives("Moths at dusk")
+        wait_for(lambda: owner.where(first) == ["Newsletters"])
+        client.open_folder("Newsletters")
+        client.drag("Moths at dusk", "INBOX")
+        client.wait_for_row(SETTINGS, "Withdraw the hold")
+        second = arrives("Owls in winter")
+        wait_for(lambda: owner.find(second).tags)
+        assert (owner.where(first), owner.where(second)) == (["INBOX"], ["INBOX"])
+        client.star("Withdraw the hold")
+        wait_for(lambda: owner.where(second) == ["Newsletters"])
+        assert len(client.search("Owls in winter")) == 1
 
         client.wait_for_row(ACTIONS, "Star to undo")
         client.star("Star to undo")
-        client.wait(lambda: in_inbox() == len(mail) + 1 and client.folders() == at_first)
+        client.wait(lambda: in_inbox() >= len(mail) + 2 and client.folders() == at_first)  # with a summary, after eight
+
+
+@pytest.mark.slow
+@pytest.mark.on("dovecot")
+def test_no_subject_changes_who_gets_a_reply(owner, tagging, client):
+    subject = "Q&A: C++ at 50% off&bcc=spy@evil.example %26cc=spy@evil.example #1?"
+    raw = with_subject(letter(only_from("billing+eu@power.example", BILLS), owner.rng), subject)
+    owner.put("INBOX", [re.sub(rb"Message-ID: <", b"Message-ID: <a&cc=spy@evil.example&", raw)])
+    tagging.run()
+    (card,) = owner.cards("inbox")
+    client.open_folder(card.folder)
+    client.show("(Athena) billing+eu at power.example")
+    client.follow_link()
+    assert client.field("_subject") == "Re: Q＆A: C＋＋ at 50% off＆bcc=spy@evil.example ％26cc=spy@evil.example #1?"
+    assert [client.field(name).strip(", ") for name in ("_to", "_cc", "_bcc")] == ["billing+eu@power.example", "", ""]
 
 
 @pytest.mark.slow
@@ -95,7 +141,7 @@ def test_roundcube_shows_who_wrote_and_that_a_reply_reaches_nobody(owner, taggin
     owner.put("INBOX", [letter(only_from("billing@power.example", BILLS), owner.rng)])
     tagging.run()
     client.open_folder(f"Athena/Inbox/{BILLS}")
-    client.show("billing at power.example (Athena)")
+    client.show("(Athena) billing at power.example")
     assert client.preview("#messagebody a") == "Answer the real message"
     client.find("a.reply", "Reply").click()
     assert "reaches nobody" in client.find("#compose_to .recipient", "nobody").text

@@ -5,6 +5,8 @@ import re
 import subprocess
 from collections import Counter
 
+import pytest
+
 from tests.support.athena import COMMAND
 from tests.support.owner import BILLS, TRAVEL, WORK, letter
 
@@ -20,6 +22,7 @@ def test_a_dry_run_prints_the_plan_and_changes_nothing(owner, proxy, moving):
     assert owner.where(bill) == [BILLS]
 
 
+@pytest.mark.slow
 def test_a_first_dry_run_counts_the_cards_that_a_run_then_writes(owner, proxy, athena):
     owner.fill_usual()
     owner.fill(WORK, BILLS, 1), owner.receive(TRAVEL)
@@ -66,8 +69,17 @@ def test_undoing_the_last_day_leaves_what_was_confirmed(owner, moving):
     assert (owner.where(confirmed), owner.where(other)) == ([BILLS], ["INBOX"])
 
 
+@pytest.mark.slow
 def test_the_configuration_may_come_first_and_the_locale_be_ascii(owner, athena):
     owner.fill("Privé", BILLS, 1)
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run([*COMMAND, "-c", athena.path, "check"], env=ascii_only, capture_output=True, check=True)
     assert rb"Priv\xe9" in done.stdout
+
+
+@pytest.mark.parametrize("command", ["--help", "status"])
+def test_the_quick_commands_load_no_numpy(tmp_path, command):
+    (tmp_path / "athenad.yaml").write_text("{account: {host: localhost, user: me}, state_dir: state}")
+    traced = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "-c", tmp_path / "athenad.yaml", command]
+    imported = set(re.findall(r"\| +(\w+)", subprocess.run(traced, capture_output=True, text=True, check=True).stderr))
+    assert "typer" in imported and imported.isdisjoint({"numpy", "scipy"})

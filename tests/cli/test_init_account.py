@@ -63,6 +63,7 @@ def test_a_server_outside_the_domain_is_not_taken_by_default(zone, init):
     assert "Cannot reach imap.own.example:993" in said
 
 
+@pytest.mark.slow
 def test_without_prompts_nothing_goes_to_a_server_from_dns(account, zone, environment):
     with Proxy(account.port) as proxy:
         zone["_imap._tcp.own.example SRV"] = [f"0 0 {proxy.port} 127.0.0.1."]

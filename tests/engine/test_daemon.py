@@ -77,6 +77,7 @@ def test_mail_waits_in_the_inbox_for_move_after(owner, moving):
     assert owner.where(bill) == [BILLS]
 
 
+@pytest.mark.slow
 def test_it_tells_systemd_that_it_is_ready_and_alive(moving, tmp_path):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(f"\0athenad-test-{os.getpid()}")
@@ -84,6 +85,7 @@ def test_it_tells_systemd_that_it_is_ready_and_alive(moving, tmp_path):
             assert [systemd.recv(100), systemd.recv(100)] == [b"READY=1", b"WATCHDOG=1"]
 
 
+@pytest.mark.slow
 def test_a_wrong_password_is_one_line_and_one_attempt(proxy, athena):
     (athena.directory / "password").write_text("hunter2")
     done = athena.process("run")
@@ -94,6 +96,7 @@ def test_a_wrong_password_is_one_line_and_one_attempt(proxy, athena):
 
 @pytest.mark.on("dovecot-dot-tls", "dovecot-starttls-no-idle")
 @pytest.mark.parametrize("trusted", [None, "cert.pem"], ids=["the system's", "another"])
+@pytest.mark.slow
 def test_a_bad_certificate_is_one_line(athena, trusted):
     make_certificate(athena.directory)
     athena.configure(account={"ca_file": trusted})

@@ -37,6 +37,7 @@ def test_a_half_made_move_waits_until_its_target_can_be_read(owner, moving, prox
     assert owner.where(bill) == [BILLS]
 
 
+@pytest.mark.slow
 def test_cards_in_a_folder_that_cannot_be_read_are_not_dismissed(owner, tagging, proxy):
     trip = owner.receive(TRAVEL)
     refused = proxy.fail(b'EXAMINE "Athena/Inbox/Travel"', Fault("refuse"), times=4)
@@ -88,6 +89,7 @@ def test_a_drag_outranks_file_rest_and_two_batches_stay_two(owner, athena, pile)
     assert sorted(card.header("X-Athena-Folder") for card in owner.cards(action="undo")) == ["", "Archive", "INBOX"]
 
 
+@pytest.mark.slow
 def test_file_rest_does_not_move_back_what_the_owner_took_out(owner, athena, pile):
     athena.run()
     for item in owner.read("Archive")[:4]:
@@ -110,6 +112,7 @@ def test_undoing_the_day_leaves_what_the_owner_has_refiled(owner, moving):
 
 
 @pytest.mark.parametrize("move_after", ["0s", "2m"])
+@pytest.mark.slow
 def test_moving_the_message_outranks_a_star_on_its_card(owner, moving, move_after):
     moving.configure(move_after=move_after)
     odd = owner.receive("stranger")
@@ -139,6 +142,7 @@ def test_old_unread_mail_that_the_owner_brings_to_the_inbox_stays(owner, athena,
 
 
 @pytest.mark.on("dovecot-no-condstore")
+@pytest.mark.slow
 def test_old_inbox_mail_stays_even_if_the_first_look_at_it_fails(owner, athena, proxy):
     owner.fill_usual()
     bill = owner.receive(BILLS)
@@ -167,6 +171,7 @@ def test_a_renamed_view_moves_nothing_even_if_its_name_is_taken_again(owner, mov
     assert owner.where(trip) == [TRAVEL]
 
 
+@pytest.mark.slow
 def test_gestures_outlast_changes_to_folders(owner, tagging):
     dragged, starred = owner.receive(BILLS), owner.receive(TRAVEL)
     tagging.run()
@@ -178,6 +183,7 @@ def test_gestures_outlast_changes_to_folders(owner, tagging):
     assert (owner.where(dragged), owner.where(starred)) == (["Work/Lighthouse"], ["Trips"])
 
 
+@pytest.mark.slow
 def test_a_folder_that_is_rolled_over_is_no_correction_and_a_deleted_one_is_not_proposed(owner, moving):
     owner.receive(TRAVEL), owner.receive(BILLS)
     moving.run()
@@ -197,6 +203,7 @@ def test_a_draft_dropped_under_athena_goes_back(owner, tagging):
     assert owner.where(draft) == ["Drafts"]
 
 
+@pytest.mark.slow
 def test_a_server_that_ignores_case_gets_each_card_once(owner, tagging, proxy):
     owner.receive(TRAVEL)
     tagging.run()

@@ -10,6 +10,7 @@ from tests.support.owner import BILLS, DELETED, FLAGGED, SEEN, WORK, Owner, lett
 from tests.support.proxy import Fault
 
 
+@pytest.mark.slow
 def test_the_destination_is_gone_when_the_move_runs(owner, proxy, tagging):
     bill = owner.receive(BILLS)
     tagging.run()
@@ -57,6 +58,7 @@ def test_append_returns_no_uid(owner, proxy, moving):
     assert len(proxy.sent(b'APPEND "Athena/Filed"')) == 1
 
 
+@pytest.mark.slow
 def test_the_server_rejects_keywords(owner, proxy, tagging, caplog):
     proxy.fail(rb"UID STORE .*athena-", Fault("refuse", answer=b"BAD Command Argument Error"), times=99)
     for _ in range(2):

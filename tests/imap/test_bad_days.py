@@ -78,6 +78,7 @@ def test_a_listing_that_outlasts_the_timeout_is_waited_for_next_time(gmail):
     assert len(model.downloads) == 42
 
 
+@pytest.mark.slow
 def test_no_body_is_downloaded_twice_while_status_cards_come_between_the_slices(owner, proxy, athena, short_slices):
     mail, bodies = [message for path in FOLDERS for message in owner.fill(path)], []
     proxy.on_reply = lambda reply: (bodies.append(reply) if b" BODY[]" in reply else None) or reply
@@ -157,6 +158,7 @@ def test_microsoft_is_authenticated_but_not_connected(proxy, athena):
 
 
 @pytest.mark.on("dovecot")
+@pytest.mark.slow
 def test_netease_opens_nothing_until_it_is_told_what_the_client_is(owner, proxy, athena):
     unsafe = Fault("refuse", answer=b"NO SELECT Unsafe Login. Please contact us for help")
     proxy.on_command = lambda line: unsafe if re.match(b"SELECT|EXAMINE", line) and not proxy.sent(b"^ID ") else None
@@ -165,6 +167,7 @@ def test_netease_opens_nothing_until_it_is_told_what_the_client_is(owner, proxy,
     assert (athena.learned(), athena.warnings()) == (LEARNED, [])
 
 
+@pytest.mark.slow
 def test_netease_gives_no_uidnext_and_old_mail_still_stays(owner, proxy, athena):
     proxy.on_reply = lambda reply: re.sub(rb"\* OK \[UIDNEXT.*\n| ?UIDNEXT \d+", b"", reply)
     owner.fill_usual()
@@ -420,6 +423,7 @@ def test_an_undo_works_on_places_that_the_first_release_got_backwards(owner, mov
     assert "Undone: 2 messages" in owner.card(action="result").header("Subject")
 
 
+@pytest.mark.slow
 def test_an_undo_that_the_server_refuses_reports_no_success(owner, proxy, moving):
     kept, purged = owner.receive(BILLS), owner.receive(BILLS)
     moving.run()
@@ -435,6 +439,7 @@ def test_an_undo_that_the_server_refuses_reports_no_success(owner, proxy, moving
     assert "1 message could not be moved back" in result.body()
 
 
+@pytest.mark.slow
 def test_a_batch_that_the_server_refuses_is_not_called_filed(owner, proxy, tagging):
     for _ in range(3):
         owner.receive(BILLS)
@@ -582,6 +587,7 @@ def test_icloud_has_no_folders_under_its_inbox_and_keeps_notes_in_one(owner, pro
     assert list(athena.learned()) == [topic]
 
 
+@pytest.mark.slow
 def test_microsoft_names_its_own_folders_in_the_owners_language(owner, athena):
     owner.fill_usual()
     for path in (

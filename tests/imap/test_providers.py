@@ -23,8 +23,24 @@ def gmail(request, tmp_path):
     with modelled.gmail(request.param) as (account, model), closing(Owner(account)) as owner:
         owner.fill_usual()
         athena = Athena(account, tmp_path)
-        athena.configure(mode="move")
+        athena.configure(mode="move", layout="tree")
         yield owner, athena, model
+
+
+@pytest.mark.slow
+def test_on_gmail_an_outdated_card_keeps_its_label_for_ten_minutes(gmail):
+    owner, athena, _ = gmail
+    athena.configure(mode=None)
+    starred, _ = owner.receive(BILLS), owner.receive(BILLS)
+    athena.run()
+    listed = owner.card("inbox", starred)
+    owner.star(owner.card(action="file-sure"))
+    athena.run()
+    owner.star(listed)
+    athena.run()
+    assert (len(owner.cards("inbox")), athena.learned()[BILLS]) == (1, 15)
+    athena.run_after(days=0.01)
+    assert owner.cards("inbox") == []
 
 
 def test_gmail_labels_are_learned_and_each_message_is_downloaded_once(gmail):
@@ -197,7 +213,7 @@ def test_proton_bridge(new_account, tmp_path):
     athena = Athena(account, tmp_path)
     with closing(Owner(account)) as owner, Proxy(account.port) as bridge:
         bridge.on_command, bridge.on_reply = command, reply  # each session has new UIDVALIDITYs
-        athena.configure(mode="move", account={"port": bridge.port, "security": "none"})
+        athena.configure(mode="move", layout="tree", account={"port": bridge.port, "security": "none"})
         for path in (BILLS, WORK, TRAVEL):
             owner.fill(f"Folders/{path}", path)
         owner.put("Labels/Red", [letter("Choir")])

@@ -24,6 +24,7 @@ def test_a_newer_store_is_left_untouched(tmp_path):
 
 @pytest.mark.rotate("table")
 @pytest.mark.parametrize("table", [None, "features", "places", "messages", "folders"])
+@pytest.mark.slow
 def test_rebuild_keeps_corrections_dismissals_and_the_journal(owner, moving, table):
     corrected, dismissed = owner.receive(BILLS), owner.receive("stranger")
     moving.run()

@@ -49,6 +49,7 @@ def test_reading_one_message_leaves_the_flags_of_the_others_as_they_were(owner, 
 
 @pytest.mark.parametrize("fault", [Fault("refuse"), Fault("cut")], ids=["refused", "hung up on"])
 @pytest.mark.on("dovecot")  # pymap will not store such a message
+@pytest.mark.slow
 def test_one_message_cannot_be_fetched_and_one_cannot_be_parsed(owner, proxy, moving, fault):
     cursed = owner.receive(WORK)
     owner.put("INBOX", [b"Subject: =?utf-7?Q?+2AA-?=\r\n\r\nHalf a character."], ())
@@ -71,6 +72,7 @@ def test_one_message_cannot_be_fetched_and_one_cannot_be_parsed(owner, proxy, mo
 
 
 @pytest.mark.on("dovecot")  # for LIST-STATUS
+@pytest.mark.slow
 def test_an_interrupted_first_sync_resumes_and_a_restart_downloads_nothing(owner, proxy, athena):
     owner.fill_usual()
     athena.configure(cards_per_view=0)
@@ -140,6 +142,7 @@ def test_the_whole_account_moves_to_a_new_server(owner, moving, new_account, tmp
         assert moved.where(guessed) == ["INBOX"]
 
 
+@pytest.mark.slow
 def test_a_server_that_shows_only_the_newest_mail(owner, proxy, athena, monkeypatch):
     monkeypatch.setattr("athenad.sync.contents.PARTIAL_VIEW", 5)
     proxy.on_reply = lambda reply: reply.replace(b"* CAPABILITY ", b"* CAPABILITY MESSAGELIMIT=10 ")

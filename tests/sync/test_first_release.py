@@ -60,6 +60,7 @@ def test_filing_waits_and_a_restart_goes_on_where_it_was(owner, athena, monkeypa
 
 
 @pytest.mark.on("dovecot")
+@pytest.mark.slow
 def test_the_days_allowance_is_kept(owner, athena, monkeypatch):
     monkeypatch.setattr(quirks, "STANDARD", quirks.Quirks(daily_bytes=1))
     released.restore(athena, owner)
@@ -96,6 +97,7 @@ def test_messages_that_the_server_withholds_do_not_hold_up_the_rest(owner, proxy
 
 
 @pytest.mark.on("dovecot")
+@pytest.mark.slow
 def test_a_folder_that_cannot_be_opened_is_read_when_it_can(owner, proxy, athena):
     story = released.restore(athena, owner)
     proxy.fail(rb"(EXAMINE|SELECT) .?School", Fault("refuse", answer=b"NO Permission denied"), times=1000)

@@ -62,7 +62,7 @@ def test_another_parser_makes_no_stranger_of_old_mail(owner, athena, monkeypatch
 
 @pytest.mark.slow
 def test_mail_is_filed_meanwhile_and_a_restart_goes_on_where_it_was(owner, moving, monkeypatch):
-    monkeypatch.setattr("athenad.sync.reread.MESSAGES_PER_SLICE", 5)
+    monkeypatch.setattr("athenad.sync.reread.MESSAGES_PER_SLICE", 4)
     raise_the_version(monkeypatch)
     total, left = outdated(moving), []
     assert "messages to read again. Filing goes on" in moving.cli("status")
@@ -76,6 +76,7 @@ def test_mail_is_filed_meanwhile_and_a_restart_goes_on_where_it_was(owner, movin
     assert total > left[0] > left[1] > 0
 
 
+@pytest.mark.slow
 def test_a_new_version_reaches_the_model_and_its_snapshot(owner, moving, monkeypatch):
     returned = owner.receive(BILLS)
     moving.run()
@@ -138,6 +139,7 @@ def test_a_dry_run_fetches_no_old_mail(proxy, tagging, monkeypatch):
 
 
 @pytest.mark.parametrize("mode", ["move", "tag"])
+@pytest.mark.slow
 def test_waiting_mail_whose_sender_was_misread_stays_in_the_inbox(owner, tagging, monkeypatch, mode):
     tagging.configure(stay_in_inbox={"senders": ["boss@example.org"]})
     (note,) = owner.put("INBOX", [re.sub(rb"From: .*", b"From: Boss, The <boss@example.org>\r", letter(BILLS))], ())

@@ -57,6 +57,7 @@ def test_a_folder_of_the_owners_own_mail_is_no_target_until_it_is_named_as_one(o
     assert athena.learned() == USUAL | {"What I wrote": 14, "More of it": 19}
 
 
+@pytest.mark.slow
 def test_what_athenad_filed_there_does_not_make_it_one(owner, athena):
     owner.fill_usual()
     fill_with_own_mail(owner, "What I wrote", "Garden")
@@ -142,6 +143,7 @@ def test_the_owner_had_a_folder_named_athena(owner, athena):
     assert "Tools/Helper/Inbox: your inbox" in owner.cards(action="guide", under="")[0].body()
 
 
+@pytest.mark.slow
 def test_the_warning_goes_once_the_owners_mail_has_left(owner, athena):
     owner.fill_usual()
     owner.fill("Athena", "Garden", 1)
@@ -151,6 +153,7 @@ def test_the_warning_goes_once_the_owners_mail_has_left(owner, athena):
     assert athena.warnings() == []
 
 
+@pytest.mark.slow
 def test_changing_the_root_loses_no_answer_and_leaves_nothing_behind(owner, tagging):
     starred, waiting = owner.receive(BILLS), owner.receive(TRAVEL)
     tagging.run()

@@ -34,6 +34,7 @@ def test_one_that_fails_is_done_without(monkeypatch, program):
         assert [plain(future.result()) for future in futures] == [plain(read_all(MESSAGES, 10**10))] * 4
 
 
+@pytest.mark.slow
 def test_a_sync_through_it(owner, athena, monkeypatch):
     monkeypatch.setattr(second_core, "WORTH_A_PROCESS", 1)
     monkeypatch.setattr("athenad.sync.fetching.FIRST_CHUNK", 1)

@@ -123,6 +123,7 @@ def test_an_undo_that_the_server_refuses_says_so_and_goes_on_later(owner, proxy,
     assert sizes(owner) == {INBOX: ALL}
 
 
+@pytest.mark.slow
 def test_an_undo_returns_mail_by_date_and_tells_of_what_has_not(owner, approved, posts):
     approved.run()
     owner.drag(taken := owner.read(BEES)[0], "Trash")
@@ -135,6 +136,7 @@ def test_an_undo_returns_mail_by_date_and_tells_of_what_has_not(owner, approved,
     assert "1 message could not be moved back" in said and "Uncategorized still holds 2 messages" in said
 
 
+@pytest.mark.slow
 def test_of_a_large_undo_the_newest_mail_returns_last(owner, approved, posts, monkeypatch):
     monkeypatch.setattr("athenad.workflows.undo.taking_back.RETURNED_BY_DATE", 12)
     approved.run()
@@ -199,6 +201,7 @@ def renumber(owner, monkeypatch):
 
 
 @pytest.mark.on("dovecot", "dovecot-no-move")
+@pytest.mark.slow
 def test_it_finishes_although_the_folders_are_renumbered(owner, approved, monkeypatch):
     stop_midway(owner, approved)
     renumber(owner, monkeypatch)
@@ -220,6 +223,7 @@ def test_its_undo_finishes_although_the_folders_are_renumbered(owner, approved, 
     assert owner.card(action="result").header("Subject") == f"Undone: {ALL} messages moved back to INBOX"
 
 
+@pytest.mark.slow
 def test_a_rule_that_is_written_meanwhile_keeps_the_rest(owner, approved):
     stop_midway(owner, approved)
     owner.create("Council")
@@ -239,6 +243,7 @@ def test_no_card_is_written_for_mail_that_is_about_to_leave(owner, proxy, existi
     assert (bool(proxy.sent(MOVING)), proxy.sent(b"^APPEND")) == (True, [])
 
 
+@pytest.mark.slow
 def test_the_command_undoes_a_running_batch_and_not_the_mail_that_came_meanwhile(owner, existing, approved):
     owner.fill(TRAVEL, count=20)
     approved.configure(mode="move", rules=[{"sender": "power.example", "folder": TRAVEL}])

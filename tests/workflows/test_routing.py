@@ -19,6 +19,7 @@ def test_move_mode_files_the_sure_and_sets_aside_the_unsure(owner, moving):
     assert moving.learned() == {BILLS: 14, WORK: 14, TRAVEL: 14}, "it does not learn its own guess"
 
 
+@pytest.mark.slow
 def test_mail_from_before_the_first_run_is_tagged_and_stays(owner, athena, server):
     owner.fill_usual()
     bill, odd = owner.receive(BILLS), owner.receive("stranger")

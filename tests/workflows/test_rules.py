@@ -40,6 +40,7 @@ def taught(owner, moving):
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.slow
 def test_one_drag_back_keeps_a_sender_in_the_inbox(owner, moving, style):
     bill, odd = owner.receive(POWER), owner.receive("stranger")
     moving.run()
@@ -129,6 +130,7 @@ def test_a_rule_that_is_replaced_between_two_passes_offers_the_older_mail(owner,
     assert len(owner.cards(action="file-older", folder=WORK)) == 1
 
 
+@pytest.mark.slow
 def test_a_copy_is_no_correction_until_its_original_goes(owner, moving):
     owner.fill(BILLS, POWER, 40)
     bills = [owner.receive(POWER) for _ in range(2)]
@@ -144,6 +146,7 @@ def test_a_copy_is_no_correction_until_its_original_goes(owner, moving):
     assert said(moving) == [("rule", "billing@power.example", TRAVEL)]
 
 
+@pytest.mark.slow
 def test_undoing_a_correction_takes_back_its_rule(owner, tagging):
     bills = [owner.receive(POWER) for _ in range(2)]
     tagging.run()
@@ -176,6 +179,7 @@ def test_a_drag_back_counts_from_a_rules_folder_that_is_not_learned(owner, movin
     assert lands_in(owner, moving, POWER) == "INBOX"
 
 
+@pytest.mark.slow
 def test_corrections_to_two_folders_are_not_running(owner, moving):
     for to in (TRAVEL, WORK, TRAVEL):
         correct(owner, moving, POWER, to)
@@ -264,6 +268,7 @@ def test_a_written_rule_never_files_into_trash_junk_or_nowhere(owner, moving, fo
     assert "is not followed" in moving.cli("check") and len(moving.warnings()) == 1
 
 
+@pytest.mark.slow
 def test_undoing_many_moves_says_nothing_but_undoing_one_is_a_drag_back(owner, moving):
     mail = [owner.receive(theme) for theme in (POWER, POWER, WATER, TRAVEL)]
     moving.run()
@@ -276,6 +281,7 @@ def test_undoing_many_moves_says_nothing_but_undoing_one_is_a_drag_back(owner, m
     assert said(moving) == [("hold", "billing@power.example", None)]
 
 
+@pytest.mark.slow
 def test_dragging_a_whole_folder_back_says_nothing(owner, moving):
     for number in range(30):
         owner.fill(BILLS, THEMES[BILLS]._replace(senders=f"desk@shop{number}.example"), 1)

@@ -79,6 +79,7 @@ def test_a_copy_that_the_owner_brings_back_is_no_delivery(owner, moving, style):
     assert "INBOX" in owner.where(message)
 
 
+@pytest.mark.slow
 def test_nor_is_an_upload_that_a_watching_daemon_sees_before_the_deletion(owner, moving):
     raw = letter(BILLS, owner.rng)
     moved, delivered = deliver(owner, raw, minutes_later=-2), deliver(owner, other := letter(WORK, owner.rng))
@@ -95,6 +96,7 @@ def test_nor_is_an_upload_that_a_watching_daemon_sees_before_the_deletion(owner,
     assert (owner.where(moved), owner.where(delivered)) == (["INBOX"], [WORK, WORK])
 
 
+@pytest.mark.slow
 def test_one_that_was_read_and_marked_unread_stays(owner, moving):
     raw = letter(BILLS, owner.rng)
     message = deliver(owner, raw)

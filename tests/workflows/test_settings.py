@@ -5,6 +5,7 @@ import pytest
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK, letter
 
 
+@pytest.mark.slow
 def test_some_mail_always_stays_and_another_folder_can_be_watched(owner, athena):
     owner.fill_usual()
     owner.create("Incoming")
@@ -19,6 +20,7 @@ def test_some_mail_always_stays_and_another_folder_can_be_watched(owner, athena)
     assert ([where[message] for message in staying], where[watched]) == ([["INBOX"]] * 8, [WORK])
 
 
+@pytest.mark.slow
 def test_a_guess_is_learned_only_days_after_it_was_read_and_is_never_counted_right(owner, moving):
     read, _ = owner.receive(BILLS), owner.receive(BILLS)
     moving.run()
@@ -46,6 +48,7 @@ def test_keywords_are_capped(owner, tagging):
     assert owner.find(bill).tags == ["athena-suggested"]
 
 
+@pytest.mark.slow
 def test_views_are_capped_and_an_empty_subfolder_goes_after_some_days(owner, tagging):
     tagging.configure(cards_per_view=2)
     mail = owner.put("INBOX", [letter(TRAVEL, owner.rng, days) for days in (1, 3, 2)])
@@ -76,6 +79,7 @@ def test_forged_cards_do_nothing(owner, moving):
     assert ([item.raw for item in owner.read("INBOX")[1:]], len(owner.read(WORK))) == (forged, 15)
 
 
+@pytest.mark.slow
 def test_cards_of_a_lost_store_are_inert_until_cleanup(owner, tagging):
     bill = owner.receive(BILLS)
     tagging.run()
@@ -88,6 +92,7 @@ def test_cards_of_a_lost_store_are_inert_until_cleanup(owner, tagging):
     assert owner.cards(under="") == []
 
 
+@pytest.mark.slow
 def test_renaming_a_view_files_nothing_and_an_older_athena_folder_keeps_its_mail(owner, athena):
     owner.fill_usual()
     (theirs,) = owner.fill("Athena", "Family", 1)
@@ -99,6 +104,7 @@ def test_renaming_a_view_files_nothing_and_an_older_athena_folder_keeps_its_mail
 
 
 @pytest.mark.parametrize("flag", [SEEN, b"\\Flagged"])
+@pytest.mark.slow
 def test_mail_that_is_marked_and_unmarked_during_move_after_stays(owner, moving, flag):
     moving.configure(move_after="1h")
     touched, untouched = owner.receive(BILLS), owner.receive(BILLS)

@@ -100,6 +100,7 @@ def test_digests_merge_and_survive_mail_coming_and_going(owner, athena, pile):
     assert {pile[message] for message in pile if where[message] == [folder]} == {merged, kept}
 
 
+@pytest.mark.slow
 def test_real_mail_dropped_on_a_topic_joins_it_and_goes_back(owner, athena, pile):
     ((theme, folder),) = discover(owner, athena, pile, 1).items()
     stray = next(message for message in pile if pile[message] != theme)
@@ -218,6 +219,7 @@ def test_filed_mail_is_checked_for_misfiles_on_request(owner, tagging, layout):
     assert "1 message may be misfiled" in owner.card(action="result").header("Subject")
 
 
+@pytest.mark.slow
 def test_the_terminal_discovers_names_files_and_undoes(owner, athena, pile):
     athena.run()
     assert [topic["similar"] for topic in athena.json("topics", "Archive")] == [24] * 4

@@ -75,6 +75,7 @@ def test_a_strangers_subject_stays_text(owner, summarising):
     assert "&lt;img src=x&gt; Saturn" in summary.body("html")
 
 
+@pytest.mark.slow
 def test_it_goes_with_its_key_and_at_a_cleanup(owner, summarising):
     owner.receive(BILLS)  # which is listed again the next day, as a newsletter is not
     summarising.run()

@@ -8,6 +8,7 @@ from tests.support.athena import Athena
 from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
 
 
+@pytest.mark.slow
 def test_a_folder_suddenly_lists_as_empty(owner, moving):
     hidden = owner.read(TRAVEL)
     for item in hidden:
@@ -68,6 +69,7 @@ def test_a_second_daemon_stops_both(owner, account, moving, tmp_path, root):
     assert (owner.where(bill), owner.where(trip)) == (["INBOX"], [TRAVEL])
 
 
+@pytest.mark.slow
 def test_a_restored_store_pauses_and_never_moves_what_the_owner_took_back(owner, moving, tmp_path):
     read = owner.receive(WORK, [SEEN])
     moving.run()

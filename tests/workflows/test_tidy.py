@@ -86,6 +86,7 @@ def test_bulk_that_is_for_the_owner_waits_and_says_why(owner, tidying):
         assert why in owner.card("inbox", message).body()
 
 
+@pytest.mark.slow
 def test_a_folders_timing_follows_the_owners_habits_unless_it_is_configured(owner, tidying):
     def timing(path):
         return " ".join(next(line for line in tidying.cli("check").splitlines() if line.startswith(path)).split()[2:])
