@@ -11,8 +11,8 @@ account:
   #password_command: pass show mail
   # A command that prints an XOAUTH2 access token. It runs at every login.
   #oauth2_command: oama access me@example.org
-  # Your own application's id at Google or Microsoft, for `athenad login`. docs/login.md shows
-  # how to get one.
+  # Your own application's id at Google or Microsoft, for `athenad login`. See
+  # docs/guides/login.md.
   #oauth2_client_id: 00001111-aaaa-2222-bbbb-3333cccc4444
   # The secret that Google gives with that id. Microsoft needs none.
   #oauth2_client_secret: GOCSPX-example

@@ -67,7 +67,7 @@ def _unusual_settings(provider: Provider) -> dict[str, Any]:
 def _offer_tokens(provider: Provider) -> dict[str, str]:
     instead = "a password" if provider.takes_passwords else "a token command"
     if provider.takes_passwords:
-        print("Or sign in with a browser. That needs a client id of your own: see docs/login.md.")
+        print("Or sign in with a browser. That needs a client id of your own: see docs/guides/login.md.")
     if client_id := typer.prompt(f"Client id (leave empty for {instead})", default="", show_default=False).strip():
         return {"oauth2_client_id": client_id}
     return {} if provider.takes_passwords else {"oauth2_command": typer.prompt("Token command")}

@@ -55,7 +55,7 @@ def sign_in(account: Account, port: int | None = None) -> None:
     from athenad.oauth import saved
 
     if (client := account.oauth2_client) is None:
-        raise NeedsOwner("To sign in, set account.oauth2_client_id in place of the password. See docs/login.md.")
+        raise NeedsOwner("To sign in, set account.oauth2_client_id in place of the password. See docs/guides/login.md.")
     with saved.locked(client):  # a directory that is not ours fails now, and not after the owner's trouble
         pass
     refresh_token = _in_a_browser(client, port) if client.issuer is Issuer.GOOGLE else _with_a_code(client)

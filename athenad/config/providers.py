@@ -39,7 +39,7 @@ _KNOWN = (
     _Known(
         Provider(
             "outlook.office365.com",
-            advice="Microsoft takes no passwords. Give a client id (--oauth2-client-id): see docs/login.md.",
+            advice="Microsoft takes no passwords. Give a client id (--oauth2-client-id): see docs/guides/login.md.",
             issuer=Issuer.MICROSOFT,
             takes_passwords=False,
         ),

@@ -160,7 +160,7 @@ class Account(Keys):
         default=None,
     )
     oauth2_client_id: Credential | None = _key(
-        "Your own application's id at Google or Microsoft, for `athenad login`. docs/login.md shows how to get one.",
+        "Your own application's id at Google or Microsoft, for `athenad login`. See docs/guides/login.md.",
         "00001111-aaaa-2222-bbbb-3333cccc4444",
         default=None,
     )

@@ -43,7 +43,9 @@ class Denied(NeedsOwner):
     """The provider understood, and said no (RFC 6749, 5.2)."""
 
     def __init__(self, client: Client, code: str, said: str) -> None:
-        super().__init__(f"{client.name} refused ({said}). Check the oauth2 keys of account against docs/login.md.")
+        super().__init__(
+            f"{client.name} refused ({said}). Check the oauth2 keys of account against docs/guides/login.md."
+        )
         self.code, self.said = code, said
 
 
@@ -74,7 +76,7 @@ def ask(client: Client, url: str, form: str, expected: type[Answer]) -> Answer:
 def lasting(tokens: Tokens, client: Client) -> str:
     """The refresh token that a sign-in must end with."""
     if tokens.refresh_token is None:
-        raise NeedsOwner(f"{client.name} gave no refresh token, so the login would not last. See docs/login.md.")
+        raise NeedsOwner(f"{client.name} gave no refresh token, so the login would not last. See docs/guides/login.md.")
     return tokens.refresh_token
 
 

@@ -195,7 +195,7 @@ def test_the_device_flow_slows_down_when_told_or_in_trouble(authority, configure
         ("authorization_declined", "was declined"),
         ("access_denied", "was declined"),
         ("expired_token", "code expired"),
-        ("invalid_client", "docs/login.md"),
+        ("invalid_client", "docs/guides/login.md"),
     ],
 )
 def test_the_device_flow_ends_on_a_no(authority, configured, code, said):
