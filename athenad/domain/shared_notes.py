@@ -71,6 +71,7 @@ ARCHIVED = Notes[int, float]("archived", float, Owner.MESSAGE)  # when the owner
 # Written by workflows, for each other.
 PAUSED = Note("paused", str)  # why
 BRAKED = Note("braked", Braked)
+LAST_DRAG_BACK = Note("last drag back", float)
 TIDY_DECLINED = Note("tidy mode declined", bool)  # its card was deleted, so the status no longer leads there
 
 # Written when gestures are answered.

@@ -17,7 +17,7 @@ from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, new_holds
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect, Scope
-from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, SYNC_PROGRESS
+from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, LAST_DRAG_BACK, SYNC_PROGRESS
 from athenad.domain.training import CONSENT_SECONDS
 from athenad.model.topics.claims import Claim
 from athenad.text.features import conversation
@@ -52,7 +52,9 @@ class Correcting(Workflow):
             + _follow_renames(view, moves)
             + _archived(view, moves)
         )
-        if said := _holds(view, moves) + _corrections(view, moves):
+        if dragged_back := _dragged_back(view, moves):
+            plan += Plan.noting(LAST_DRAG_BACK, view.now)
+        if said := _holds(view, dragged_back) + _corrections(view, moves):
             plan += said + Plan(cancelled=view.store.journal.planned_unasked())  # to be decided again
         return plan
 
@@ -86,7 +88,7 @@ def _archived(view: View, moves: list[OwnerMove]) -> Plan:
     return Plan.noting_all(ARCHIVED, {move.message: view.now for move in archived})
 
 
-def _holds(view: View, moves: list[OwnerMove]) -> Plan:
+def _dragged_back(view: View, moves: list[OwnerMove]) -> list[OwnerMove]:
     def was_dragged_back(move: OwnerMove) -> bool:
         """A filter may deliver to both folders. But where folders are labels, a drag may leave ours on."""
         if any(entry.target == move.source for entry in view.store.journal.of_message(move.message)):
@@ -94,13 +96,16 @@ def _holds(view: View, moves: list[OwnerMove]) -> Plan:
         is_filed = view.folders.by_id[move.source].role in (Role.CLASS, Role.UNCATEGORIZED)
         return is_filed and not view.places_in(move.message, move.source)
 
+    return list(filter(was_dragged_back, _between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED])))
+
+
+def _holds(view: View, dragged_back: list[OwnerMove]) -> Plan:
     @cache
     def dates_of(origin: Origin) -> list[int]:
         newest = view.store.places.newest_from(origin, BUSY_POSTS)
         return [heading.date for heading in view.store.messages.headings(newest).values()]
 
-    dragged = filter(was_dragged_back, _between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED]))
-    headings = view.store.messages.headings(move.message for move in dragged).values()
+    headings = view.store.messages.headings(move.message for move in dragged_back).values()
     return Plan.noting_all(HOLDS, new_holds(headings, view.rulebook.holds, dates_of, view.now))
 
 

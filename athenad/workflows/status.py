@@ -14,7 +14,15 @@ from athenad.domain.mail import DAY, HOUR
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan, Reason
 from athenad.domain.settings import CHOSEN, Mode, Switch
-from athenad.domain.shared_notes import LAST_RUN, SYNC_PROGRESS, TIDY_DECLINED, TUNING, Rehearsal, SyncProgress
+from athenad.domain.shared_notes import (
+    LAST_DRAG_BACK,
+    LAST_RUN,
+    SYNC_PROGRESS,
+    TIDY_DECLINED,
+    TUNING,
+    Rehearsal,
+    SyncProgress,
+)
 from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.domain.wording import count
 from athenad.workflows.base import Urgency, Workflow
@@ -177,7 +185,9 @@ class StatusCard(Workflow):
         news = _gists([*surprise, *warnings[:MAX_WARNINGS], *filter(None, [next_step])])
         edition, syncing = view.store.notes.get(EDITION), view.store.notes.get(SYNC_PROGRESS)
         progress = PROGRESS_STEPS * syncing.done // syncing.total if syncing and syncing.total else None
-        milestones = view.settings.mode, len(view.store.lessons.sizes()), view.finished_batches
+        # Only a newer card tells a restored store that mail in the inbox may have been taken back: see other_store.py.
+        dragged_back_at = view.store.notes.get(LAST_DRAG_BACK)
+        milestones = view.settings.mode, len(view.store.lessons.sizes()), view.finished_batches, dragged_back_at
         yield Card(
             kind=STATUS,
             key=STATUS,

@@ -1,11 +1,13 @@
 """A surprise stops filing until the owner resumes it."""
 
+import re
 import shutil
 
 import pytest
 
+from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE
 from tests.support.athena import Athena
-from tests.support.owner import BILLS, SEEN, TRAVEL, WORK
+from tests.support.owner import BILLS, SEEN, TRAVEL, WORK, letter
 
 
 @pytest.mark.slow
@@ -88,6 +90,30 @@ def test_a_restored_store_pauses_and_never_moves_what_the_owner_took_back(owner,
     moving.run()
     assert (owner.where(bill), owner.where(trip), moving.json("status")["paused"]) == (["INBOX"], [TRAVEL], None)
     assert len(owner.cards("inbox", read)) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.both_layouts
+def test_a_backup_of_minutes_ago_is_noticed_after_a_drag_back_that_made_no_hold(owner, moving, tmp_path):
+    for theme in (TRAVEL, "stranger"):  # so that more such moves are worth no card
+        owner.receive(theme)
+    trips = [letter(TRAVEL, owner.rng) for _ in range(MAX_ORIGINS_AT_ONCE + 1)]
+    trips = [re.sub(rb"(?m)^From: .*\r", b"From: desk%d@blueair.example\r" % n, raw) for n, raw in enumerate(trips)]
+    moving.configure(cards_per_view=0)
+    moving.run()
+    shutil.copytree(moving.config.state, tmp_path / "backup")
+    messages = owner.put("INBOX", trips, flags=())
+    moving.run()
+    assert all(owner.where(message) != ["INBOX"] for message in messages)
+    for message in messages:
+        owner.drag(owner.find(message), "INBOX")
+    moving.run()
+    assert moving.json("rules") == []
+
+    moving.configure(state_dir="backup")
+    moving.run()
+    assert all(owner.where(message) == ["INBOX"] for message in messages)
+    assert "restored from a backup" in moving.json("status")["paused"]
 
 
 @pytest.mark.slow
