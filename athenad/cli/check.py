@@ -60,7 +60,8 @@ def check(config_file: ConfigFile = None) -> None:
         view = view_of(store, config, Blend())
         folders = _as_listed(roles, view.folders)
         last_meant = store.notes.all(LAST_MEANT)
-        timings = _timings(view, folders, Paces(view.settings, folders, last_meant, store.notes.all(AFTER_READING)))
+        after_reading = map(view.path, store.notes.all(AFTER_READING))
+        timings = _timings(view, folders, Paces(view.settings, folders, last_meant, after_reading))
     _print_folders(listing, roles, timings, server, config)
     _print_unknown_names(view.settings, folders, last_meant)
     if not has_store:

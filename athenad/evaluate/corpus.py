@@ -13,6 +13,7 @@ from typing import NamedTuple
 from athenad.domain.folders import ARCHIVES, SORTABLE, UNSORTED, Role
 from athenad.domain.folders.roles import Observed
 from athenad.domain.mail import MAX_BYTES, Heading, Mail
+from athenad.domain.rules.named_folders import AFTER_READING
 from athenad.domain.sender import Author
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.evaluate.files import open_export, roles_on_disk
@@ -45,6 +46,7 @@ class Corpus:
     sent: list[Message] = field(default_factory=list)
     unfiled: list[Message] = field(default_factory=list)  # in the inbox or an archive
     own_addresses: frozenset[str] = frozenset()
+    after_reading: list[str] = field(default_factory=list)  # the paths of the folders that a card has set so
     left_out: Counter[str] = field(default_factory=Counter)  # messages, by the reason
 
     def by_folder(self) -> dict[int, list[Lesson]]:
@@ -90,6 +92,7 @@ def from_store(store: ReadOnlyStore, *, for_tidy: bool) -> Corpus:
     filed = messages([filing.message for filing in filings])
     lessons = [Lesson(message.features, filing.folder) for message, filing in zip(filed, filings, strict=True)]
     corpus = Corpus(names, lessons, filed, own_addresses=store.notes.get(OWN_ADDRESSES) or frozenset())
+    corpus.after_reading = [folder.path for number in store.notes.all(AFTER_READING) if (folder := folders.get(number))]
     return replace(corpus, sent=mail_in(_WRITTEN), unfiled=mail_in(_UNFILED)) if for_tidy else corpus
 
 

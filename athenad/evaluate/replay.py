@@ -69,7 +69,7 @@ class Replay:
         model.names = corpus.names
         folders = Folders(Folder.unread(folder, path, Role.CLASS) for folder, path in corpus.names.items())
         self.rulebook = Rulebook(folders, written(settings.rules, folders, last_meant={}))
-        self.paces = Paces(settings, folders, last_meant={})
+        self.paces = Paces(settings, folders, last_meant={}, after_reading=corpus.after_reading)
         self._rng = random.Random(0)
         self._history: list[Suggested] = []
         self._spread: defaultdict[tuple[Origin, Scope], Counter[int]] = defaultdict(Counter)

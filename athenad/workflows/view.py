@@ -63,7 +63,7 @@ class StoreView:
     @cached_property
     def paces(self) -> Paces:
         notes = self.store.notes
-        return Paces(self.settings, self.folders, notes.all(LAST_MEANT), notes.all(AFTER_READING))
+        return Paces(self.settings, self.folders, notes.all(LAST_MEANT), map(self.path, notes.all(AFTER_READING)))
 
     @cached_property
     def batches(self) -> dict[int, Batch]:

@@ -126,6 +126,20 @@ def test_a_star_makes_a_folders_mail_wait_and_another_lets_it_go(owner, tidying,
     assert owner.where(second) == [folder]
 
 
+@pytest.mark.slow
+def test_evaluate_goes_by_a_timing_that_was_starred(owner, tidying):
+    def left_at_once():
+        return tidying.json("evaluate", "--experiment", "tidy")["left at once"]["messages"]
+
+    for path in (BILLS, TRAVEL, WORK, NEWS):
+        owner.put(path, [letter(path, owner.rng, days_ago) for days_ago in range(1, 26)])
+    tidying.run()
+    assert left_at_once() > 0
+    owner.star(setting(owner, f"folders.timing.{NEWS}=after-reading"))
+    tidying.run()
+    assert left_at_once() == 0
+
+
 def test_a_folder_that_the_configuration_times_is_fixed(owner, tidying):
     tidying.configure(folders={"timing": {NEWS: "at-once"}})
     tidying.run()

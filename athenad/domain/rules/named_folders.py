@@ -1,6 +1,6 @@
 """The folders that `rules` and `folders.timing` name. A name follows its folder through a rename."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 
 from athenad.domain.folders import INBOX, Folder, Folders, lineage
 from athenad.domain.folders.roles import matches
@@ -37,9 +37,10 @@ class Paces:
     """As the owner has set them. The configuration outranks a card."""
 
     def __init__(
-        self, settings: Settings, folders: Folders, last_meant: Mapping[str, int], after_reading: Collection[int] = ()
+        self, settings: Settings, folders: Folders, last_meant: Mapping[str, int], after_reading: Iterable[str]
     ) -> None:
-        self._chosen = {folder.path: Pace.AFTER_READING for folder in folders if folder.id in after_reading}
+        """`after_reading` has the paths of the folders that a card has set."""
+        self._chosen = dict.fromkeys(after_reading, Pace.AFTER_READING)
         self._by_pattern, self._uncategorized = settings.paces, settings.uncategorized
         meant = ((meant_by(typed, folders, last_meant), pace) for typed, pace in settings.paces.items())
         self._by_path = {folder.path: pace for folder, pace in meant if folder}
