@@ -37,7 +37,11 @@ class NameKind(StrEnum):
     ARCHIVE = auto()
     OUTBOX = auto()
     TEMPLATES = auto()
-    AUTOMATIC = auto()  # filled and emptied by a program, as Snoozed is
+    AUTOMATIC = auto()  # filled and emptied by a program, and not with mail that was received
+    # These count at any depth
+    SNOOZE = auto()  # mail is parked there, and comes back: Snoozed, Later, Waiting
+    QUARANTINE = auto()  # mail there is taken for spam, or purged
+    SERVICE = auto()  # a program's own tree
     # Exchange
     CALENDAR = auto()
     CONTACTS = auto()
