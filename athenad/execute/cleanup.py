@@ -42,13 +42,13 @@ def remove_keywords(server: Server, store: Store) -> None:
 
 def remove_folders(server: Server, store: Store, ours: Sequence[Folder], root: str) -> list[str]:
     """Returns those that had to stay, because they or a folder in them hold mail."""
-    aside = f"{root} removing "  # not under the root, which goes too
+    prefix = f"{root} removing "  # not under the root, which goes too
     staying = [folder.path for folder in store.folders.all() if folder not in ours]
     for folder in sorted(ours, key=lambda folder: folder.path, reverse=True):  # children first
         if any(is_inside(path, folder.path) for path in staying):
             staying.append(folder.path)
         elif folder.role is Role.VIRTUAL:
-            remove_if_empty(server, folder, aside_prefix=aside)
-        elif not (store.places.is_empty(folder) and remove_if_empty(server, folder, aside_prefix=aside)):
+            remove_if_empty(server, folder, removal_prefix=prefix)
+        elif not (store.places.is_empty(folder) and remove_if_empty(server, folder, removal_prefix=prefix)):
             staying.append(folder.path)
     return sorted(folder.path for folder in ours if folder.path in staying)

@@ -58,7 +58,9 @@ class ServerExecutor:
         return self._writer.run(plan, homes, add_evidence, now)
 
     def remove_folders(self, folders: Sequence[Folder]) -> int:
-        return sum(remove_if_empty(self._server, folder, aside_prefix=self._layout.aside) for folder in folders)
+        return sum(
+            remove_if_empty(self._server, folder, removal_prefix=self._layout.removal_prefix) for folder in folders
+        )
 
     def retries(self, now: float) -> list[float]:
         return [moment for part in (self._mover, self._tagger, self._writer) for moment in part.retries(now)]

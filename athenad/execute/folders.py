@@ -34,16 +34,16 @@ class FolderMaker:
         listed = self._server.survey().get(path) if known is None or known.role is Role.ATHENA else None
         if listed is None or listed.takes_subfolders or listed.status is None or listed.status.messages:
             return False
-        if not _remove_unless_filled(self._server, path, listed.status, aside_prefix=f"{path} removing "):
+        if not _remove_unless_filled(self._server, path, listed.status, removal_prefix=f"{path} removing "):
             return False
         changes.create_as_parent(self._server, path)
         return True
 
 
-def remove_if_empty(server: Server, folder: Folder, *, aside_prefix: str) -> bool:
+def remove_if_empty(server: Server, folder: Folder, *, removal_prefix: str) -> bool:
     if folder.role is Role.VIRTUAL:
         return _remove_parent(server, folder.path)
-    return _remove_unless_filled(server, folder.path, folder.status, aside_prefix=aside_prefix)
+    return _remove_unless_filled(server, folder.path, folder.status, removal_prefix=removal_prefix)
 
 
 def _remove_parent(server: Server, path: str) -> bool:
@@ -56,21 +56,21 @@ def _remove_parent(server: Server, path: str) -> bool:
     return path not in server.survey()
 
 
-def _remove_unless_filled(server: Server, path: str, since: Status, *, aside_prefix: str) -> bool:
+def _remove_unless_filled(server: Server, path: str, since: Status, *, removal_prefix: str) -> bool:
     """DELETE destroys whatever was dropped in a moment before, so the folder is first moved out of reach."""
-    aside = aside_prefix + secrets.token_hex(4)
+    doomed = removal_prefix + secrets.token_hex(4)
     try:
-        changes.rename(server, path, aside)
-        status = server.glance([aside]).get(aside)
-        beside = f"{parent(path)}/{leaf(aside)}"  # GreenMail renames a folder, but leaves it under its old parent
+        changes.rename(server, path, doomed)
+        status = server.glance([doomed]).get(doomed)
+        beside = f"{parent(path)}/{leaf(doomed)}"  # GreenMail renames a folder, but leaves it under its old parent
         if status is None and parent(path) and (status := server.glance([beside]).get(beside)):
-            aside = beside
+            doomed = beside
         if status is None or _has_gained_mail(status, since=since):
-            changes.rename(server, aside, path)
+            changes.rename(server, doomed, path)
             return False
-        changes.delete(server, aside)
+        changes.delete(server, doomed)
         changes.unsubscribe(server, path)
-        changes.unsubscribe(server, aside)
+        changes.unsubscribe(server, doomed)
     except Refused:
         return False
     return True

@@ -68,7 +68,7 @@ class Layout:
         return f"{self.root}/Reorganize"
 
     @property
-    def aside(self) -> str:
+    def removal_prefix(self) -> str:
         """Starts the name that a folder has just before it is deleted."""
         return f"{self.root}/Removing "
 
@@ -96,7 +96,7 @@ class Layout:
         """In either style."""
         parents = (self.actions, self.inbox, self.topics, self.reorganize)
         is_fixed = any(path in Layout(self.root, style).fixed for style in Style)
-        return is_fixed or path.startswith(self.aside) or any(is_inside(path, view) for view in parents)
+        return is_fixed or path.startswith(self.removal_prefix) or any(is_inside(path, view) for view in parents)
 
 
 def compacted(cards: list[Card], layout: Layout) -> list[Card]:

@@ -36,10 +36,10 @@ def find_unused(
     parents = {parent(folder.path) for folder in folders}
 
     def is_done_with(folder: Folder) -> bool:
-        was_left_aside = folder.path.startswith(layout.aside)  # by a removal that was interrupted
+        was_left_renamed = folder.path.startswith(layout.removal_prefix)  # by a removal that was interrupted
         was_only_a_parent = folder.role is Role.VIRTUAL and layout.could_have_made(folder.path)  # with mbox storage
         has_no_place = (folder.is_ours or was_only_a_parent) and not layout.keeps(folder.path)
-        is_finished = folder.role is not Role.VIRTUAL and (folder.path in finished or was_left_aside)
+        is_finished = folder.role is not Role.VIRTUAL and (folder.path in finished or was_left_renamed)
         return folder.role is not Role.ENCLOSED and (is_finished or has_no_place)
 
     def is_unused(folder: Folder) -> bool:

@@ -63,12 +63,12 @@ class UnaskedGate:
 
     def _on_arrival(self, heading: Heading, to: Folder | None, source: Folder) -> Situation:
         view = self._view
-        may_be_set_aside = source.role is Role.WATCHED and view.model.knows_enough
+        may_go_unsure = source.role is Role.WATCHED and view.model.knows_enough
         return replace(
             by_the_owners_rules(heading, to, view.settings, view.rulebook, view.paces, view.now),
             source=source.role,
             is_dismissed=message_key(INBOX_KIND, heading.id) in view.dismissed,
-            unsure_to=view.uncategorized_path if may_be_set_aside else None,
+            unsure_to=view.uncategorized_path if may_go_unsure else None,
         )
 
     def _situation(self, place: Place, heading: Heading, to: Folder | None) -> Situation:

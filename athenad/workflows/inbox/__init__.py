@@ -91,7 +91,7 @@ def _undecided_copies(view: View, card: Card) -> list[Place]:
 
 
 def _where_we_left_it(view: View, card: Card, message: int) -> int | None:
-    """Where it was when the card was written, unless we have set it aside since."""
+    """Where it was when the card was written, unless it has gone to Uncategorized since."""
     for entry in view.store.journal.of_message(message):
         is_later = card.written_at is not None and entry.at >= card.written_at
         if is_later and entry.reason is Reason.UNSURE and entry.progress is Progress.DONE:

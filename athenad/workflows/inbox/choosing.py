@@ -61,9 +61,9 @@ def _newcomers(view: View) -> list[Place]:
 def _in_doubt(view: View) -> list[Place]:
     """What went to Uncategorized once it was read, and has a plausible guess. In move mode it is only read there."""
     entries = view.store.journal.unasked_between(view.now - ASKED_SECONDS, horizon(view.now), [Reason.UNSURE])
-    set_aside = [entry.message for entry in reversed(entries) if entry.flags & SEEN or view.settings.mode is Mode.MOVE]
-    verdicts = view.store.verdicts.of(set_aside)
-    plausible = [message for message in set_aside if message in verdicts and verdicts[message].certainty >= PLAUSIBLE]
+    unsure = [entry.message for entry in reversed(entries) if entry.flags & SEEN or view.settings.mode is Mode.MOVE]
+    verdicts = view.store.verdicts.of(unsure)
+    plausible = [message for message in unsure if message in verdicts and verdicts[message].certainty >= PLAUSIBLE]
     return [
         place
         for place in _unsorted(view, plausible)
