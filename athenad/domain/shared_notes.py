@@ -68,6 +68,9 @@ LOSS_ACCEPTED = Note("loss accepted", bool)  # the owner lets what disappeared b
 FINISHED_FOLDERS = Notes[str, float]("finished folder", float)  # by path, since when it is to go once it is empty
 ARCHIVED = Notes[int, float]("archived", float, Owner.MESSAGE)  # when the owner did; it is to go on to its folder
 
+# Written by workflows, for the sync.
+SENDS_MAIL_BACK = Notes[int, float]("sends mail back", float, Owner.FOLDER_HISTORY)  # when it last did
+
 # Written by workflows, for each other.
 PAUSED = Note("paused", str)  # why
 BRAKED = Note("braked", Braked)

@@ -110,6 +110,9 @@ class Cycle:
             return done
 
         done.answers = self._answer_gestures(done.seen)
+        if self.sync.has_outdated_roles:  # nothing is to be filed by them
+            done.answers.more = self._last_pass_left_work = True
+            return done
         done.urgent_work = self._do_due_work(Urgency.AT_ONCE)
         done.moves = self._move_mail()
         if done.moves:  # such a pass is kept short, since more mail may be arriving

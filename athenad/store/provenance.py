@@ -191,12 +191,12 @@ class ProvenanceTable(ProvenanceReader, Writable):
         self._db.run(f"UPDATE messages SET waiting_in = ? WHERE id {IN}", _NOWHERE, messages)
 
     def _place(self, messages: Sequence[int], folder: Folder, *, may_wait: bool) -> None:
-        """A message waits only where it first turned up, and only until it turns up anywhere else."""
+        """A message waits only where it first turned up, and only until it has been anywhere else, seen or not."""
         self._db.run(
             f"""UPDATE messages SET
                 waiting_in = CASE
                     WHEN waiting_in IS NULL AND :may_wait THEN :folder
-                    WHEN waiting_in = :folder THEN :folder
+                    WHEN waiting_in = :folder AND missing_since IS NULL THEN :folder
                     ELSE {_NOWHERE} END,
                 came_from = CASE
                     WHEN last_folder NOT NULL AND last_folder != :folder THEN last_folder

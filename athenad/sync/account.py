@@ -66,6 +66,10 @@ class Sync:
         unread = self._last_run.unread if self._last_run else set()
         return unread | self._folders.behind
 
+    @property
+    def has_outdated_roles(self) -> bool:
+        return self._roles.are_outdated
+
     def retries(self, now: float) -> list[float]:
         """When a sync is due although nothing has changed."""
         doubts = [now + CLIENTS_MOVE_SECONDS] if self._folders.arrivals.has_doubts else []
@@ -90,6 +94,7 @@ class Sync:
         needs_all = (
             self._needs_survey
             or news.is_anywhere
+            or self.has_outdated_roles
             or footprint.has_changed_folders
             or self._folders.arrivals.has_doubts
             or self._server.quirks.folders_are_labels  # then every change is also one in All Mail

@@ -8,7 +8,7 @@ from athenad.config.schema import Config
 from athenad.domain.folders import Folder, Role, ownership
 from athenad.domain.folders.roles import Observed, RoleRules, assign_roles
 from athenad.domain.plan import Reason
-from athenad.domain.shared_notes import OWN_ADDRESSES
+from athenad.domain.shared_notes import OWN_ADDRESSES, SENDS_MAIL_BACK
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
 from athenad.text import authorship
@@ -44,8 +44,14 @@ class Roles:
         self._assigned_from: object = None
         self._assigned: dict[str, Role] = {}
         self._unreviewed = {folder.id for folder in store.folders.all()}
+        self._last_decided = self._decided()
+
+    @property
+    def are_outdated(self) -> bool:
+        return self._decided() != self._last_decided
 
     def of(self, listing: dict[str, Listing]) -> dict[str, Role]:
+        self._last_decided = self._decided()
         return self._assign(listing, self._observed(listing))
 
     def reviewed(self, listing: dict[str, Listing], read: Collection[int]) -> dict[str, Role] | None:
@@ -82,13 +88,19 @@ class Roles:
         if not known.by_id:
             sizes = {path: listed.status.messages if listed.status else 0 for path, listed in listing.items()}
             enclosed = frozenset(ownership.there_before_us(sizes, self._layout))
-        return Observed(
+        return replace(
+            self._decided(),
             shared=frozenset(path for path, listed in listing.items() if listed.is_shared),
             own_mail=paths(Role.OWN_MAIL),
             enclosed=enclosed,
             left_behind=frozenset(ownership.left_behind(known, self._layout)),
             once_uncategorized=paths(Role.UNCATEGORIZED) | self._took_unsure_mail,
         )
+
+    def _decided(self) -> Observed:
+        """What the workflows have noted."""
+        sending_back = filter(None, map(self._store.folders.all().get, self._store.notes.all(SENDS_MAIL_BACK)))
+        return Observed(sending_mail_back=frozenset(folder.path for folder in sending_back))
 
     def _enclosed(self) -> frozenset[str]:
         in_doubt = [

@@ -9,6 +9,7 @@ LISTED = (
     "undo",
     "summary",
     "corrections",
+    "other_programs",
     "older_mail",
     "new_mail",
     "archived",

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from athenad.domain.cards import Card, Gesture, Verb
 from athenad.domain.plan import Plan
+from athenad.domain.rules.owner_moves import OwnerMove
 from athenad.workflows.view import View
 
 
@@ -51,6 +52,13 @@ class Workflow:
                 continue
             plan += Plan.restoring(gesture.card.key) if gesture.verb is Verb.RESTORE else self.answer(view, gesture)
         return plan
+
+    def hear(self, view: View, moves: list[OwnerMove]) -> Plan:
+        """Of real mail that the owner has moved. Each move is told once, oldest first, before any mail is moved.
+
+        It is called at every pass at which the sync has caught up, even with no move.
+        """
+        return Plan()
 
     def owns(self, card: Card) -> bool:
         """For workflows that share an action."""

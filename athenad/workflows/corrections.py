@@ -1,11 +1,9 @@
 """Learns what the owner's moves say: a hold, a correction, or that a message is archived."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 
-from athenad.domain.cards import Gesture
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import ARCHIVES, RULE_TARGETS, UNSORTED, Role
 from athenad.domain.mail import DAY, HOUR, SEEN, Heading, Trait
@@ -17,7 +15,7 @@ from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.rules.owner_moves import MAX_ORIGINS_AT_ONCE, Filed, OwnerMove, after_filing, new_holds
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Correction, Effect, Scope
-from athenad.domain.shared_notes import ARCHIVED, FIRST_SYNC_DONE, LAST_DRAG_BACK, SYNC_PROGRESS
+from athenad.domain.shared_notes import ARCHIVED, LAST_DRAG_BACK
 from athenad.domain.training import CONSENT_SECONDS
 from athenad.model.topics.claims import Claim
 from athenad.text.features import conversation
@@ -25,6 +23,7 @@ from athenad.text.tokens import steady_address
 from athenad.workflows import older_mail
 from athenad.workflows.base import Workflow
 from athenad.workflows.batches.filing import withdraw_adoptions
+from athenad.workflows.common.owner_moves import between
 from athenad.workflows.view import View
 
 # Whatever the first look after file_archived was set finds in an archive may have been put there before.
@@ -37,21 +36,8 @@ BUSY_LIST_SECONDS = 7 * DAY  # nobody moves all that a list has sent between two
 
 
 class Correcting(Workflow):
-    def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
-        """Its gestures are the owner's moves, taken in this step, so that they count before any mail is moved."""
-        notes = view.store.notes
-        is_behind = notes.get(SYNC_PROGRESS) is not None
-        if is_behind or not notes.get(FIRST_SYNC_DONE):
-            return Plan()
-        pending = view.store.owner_moves.all()
-        copied = _copies(view, pending)
-        settled = [move for move in pending if move not in copied or not _may_become_a_move(move, view.now)]
-        moves = [move for move in settled if move not in copied]
-        plan = (
-            Plan(settled_owner_moves=[move.id for move in settled])
-            + _follow_renames(view, moves)
-            + _archived(view, moves)
-        )
+    def hear(self, view: View, moves: list[OwnerMove]) -> Plan:
+        plan = _follow_renames(view, moves) + _archived(view, moves)
         if dragged_back := _dragged_back(view, moves):
             plan += Plan.noting(LAST_DRAG_BACK, view.now)
         if said := _holds(view, dragged_back) + _corrections(view, moves):
@@ -84,7 +70,7 @@ def _archived(view: View, moves: list[OwnerMove]) -> Plan:
     is_watching = bool(view.store.notes.get(WATCHING_ARCHIVES))
     if is_watching != view.settings.file_archived:
         return Plan.clearing(WATCHING_ARCHIVES) if is_watching else Plan.noting(WATCHING_ARCHIVES, value=True)
-    archived = _between(view, moves, [Role.WATCHED], ARCHIVES) if is_watching else []
+    archived = between(view, moves, [Role.WATCHED], ARCHIVES) if is_watching else []
     return Plan.noting_all(ARCHIVED, {move.message: view.now for move in archived})
 
 
@@ -96,7 +82,7 @@ def _dragged_back(view: View, moves: list[OwnerMove]) -> list[OwnerMove]:
         is_filed = view.folders.by_id[move.source].role in (Role.CLASS, Role.UNCATEGORIZED)
         return is_filed and not view.places_in(move.message, move.source)
 
-    return list(filter(was_dragged_back, _between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED])))
+    return list(filter(was_dragged_back, between(view, moves, (*RULE_TARGETS, Role.UNCATEGORIZED), [Role.WATCHED])))
 
 
 def _holds(view: View, dragged_back: list[OwnerMove]) -> Plan:
@@ -153,7 +139,7 @@ def _corrections(view: View, moves: list[OwnerMove]) -> Plan:
 
 def _filings(view: View, moves: list[OwnerMove]) -> list[Filed]:
     """Those that say where new mail is to go. By date."""
-    moves = _between(view, moves, (*UNSORTED, Role.CLASS), [Role.CLASS])
+    moves = between(view, moves, (*UNSORTED, Role.CLASS), [Role.CLASS])
     headings = view.store.messages.headings(move.message for move in moves)
     judged = view.store.verdicts.judged(headings)
     trails = view.store.messages.trails(headings)
@@ -182,7 +168,7 @@ def _filings(view: View, moves: list[OwnerMove]) -> list[Filed]:
 
 def _taken_back(view: View, moves: list[OwnerMove]) -> list[Origin]:
     """Where a message whose move was a correction is unsorted again, as after an undo."""
-    moves = _between(view, moves, [Role.CLASS], UNSORTED)
+    moves = between(view, moves, [Role.CLASS], UNSORTED)
     return [
         origin
         for heading in view.store.messages.headings(move.message for move in moves).values()
@@ -207,26 +193,6 @@ def _has_lapsed(view: View, origin: Origin, first: Correction, second: Heading) 
 def _spread(view: View, origin: Origin, scope: Scope) -> Counter[int]:
     mail = older_mail.mail_from(view, origin, scope)
     return Counter(place.folder for place in mail if view.learned_folder(place.folder))
-
-
-def _between(view: View, moves: list[OwnerMove], sources: Iterable[Role], targets: Iterable[Role]) -> list[OwnerMove]:
-    """Of those whose folders both exist, and whose message is still where it was put."""
-    out_of, into = ({folder.id for folder in view.folders.having(*roles)} for roles in (sources, targets))
-    found = [move for move in moves if move.source in out_of and move.target in into]
-    places = view.store.places.of(move.message for move in found)
-    return [move for move in found if any(place.folder == move.target for place in places[move.message])]
-
-
-def _copies(view: View, moves: list[OwnerMove]) -> set[OwnerMove]:
-    """Those that left the message in its old folder too, where it is then right in both."""
-    moved = [move for move in _between(view, moves, [Role.CLASS], [Role.CLASS]) if move.source != move.target]
-    places = view.store.places.of(move.message for move in moved)
-    return {move for move in moved if any(place.folder == move.source for place in places[move.message])}
-
-
-def _may_become_a_move(copy: OwnerMove, now: float) -> bool:
-    """Many clients move by copying and then deleting."""
-    return not has_passed(HOUR, since=copy.at, now=now)
 
 
 WORKFLOW = Correcting()

@@ -13,7 +13,7 @@ from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_GESTURE
 from athenad.workflows import LISTED
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.batches import gate
-from athenad.workflows.common import unasked_gate, whereabouts
+from athenad.workflows.common import owner_moves, unasked_gate, whereabouts
 from athenad.workflows.view import View
 
 _STATE_AFTER = {
@@ -74,12 +74,20 @@ def answer(view: View, gestures: list[Gesture]) -> Plan:
     plan = Plan(card_states={gesture.token: _STATE_AFTER[gesture.verb] for gesture in gestures})
     if gestures:
         plan += Plan.noting(LAST_GESTURE, view.now)
+    if owner_moves.has_caught_up(view):
+        plan += _tell_of_owner_moves(view)
     for workflow in workflows():
         plan += workflow.answer_all(view, [gesture for gesture in gestures if workflow.owns(gesture.card)])
     # Batches go first, since in the journal a later move replaces an earlier, and a wish for one message must win.
     of_batches = [move for move in plan.moves if move.reason is Reason.BATCH]
     plan.moves = of_batches + [move for move in plan.moves if move.reason is not Reason.BATCH]
     return plan
+
+
+def _tell_of_owner_moves(view: View) -> Plan:
+    moves, copies = owner_moves.settled(view)
+    told = Plan(settled_owner_moves=[move.id for move in (*moves, *copies)])
+    return sum((workflow.hear(view, moves) for workflow in workflows()), told)
 
 
 def due(view: View, urgency: Urgency) -> Plan:

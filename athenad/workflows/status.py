@@ -260,7 +260,7 @@ def _has_had_a_good_week(view: StoreView) -> bool:
 def _warnings(view: StoreView) -> Iterator[str]:
     yield from view.store.warnings.all().values()
     yield from (rule.problem for rule in view.rulebook.rules() if rule.problem)
-    for folder in view.folders.having(*SPECIAL, Role.OWN_MAIL):
+    for folder in view.folders.having(*SPECIAL, Role.OWN_MAIL, Role.OTHER_PROGRAM):
         if filed := view.store.journal.count_unread_filed_in(folder):
             yield (
                 f"Athena filed {count(filed, 'unread message')} in {folder.path} before it knew that the folder is not "

@@ -58,7 +58,10 @@ class StoreView:
     def rulebook(self) -> Rulebook:
         notes = self.store.notes
         rules = written(self.settings.rules, self.folders, notes.all(LAST_MEANT))
-        return Rulebook(self.folders, rules, notes.all(CORRECTIONS), notes.all(HOLDS))
+        # A move there is no correction, though it was taken for one until the folder was known.
+        of_programs = {folder.id for folder in self.folders.having(Role.OTHER_PROGRAM)}
+        corrections = {key: said for key, said in notes.all(CORRECTIONS).items() if said.folder not in of_programs}
+        return Rulebook(self.folders, rules, corrections, notes.all(HOLDS))
 
     @cached_property
     def paces(self) -> Paces:

@@ -49,6 +49,9 @@ ROLES = {
     "under another root": ("Athena/Work", [], {"root": "Helper"}, Role.CLASS),
     "a quarter of an archive": ("Archive/2019 Q1", [], {}, Role.ARCHIVE),
     "a year of a subject": ("Taxes/2019", [], {}, Role.CLASS),
+    "the server's snooze folder": ("Nap", ["\\snoozed"], {}, Role.OTHER_PROGRAM),
+    "learned although a program might use it": ("Work/Later", [], {"learn": ["Work/Later"]}, Role.CLASS),
+    "learned under another program's": ("Later/Novels", [], {"learn": ["Later/Novels"]}, Role.CLASS),
     "brought along from another provider": ("[Gmail]/Sent Mail", [], {}, Role.SENT),
 }
 
@@ -56,6 +59,20 @@ ROLES = {
 @pytest.mark.parametrize("path, attributes, rules, role", **cases(ROLES))
 def test_roles(path, attributes, rules, role):
     assert assign_roles({path: attributes}, RoleRules(**rules)) == {path: role}
+
+
+OF_OTHER_PROGRAMS = (
+    "Rejects; @SaneBlackHole; @SaneTomorrow; INBOX/@SaneNextWeek; Mailspring/Snoozed; Snooze/Until Friday; Snoozed; "
+    "Zurückgestellt; confirmed-spam; Quarantine; Infected Items; Spambox; Later; Work/Clients/Waiting; @Waiting; "
+    "Snoozed until May; [Superhuman]/Reminders; Post/Später; Plus tard; Cuarentena; Карантин; 保留; _later"
+)
+OF_THE_OWNER = "Waiting list; Collateral; Sanitation; Sanem; Snoozer Ltd; Later Roman Empire; Spambots"
+
+
+@pytest.mark.parametrize(("paths", "role"), [(OF_OTHER_PROGRAMS, Role.OTHER_PROGRAM), (OF_THE_OWNER, Role.CLASS)])
+def test_another_programs_folder_is_known_by_its_whole_name_at_any_depth(paths, role):
+    paths = paths.split("; ")
+    assert assign_roles(dict.fromkeys(paths, ()), RoleRules()) == dict.fromkeys(paths, role)
 
 
 @pytest.mark.parametrize(("beside", "role"), [(["Calendar"], Role.CLASS), (["Calendar", "Contacts"], Role.VIRTUAL)])

@@ -35,11 +35,12 @@ class Role(StrEnum):
     OWN_MAIL = "own mail"  # nearly all written by the owner, so no place for what arrives
     ENCLOSED = "enclosed"  # the owner's, but under our root
     SHARED = "shared"  # outside the personal namespace: others can read it
+    OTHER_PROGRAM = "other program"  # which empties it, purges it or acts on its mail
 
 
 TIDYING = frozenset({Role.TRASH, Role.JUNK, Role.ARCHIVE, Role.ALL_MAIL})
 # A folder can become one of these while a move to it waits: deleting is often a rename under Trash.
-NEVER_A_TARGET = frozenset({Role.TRASH, Role.JUNK, Role.VIRTUAL, Role.ATHENA})
+NEVER_A_TARGET = frozenset({Role.TRASH, Role.JUNK, Role.VIRTUAL, Role.ATHENA, Role.OTHER_PROGRAM})
 OUTGOING = frozenset({Role.SENT, Role.DRAFTS})  # mail only ever goes back there
 SPECIAL = OUTGOING | {Role.TRASH, Role.JUNK}  # what every mail client makes, and nothing is filed in
 UNSORTED = frozenset({Role.WATCHED, Role.UNCATEGORIZED})

@@ -26,6 +26,7 @@ WHY_NOT_LEARNED = {
     Role.OWN_MAIL: "nearly all written by you",
     Role.ENCLOSED: "yours, but among Athena's folders",
     Role.SHARED: "shared with others",
+    Role.OTHER_PROGRAM: "another program may empty it or act on it; folders.learn overrules",
 }
 
 # RFC 6154, and some later additions.
@@ -35,7 +36,8 @@ _SPECIAL_USE = {
     "\\sent": Role.SENT,
     "\\drafts": Role.DRAFTS,
     "\\archive": Role.ARCHIVE,
-    **dict.fromkeys(("\\flagged", "\\important", "\\snoozed", "\\scheduled", "\\all"), Role.VIRTUAL),
+    "\\snoozed": Role.OTHER_PROGRAM,
+    **dict.fromkeys(("\\flagged", "\\important", "\\scheduled", "\\all"), Role.VIRTUAL),
 }
 _INHERITED = SPECIAL | {Role.EXCLUDED}  # their subfolders share their role
 _PERIOD = re.compile(r"(19|20)\d\d([-/ _](\d\d?|q\d))?")  # 2019, 2019-03 or 2019 Q1
@@ -64,6 +66,7 @@ class Observed:
     enclosed: frozenset[str] = frozenset()
     left_behind: frozenset[str] = frozenset()  # ours, under an earlier root
     once_uncategorized: frozenset[str] = frozenset()
+    sending_mail_back: frozenset[str] = frozenset()  # to the inbox, again and again
 
 
 NOTHING_OBSERVED = Observed()
@@ -90,6 +93,7 @@ def assign_roles(
             or (parents_role if parents_role in _INHERITED else None)
             or _configured(path, rules)
             or _by_its_past(path, observed)
+            or (parents_role if parents_role is Role.OTHER_PROGRAM else None)
             or (Role.ARCHIVE if parents_role is Role.ARCHIVE and _PERIOD.fullmatch(leaf(path).casefold()) else None)
             or named.get(path)
             or (Role.OWN_MAIL if path in observed.own_mail else Role.CLASS)
@@ -130,5 +134,7 @@ def _configured(path: str, rules: RoleRules) -> Role | None:
 
 
 def _by_its_past(path: str, observed: Observed) -> Role | None:
-    """It still holds uncertain mail, which is filed from there once the model is sure."""
-    return Role.UNCATEGORIZED if path in observed.once_uncategorized or path == DEFAULT_UNCATEGORIZED else None
+    """An earlier Uncategorized still holds uncertain mail, which is filed from there once the model is sure."""
+    if path in observed.once_uncategorized or path == DEFAULT_UNCATEGORIZED:
+        return Role.UNCATEGORIZED
+    return Role.OTHER_PROGRAM if path in observed.sending_mail_back else None

@@ -23,6 +23,7 @@ class Kept(Enum):
     DISMISSED = "you dismissed its card"
     OLDER = "it was here before Athena"
     PUT_HERE = "you put it here"
+    WOKEN = "it came back from a snooze, or from another program's folder"
     LEFT_HERE = "you marked it unread again, or it has been left for you to file"
     FILED_TOO = "it is in one of your folders too"
     NOT_READ_AGAIN = "Athena has to read it again after an upgrade"

@@ -31,9 +31,7 @@ def no_destination(view: View, gesture: Gesture) -> Plan:
     """Says why nothing was filed. A card that was dragged among our own folders just comes back."""
     card, to = gesture.card, gesture.to
     if to and (special := _holds_instead(to)):
-        line = (
-            f"Athena files nothing there, since it holds {WHY_NOT_LEARNED[special]}. You can move the message yourself."
-        )
+        line = f"Athena files nothing there ({WHY_NOT_LEARNED[special]}). You can move the message yourself."
         return results.report(view, card.key, f"Not filed in {to.path}", line)
     if to:
         return Plan()
@@ -66,4 +64,4 @@ def moves(places: Iterable[Place], to: Folder, reason: Reason) -> Plan:
 def _holds_instead(folder: Folder) -> Role | None:
     """The special role for which nothing is filed there. A colleague's Trash is known only by its name."""
     roles = roles_by_name(folder.path.split("/")).values() if folder.role is Role.SHARED else [folder.role]
-    return next((role for role in roles if role in SPECIAL), None)
+    return next((role for role in roles if role in SPECIAL or role is Role.OTHER_PROGRAM), None)

@@ -93,10 +93,10 @@ class UnaskedGate:
         if place.uid < source.first_arrival:
             return Kept.OLDER
         store = self._view.store
-        has_been_away = store.provenance.taken_from(place.message) is not None or store.journal.of_message(
-            place.message
-        )
-        return Kept.PUT_HERE if has_been_away else Kept.LEFT_HERE
+        taken_from, moves = store.provenance.taken_from(place.message), store.journal.of_message(place.message)
+        if (last_folder := self._view.folders.get(taken_from)) and last_folder.role is Role.OTHER_PROGRAM:
+            return Kept.WOKEN
+        return Kept.PUT_HERE if taken_from is not None or moves else Kept.LEFT_HERE
 
     def _is_second_delivery(self, place: Place) -> bool:
         second = self._delivered_again.get(place.message)

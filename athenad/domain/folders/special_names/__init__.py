@@ -3,6 +3,7 @@
 These are not quirks of a server: a name means the same in an export, or after the mail has moved to another host.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -38,6 +39,10 @@ _GROUPWARE = _GROUPWARE_BY_THEMSELVES | {
     NameKind.JOURNAL,
 }
 
+_OF_OTHER_PROGRAMS = frozenset({NameKind.SNOOZE, NameKind.QUARANTINE, NameKind.SERVICE})
+_SERVICES_PREFIX = re.compile(r"@sane|\W*snoozed?[ _-]+(?!\d+$)", re.IGNORECASE)  # @SaneNextWeek, Snoozed until Friday
+_SORTING_MARKS = " !#$*+-.=@[]_~"  # which people and programs put around a name, to list it first
+
 # Apple's programs use these names on the server in every language.
 _SIGNS_OF_APPLE = frozenset(map(plain, ("Deleted Messages", "Sent Messages")))
 _APPLE_NOTES = plain("Notes")
@@ -47,7 +52,11 @@ def roles_by_name(paths: Collection[str]) -> dict[str, Role]:
     """The roles that names alone give to an account's folders. An ordinary folder is left out."""
     candidates = [path for path in paths if plain(parent(path)) in _PARENTS_OF_SPECIAL_FOLDERS]
     without_mail = _groupware_folders({_top_level(path) for path in paths}) | _apple_notes(candidates)
-    return _mail_folders(candidates) | {path: Role.VIRTUAL for path in paths if _top_level(path) in without_mail}
+    return (
+        {path: Role.OTHER_PROGRAM for path in paths if _is_another_programs(leaf(path))}
+        | _mail_folders(candidates)
+        | {path: Role.VIRTUAL for path in paths if _top_level(path) in without_mail}
+    )
 
 
 def inbox_among(names: Collection[str]) -> str | None:
@@ -59,6 +68,12 @@ def inbox_among(names: Collection[str]) -> str | None:
     spoken = _languages_spoken(names)
     translated = [name for name, meaning in inboxes if not meaning.is_ordinary or meaning.language in spoken]
     return next(iter(english + translated), None)
+
+
+def _is_another_programs(name: str) -> bool:
+    """An everyday word is enough, at any depth: mail that is filed there by mistake may never be seen."""
+    possible = (*meanings(name), *meanings(name.strip(_SORTING_MARKS)))
+    return bool(_SERVICES_PREFIX.match(name)) or any(meaning.kind in _OF_OTHER_PROGRAMS for meaning in possible)
 
 
 def _mail_folders(paths: Collection[str]) -> dict[str, Role]:
