@@ -137,6 +137,8 @@ class Learner:
             if result.guess != history.guess or result.outcome:
                 news[message] = result
         had = store.lessons.of(messages)
+        junked = store.provenance.junked(filing.message for filing in had - wanted) - fakes
+        wanted.update(filing for filing in had if filing.message in junked and filing.folder in self.model.names)
         add, remove = sorted(wanted - had), sorted(had - wanted)
         with store.db.transaction():
             store.lessons.change(add=add, remove=remove)

@@ -15,7 +15,7 @@ OPEN = "progress IN ('planned', 'sent')"  # spelled as in the partial index, whi
 IS_MOVING = f"EXISTS (SELECT 1 FROM journal INDEXED BY journal_open WHERE {OPEN} AND message = p.message)"
 _PLANNED = "journal INDEXED BY journal_planned WHERE progress = 'planned'"
 _SENT = "journal INDEXED BY journal_sent WHERE progress = 'sent'"
-_UNASKED = "journal INDEXED BY journal_unasked WHERE reason IN ('filed', 'unsure')"
+_UNASKED = "journal INDEXED BY journal_unasked WHERE reason IN ('filed', 'unsure', 'blocked', 'screened')"
 _IMPOSSIBLE_UIDVALIDITY = -1
 
 # In the table, 0 stands for no target, batch or undone entry.

@@ -135,10 +135,11 @@ class LessonReader(Table):
         )
 
     def vanished(self) -> dict[int, int]:
-        """By folder: lessons whose message is nowhere, not even marked \\Deleted."""
+        """By folder: lessons whose message is nowhere, not even marked \\Deleted, and did not go by way of Junk."""
         rows = self._read.rows(
             """SELECT l.folder, count(*) FROM touched t CROSS JOIN lessons l USING (message)
-            WHERE NOT EXISTS (SELECT 1 FROM places p WHERE p.message = l.message) GROUP BY l.folder"""
+            CROSS JOIN messages m ON m.id = l.message
+            WHERE NOT is_junked AND NOT EXISTS (SELECT 1 FROM places p WHERE p.message = l.message) GROUP BY l.folder"""
         )
         return dict(rows)
 

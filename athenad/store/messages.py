@@ -166,9 +166,10 @@ class MessageTable(MessageReader, Writable):
         features.save(self._db, by_message)
 
     def forget_missing(self, before: float) -> None:
-        """Of deleted mail only the heading stays, and only where the journal needs it."""
+        """Of deleted mail only the heading stays, and only where the journal needs it. A junked lesson stays whole."""
         gone = self._read.column(
-            "SELECT id FROM messages WHERE missing_since < ? AND id NOT IN (SELECT message FROM places WHERE message)",
+            """SELECT id FROM messages WHERE missing_since < ? AND id NOT IN (SELECT message FROM places WHERE message)
+            AND NOT (is_junked AND EXISTS (SELECT 1 FROM lessons WHERE message = id))""",
             before,
         )
         for table in ("features", "verdicts", "departures"):

@@ -6,16 +6,20 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from athenad.domain.folders import UNSORTED, Folder, Role
+from athenad.domain.kinds import TRANSACTIONS, MailKind
+from athenad.domain.mail import Trait
 from athenad.domain.moves.deliveries import Delivery
 from athenad.domain.moves.timing import Stay
 from athenad.domain.plan import Entry, Reason
+from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.owner_moves import OwnerMove
 from athenad.store.database import IN, Table, Writable
-from athenad.store.places import PRESENT
+from athenad.store.places import PRESENT, is_from
 from athenad.text import FEATURES_VERSION
 
 # messages.waiting_in is the folder that it may be moved from unasked: NULL until it is first placed, or this.
 _NOWHERE = 0
+_NEWEST = "ORDER BY date DESC LIMIT ?"
 _RECENT_MESSAGES = 2000  # ids rise with time, so a day's mail is among the last
 
 
@@ -125,6 +129,21 @@ class ProvenanceReader(Table):
         sql = f"SELECT id, came_from FROM messages WHERE id {IN} AND came_from IS NOT NULL"
         return dict(self._read.rows(sql, list(messages)))
 
+    def junked(self, messages: Iterable[int]) -> set[int]:
+        """Bulk mail that the owner has moved to Junk, even if it is gone since. See `_note_junk`."""
+        return set(self._read.column(f"SELECT id FROM messages WHERE +is_junked AND id {IN}", list(messages)))
+
+    def junked_from(self, origin: Origin, limit: int) -> set[int]:
+        """The newest."""
+        sql = f"SELECT id FROM messages INDEXED BY messages_junked WHERE is_junked AND {is_from(origin)} {_NEWEST}"
+        return set(self._read.column(sql, origin.name, origin.relay, limit))
+
+    def junked_out_of(self, folder: int, limit: int) -> list[int]:
+        """The newest of those that are still learned as it."""
+        sql = f"""SELECT id FROM messages INDEXED BY messages_junked CROSS JOIN lessons ON message = id
+            WHERE is_junked AND folder = ? {_NEWEST}"""
+        return self._read.column(sql, folder, limit)
+
     def taken_into(self, folders: Sequence[int]) -> list[Taken]:
         rows = self._read.rows(
             f"""SELECT came_from, p.folder, count(*) FROM messages m INDEXED BY messages_by_origin
@@ -150,6 +169,7 @@ class ProvenanceTable(ProvenanceReader, Writable):
             sql = f"UPDATE messages SET waiting_in = ?, last_folder = ? WHERE last_folder IS NULL AND id {IN}"
             self._db.run(sql, _NOWHERE, folder.id, [*arrivals, *older])
             return
+        self._note_junk(arrivals, folder)
         OwnerMoveTable(self._db).add_moved(arrivals, folder.id)
         self._place(arrivals, folder, may_wait=folder.role is Role.WATCHED)
         self._place(older, folder, may_wait=False)
@@ -189,6 +209,21 @@ class ProvenanceTable(ProvenanceReader, Writable):
     def pin(self, messages: Sequence[int]) -> None:
         """They are never moved unasked again."""
         self._db.run(f"UPDATE messages SET waiting_in = ? WHERE id {IN}", _NOWHERE, messages)
+
+    def _note_junk(self, messages: Sequence[int], folder: Folder) -> None:
+        """To forget such mail would bring its sender's next back into sight. But a false bill should teach nothing."""
+        if not messages or folder.role is Role.TRASH:  # through which Junk is often emptied
+            return
+        if folder.role is not Role.JUNK:
+            self._db.run(f"UPDATE messages SET is_junked = 0 WHERE +is_junked AND id {IN}", messages)
+            return
+        self._db.run(
+            f"""UPDATE messages SET is_junked = 1
+            WHERE id {IN} AND last_folder != ? AND traits & {Trait.BULK.value} AND kind NOT {IN}""",
+            messages,
+            folder.id,
+            [*TRANSACTIONS, MailKind.PERSON],
+        )
 
     def _place(self, messages: Sequence[int], folder: Folder, *, may_wait: bool) -> None:
         """A message waits only where it first turned up, and only until it has been anywhere else, seen or not."""

@@ -420,3 +420,37 @@ def test_a_persons_message_that_a_platform_passes_on_waits(owner, modern, arrive
         ("Swapmarket", "Anna sent you a message", "I am outside your door with the bike, are you home?")
     )
     assert folders_of(owner, message) == ["INBOX"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_emptied", [False, True])
+def test_junk_brings_no_mail_back_into_sight(owner, modern, is_emptied):
+    for item in owner.read(OFFERS) + owner.read(NEWS_IN_POLISH):
+        owner.flag(item, SEEN)  # as many clients do
+        owner.drag(item, "Junk")
+    modern.run()
+    for item in owner.read("Junk") * is_emptied:
+        owner.purge(item)
+    modern.run()
+    modern.run_after(days=40)
+    new = [(LARCH, offer("vases")), (POLISH, PROMOCJA), (LARCH, receipt("vases"))]
+    messages = owner.put("INBOX", [written(owner, sender, *words) for sender, words in new], ())
+    modern.run()
+    assert [owner.where(message) for message in messages] == [[OFFERS], [NEWS_IN_POLISH], ["INBOX"]]
+    assert (modern.json("rules"), modern.json("status")["paused"]) == ([], None)
+    assert "sound" in modern.cli("verify")
+    owner.delete_folder(OFFERS)
+    modern.run()
+    assert sum(modern.learned().values()) == 37
+
+
+@pytest.mark.slow
+def test_a_receipt_that_goes_to_junk_is_unlearned_and_so_is_an_offer_that_comes_out(owner, modern):
+    moved = owner.read(RECEIPTS)[0], owner.read(OFFERS)[0]
+    for item in moved:
+        owner.drag(item, "Junk")
+    modern.run()
+    assert (modern.learned()[RECEIPTS], modern.learned()[OFFERS]) == (8, 12)
+    owner.drag(owner.find(moved[1].mail["Message-ID"]), "INBOX")
+    modern.run()
+    assert modern.learned()[OFFERS] == 11

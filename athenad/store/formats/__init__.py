@@ -3,7 +3,17 @@
 import sqlite3
 from collections.abc import Callable
 
-from athenad.store.formats import format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8
+from athenad.store.formats import (
+    format_1,
+    format_2,
+    format_3,
+    format_4,
+    format_5,
+    format_6,
+    format_7,
+    format_8,
+    format_9,
+)
 
 APPLICATION_ID = 0x41544844  # "ATHD"
 
@@ -17,5 +27,6 @@ UPGRADES: tuple[Callable[[sqlite3.Connection], None], ...] = (
     format_6.upgrade,
     format_7.upgrade,
     format_8.upgrade,
+    format_9.upgrade,
 )
 CURRENT = len(UPGRADES)

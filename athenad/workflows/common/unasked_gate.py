@@ -155,20 +155,24 @@ class _StoredPast:
 
     def newest_in(self, folder: Folder) -> list[Flagged]:
         places = self._store.places.newest_in(folder.id, CONVERSATION_MESSAGES)
-        headings = self._store.messages.headings(place.message for place in places)
-        return [Flagged(headings[place.message], place.flags) for place in places]
+        junked = self._store.provenance.junked_out_of(folder.id, CONVERSATION_MESSAGES - len(places))
+        headings = self._store.messages.headings([*junked, *(place.message for place in places)])
+        present = [Flagged(headings[place.message], place.flags) for place in places]
+        return present + [Flagged(headings[message], flags=0) for message in junked]
 
     def newest_from(self, origin: Origin) -> list[Earlier]:
-        messages = self._store.places.newest_from(origin, REMEMBERED)
+        """What went to Junk counts as unread, though many clients mark it read on the way."""
+        junked = self._store.provenance.junked_from(origin, REMEMBERED)
+        messages = self._store.places.newest_from(origin, REMEMBERED) | junked
         headings, copies = self._store.messages.headings(messages), self._store.places.of(messages)
         watched = {folder.id for folder in self._view.folders.having(Role.WATCHED)}
         earlier = (
             Earlier(
                 headings[message],
                 features,
-                flags=reduce(or_, (copy.flags for copy in copies[message])),
+                flags=0 if message in junked else reduce(or_, (copy.flags for copy in copies[message])),
                 is_in_the_inbox=any(copy.folder in watched for copy in copies[message]),
             )
             for message, features in self._store.messages.features(messages, spelled=True).items()
         )
-        return sorted(earlier, key=lambda one: -one.heading.date)
+        return sorted(earlier, key=lambda one: -one.heading.date)[:REMEMBERED]
