@@ -56,8 +56,8 @@ account:
 #file_archived: true
 
 # The local time of a daily message in INBOX that lists the unread mail that was moved, or
-# never. By default 08:00 in tidy mode, and otherwise never. Leave it out to set it by a card in
-# Athena/Settings.
+# never. By default 08:00 in tidy mode or with folders.strangers, and otherwise never. Leave it
+# out to set it by a card in Athena/Settings.
 #summary_at: "08:00"
 
 # compact shows only the cards that need an answer, in four folders. tree shows all, in a folder
@@ -84,6 +84,15 @@ folders:
   #archives: [Misc, Saved]
   # Where the modes move and tidy put uncertain mail. INBOX leaves it where it arrived.
   #uncategorized: Uncategorized
+  # Mail that you drag to Tomorrow, Weekend or Next week in this folder returns then. Or never.
+  # Leave it out to set it by a card in Athena/Settings.
+  #snooze: Later
+  # Drag a message to this folder, and its sender's new mail goes there too. Or never. Leave it
+  # out to set it by a card in Athena/Settings.
+  #blocked: Blocked
+  # A person's first mail waits in this folder, and leads the summary. Or never. Leave it out to
+  # set it by a card in Athena/Settings.
+  #strangers: Strangers
   # Your Trash, if `athenad check` does not know it by its name. Nothing is ever filed there.
   #trash: [Rubbish]
   # The same for Junk.

@@ -10,6 +10,7 @@ import typer
 from athenad.cli.access import learned
 from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
+from athenad.domain.aside.snoozes import SNOOZES
 from athenad.domain.errors import AthenaError, Unreadable
 from athenad.domain.folders import UNSORTED
 from athenad.domain.mail import MAX_BYTES, NOT_STORED, Heading
@@ -83,6 +84,9 @@ def _whereabouts(view: View, message: int) -> str | None:
     places = view.store.places.of([message])[message]
     if not places or view.places(message, *UNSORTED):
         return None
+    snooze = view.store.notes.get(SNOOZES.of(message))
+    if snooze and view.places_in(message, snooze.folder):
+        return f"It is snoozed in {view.path(snooze.folder)} until {snooze.end_in_words(view.settings.waking_hour)}."
     for entry in reversed(view.store.journal.of_message(message)):
         if entry.why and entry.progress is Progress.DONE and view.places_in(message, entry.target):
             return f"It was moved to {view.path(entry.target)} on {day(entry.at)} ({entry.why})."

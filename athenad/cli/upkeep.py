@@ -9,6 +9,7 @@ import typer
 from athenad.cli.access import connected
 from athenad.cli.options import ConfigFile, configured
 from athenad.domain.errors import AthenaError
+from athenad.domain.plan import Progress, Reason
 from athenad.domain.shared_notes import TUNING
 from athenad.domain.wording import count
 from athenad.engine import state
@@ -61,10 +62,14 @@ def rebuild(
 
 
 def cleanup(config_file: ConfigFile = None) -> None:
-    """Remove athenad's cards, folders and keywords from the server. Your mail is not touched."""
+    """Remove athenad's cards, folders and keywords from the server. Snoozed mail returns; the rest is not touched."""
     config = configured(config_file)
     with state.owned(config) as store, connected(config, store) as cycle:
+        started_at = time.time()
         staying = clean_up(cycle)
+        woken = store.journal.latest(since=started_at, reasons=[Reason.WOKEN])
     print("Removed athenad's cards, folders and keywords.")
+    if returned := sum(entry.progress is Progress.DONE for entry in woken):
+        print(f"Returned {count(returned, 'snoozed message')} to the inbox.")
     for path in staying:
         print(f"{path} is not empty, so it stays.")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from datetime import time
+from itertools import permutations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -26,10 +27,11 @@ from athenad.domain.folders import INBOX, SPECIAL, Role, is_under, lineage
 from athenad.domain.folders.roles import DEFAULT_UNCATEGORIZED
 from athenad.domain.folders.special_names import roles_by_name
 from athenad.domain.rules.origins import Origin, OriginKind
-from athenad.domain.settings import NEVER, Mode, Pace, Settings, Switch, WrittenRule
+from athenad.domain.settings import NEVER, USUAL_ASIDE, Mode, Pace, Settings, Switch, WrittenRule, usual_summary
 from athenad.oauth.client import Client, Issuer
 
 _OR_BY_CARD = "Leave it out to set it by a card in Athena/Settings."
+_NO, _YES = (NEVER, "off", "no", "none", "false"), ("on", "yes", "true")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?"
 
@@ -60,7 +62,7 @@ def _or_never(read: Callable[[object], object]) -> BeforeValidator:
     def validate(value: object) -> object:
         if value is None:  # the key is not set, which is not the same as the word "none"
             return None
-        if str(value).strip().lower() in (NEVER, "off", "no", "none", "false"):
+        if str(value).strip().lower() in _NO:
             return NEVER
         try:
             return read(value)
@@ -92,16 +94,30 @@ def _address(typed: str) -> str:
     return address
 
 
-def _root(typed: str) -> str:
+def _folder_to_make(typed: str, example: str) -> str:
     levels = [level.strip() for level in typed.strip("/").split("/")]
-    root = "/".join(levels)
-    if not all(levels) or not root.isprintable() or set(root) & set("*%"):
-        raise ValueError(f"{typed!r} is not a folder's name, such as Assistant or Tools/Athena")
-    if root.upper() == INBOX or root.upper().startswith(f"{INBOX}."):
-        raise ValueError("leave INBOX out, as in root: Assistant; a server's INBOX. prefix is added for you")
-    if set(roles_by_name(lineage(root)).values()) & SPECIAL:
-        raise ValueError(f"{root} is, or is in, one of a mail client's special folders; choose another name")
-    return root
+    path = "/".join(levels)
+    if not all(levels) or not path.isprintable() or set(path) & set("*%"):
+        raise ValueError(f"{typed!r} is not a folder's name, such as {example} or Tools/{example}")
+    if path.upper() == INBOX or path.upper().startswith(f"{INBOX}."):
+        raise ValueError(f"leave INBOX out, as in {example}; a server's INBOX. prefix is added for you")
+    if set(roles_by_name(lineage(path)).values()) & SPECIAL:
+        raise ValueError(f"{path} is, or is in, one of a mail client's special folders; choose another name")
+    return path
+
+
+def _root(typed: str) -> str:
+    return _folder_to_make(typed, "Assistant")
+
+
+def _aside_folder(typed: str | None, info: ValidationInfo) -> str | None:
+    """People take these keys for switches too."""
+    usual = USUAL_ASIDE[Switch(f"folders.{info.field_name}")]
+    if typed is None:
+        return None
+    if typed.lower() in _NO:
+        return NEVER
+    return usual if typed.lower() in _YES else _folder_to_make(typed, usual)
 
 
 def _credential(typed: str) -> str:
@@ -134,6 +150,7 @@ Address = Annotated[str, AfterValidator(_address)]
 Addresses = Annotated[list[Address], BeforeValidator(_one_or_many)]
 Credential = Annotated[str, AfterValidator(_credential)]
 Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00-\x1f]*$")]
+AsideFolder = Annotated[Name | None, AfterValidator(_aside_folder)]
 
 
 def _key(text: str, example: str, **options: Any) -> Any:
@@ -271,6 +288,21 @@ class FolderKeys(Keys):
         DEFAULT_UNCATEGORIZED,
         default=DEFAULT_UNCATEGORIZED,
     )
+    snooze: AsideFolder = _key(
+        f"Mail that you drag to Tomorrow, Weekend or Next week in this folder returns then. Or never. {_OR_BY_CARD}",
+        USUAL_ASIDE[Switch.SNOOZE],
+        default=None,
+    )
+    blocked: AsideFolder = _key(
+        f"Drag a message to this folder, and its sender's new mail goes there too. Or never. {_OR_BY_CARD}",
+        USUAL_ASIDE[Switch.BLOCKED],
+        default=None,
+    )
+    strangers: AsideFolder = _key(
+        f"A person's first mail waits in this folder, and leads the summary. Or never. {_OR_BY_CARD}",
+        USUAL_ASIDE[Switch.STRANGERS],
+        default=None,
+    )
     trash: Names = _key(
         "Your Trash, if `athenad check` does not know it by its name. Nothing is ever filed there.",
         "[Rubbish]",
@@ -298,6 +330,20 @@ class FolderKeys(Keys):
         if "root" in self.model_fields_set and is_under(self.uncategorized.casefold(), self.root.casefold()):
             raise ValueError(f"uncategorized holds real mail, so it cannot be in {self.root}; change one of the two")
         return self
+
+    @model_validator(mode="after")
+    def _give_each_its_own_folder(self) -> Self:
+        others = {"folders.root": self.root, "folders.uncategorized": self.uncategorized}
+        for (key, path), (other_key, other) in permutations((others | dict(self.aside.items())).items(), 2):
+            is_shared = is_under(path.casefold(), other.casefold()) and other.upper() != INBOX
+            if is_shared and (key in self.aside or other_key in self.aside):
+                raise ValueError(f"{key} cannot be, or be in, {other}, which is {other_key}; change one of the two")
+        return self
+
+    @property
+    def aside(self) -> dict[Switch, str]:
+        named = {Switch.SNOOZE: self.snooze, Switch.BLOCKED: self.blocked, Switch.STRANGERS: self.strangers}
+        return {switch: path for switch, path in named.items() if path and path != NEVER}
 
     @property
     def special(self) -> dict[Role, list[str]]:
@@ -374,7 +420,7 @@ class Config(Keys):
     )
     summary_at: Annotated[time | Literal["never"] | None, _or_never(_time_of_day)] = _key(
         "The local time of a daily message in INBOX that lists the unread mail that was moved, or never. By default "
-        f"08:00 in tidy mode, and otherwise never. {_OR_BY_CARD}",
+        f"08:00 in tidy mode or with folders.strangers, and otherwise never. {_OR_BY_CARD}",
         '"08:00"',
         default=None,
     )
@@ -416,7 +462,8 @@ class Config(Keys):
 
     @property
     def settings(self) -> Settings:
-        summary_at = self.summary_at or Mode(self.mode).summary_at
+        summary_at = self.summary_at or usual_summary(Mode(self.mode), self.folders.aside)
+        named = self.model_fields_set | {f"folders.{key}" for key in self.folders.model_fields_set}
         return Settings(
             mode=Mode(self.mode),
             threshold=self.threshold,
@@ -432,7 +479,8 @@ class Config(Keys):
             staying=self.stay_in_inbox.origins,
             rules=tuple(keys.rule for keys in self.rules),
             paces=self.folders.timing,
-            fixed=tuple(switch for switch in Switch if switch in self.model_fields_set),
+            aside=self.folders.aside,
+            fixed=tuple(switch for switch in Switch if switch in named),
         )
 
 

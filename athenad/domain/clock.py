@@ -15,7 +15,7 @@ def horizon(now: float) -> float:
     return now + SLACK_SECONDS
 
 
-def _moment_on(day: date, at: time) -> float:
+def moment_on(day: date, at: time) -> float:
     """A time that daylight saving skips comes after the change, and one that it repeats comes the first time."""
     return datetime.combine(day, at).timestamp()
 
@@ -23,8 +23,8 @@ def _moment_on(day: date, at: time) -> float:
 def latest_day(at: time, now: float) -> date:
     """The last on which it has come."""
     today = date.fromtimestamp(now)
-    return today if _moment_on(today, at) <= now else today - timedelta(days=1)
+    return today if moment_on(today, at) <= now else today - timedelta(days=1)
 
 
 def next_daily(at: time, now: float) -> float:
-    return _moment_on(latest_day(at, now) + timedelta(days=1), at)
+    return moment_on(latest_day(at, now) + timedelta(days=1), at)

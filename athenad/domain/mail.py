@@ -26,6 +26,8 @@ class Trait(IntFlag):
     IMPORTANT = 16
     FORGED = 64  # it failed DMARC, so it may not be from its sender
     THREADED = 128  # it refers to another message, as a reply does, but also a tracker's notice
+    AUTO_REPLY = 256  # such as an absence notice
+    PRESSING = 512  # a person's letter that may not be able to wait. Only new mail is looked at: see text/letters.py
 
 
 @dataclass(slots=True)

@@ -14,6 +14,10 @@ from athenad.domain.notes import K, Note, Notes, T
 class Reason(StrEnum):
     FILED = "filed"  # unasked, to a folder
     UNSURE = "unsure"  # unasked, to Uncategorized
+    BLOCKED = "blocked"  # unasked: its sender is
+    SCREENED = "screened"  # unasked, to the strangers
+    ADMITTED = "admitted"  # from there to the inbox
+    WOKEN = "woken"  # its snooze has ended
     APPROVED = "approved"
     CORRECTED = "corrected"
     BATCH = "batch"
@@ -21,8 +25,9 @@ class Reason(StrEnum):
     UNDO = "undo"
 
 
-UNASKED = (Reason.FILED, Reason.UNSURE)
-MAY_CREATE_FOLDER = (Reason.UNSURE, Reason.BATCH)
+PUTTING_ASIDE = (Reason.BLOCKED, Reason.SCREENED)
+UNASKED = (Reason.FILED, Reason.UNSURE, *PUTTING_ASIDE)
+MAY_CREATE_FOLDER = (Reason.UNSURE, Reason.BATCH, *PUTTING_ASIDE)
 
 
 class Move(NamedTuple):

@@ -1,7 +1,7 @@
 """The settings that decisions depend on: those of the configuration, and what the owner has chosen by a star."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import time
 from enum import StrEnum
 from typing import Final, NamedTuple, Self
@@ -20,6 +20,12 @@ class Switch(StrEnum):
     MODE = "mode"
     FILE_ARCHIVED = "file_archived"
     SUMMARY_AT = "summary_at"
+    SNOOZE = "folders.snooze"
+    BLOCKED = "folders.blocked"
+    STRANGERS = "folders.strangers"
+
+
+USUAL_ASIDE = {Switch.SNOOZE: "Later", Switch.BLOCKED: "Blocked", Switch.STRANGERS: "Strangers"}
 
 
 CHOSEN = Notes[str, str]("chosen setting", str)  # by Switch, the value as the configuration would have it
@@ -30,10 +36,10 @@ class Mode(StrEnum):
     MOVE = "move"
     TIDY = "tidy"
 
-    @property
-    def summary_at(self) -> time | None:
-        """Unless the owner says otherwise."""
-        return USUAL_SUMMARY if self is Mode.TIDY else None
+
+def usual_summary(mode: Mode, aside: Mapping[Switch, str]) -> time | None:
+    """Unless the owner says otherwise."""
+    return USUAL_SUMMARY if mode is Mode.TIDY or Switch.STRANGERS in aside else None
 
 
 class Pace(StrEnum):
@@ -65,6 +71,7 @@ class Settings:
     staying: tuple[Origin, ...]  # whose mail stays in the inbox
     rules: tuple[WrittenRule, ...]
     paces: Mapping[str, Pace]  # by folder, as typed
+    aside: Mapping[Switch, str] = field(default_factory=dict)  # the folder of each way to put mail aside that is on
     fixed: tuple[Switch, ...] = ()  # the configuration names these, so no card changes them
     stays_open_for: float = 0  # mail is not moved for this long after it was first seen read
 
@@ -73,13 +80,20 @@ class Settings:
         """Out of the inbox."""
         return self.mode is not Mode.TAG
 
+    @property
+    def waking_hour(self) -> time:
+        """Of snoozed mail."""
+        return USUAL_SUMMARY if self.summary_at is None else self.summary_at
+
     def with_chosen(self, chosen: Mapping[str, str]) -> Self:
         """Takes the notes of that name."""
         free, settings = {key: value for key, value in chosen.items() if key not in self.fixed}, self
         if Switch.MODE in free:
-            mode = Mode(free[Switch.MODE])
-            summary_at = self.summary_at if Switch.SUMMARY_AT in self.fixed else mode.summary_at
-            settings = replace(settings, mode=mode, summary_at=summary_at)
+            settings = replace(settings, mode=Mode(free[Switch.MODE]))
+        if named := {switch: free[switch] for switch in USUAL_ASIDE if free.get(switch, NEVER) != NEVER}:
+            settings = replace(settings, aside={**self.aside, **named})
+        if settings is not self and Switch.SUMMARY_AT not in self.fixed:
+            settings = replace(settings, summary_at=usual_summary(settings.mode, settings.aside))
         if at := free.get(Switch.SUMMARY_AT):
             settings = replace(settings, summary_at=None if at == NEVER else time.fromisoformat(at))
         if Switch.FILE_ARCHIVED in free:

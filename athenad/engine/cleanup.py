@@ -3,13 +3,13 @@
 from athenad.domain.cards import CardState
 from athenad.domain.cards.layout import Layout
 from athenad.domain.cards.reconcile import Removal
-from athenad.domain.folders import INBOX, Folder, Role
+from athenad.domain.folders import ASIDE, INBOX, Folder, Role
 from athenad.domain.plan import Move, Plan, Reason
 from athenad.engine.cycle import Cycle
 from athenad.execute import cleanup
 from athenad.execute.removal import CardRemover
 from athenad.store.store import Store
-from athenad.workflows import rescue
+from athenad.workflows import dispatch, rescue
 
 ROUNDS = 2  # where cards leave through Trash, the first only gets them there
 
@@ -28,10 +28,14 @@ def clean_up(cycle: Cycle) -> list[str]:
 
 
 def _empty_our_folders(cycle: Cycle, remover: CardRemover) -> None:
-    """Removes the cards, and journals the way out for real mail."""
+    """Removes the cards, and journals the way out for real mail and for what is snoozed."""
     store, view = cycle.store, cycle.view()
     issued = store.cards.issued(view.folders)
-    plan = rescue.plan(view) + Plan(card_states={card.token: CardState.ANSWERED for card in issued})
+    plan = (
+        rescue.plan(view)
+        + dispatch.before_cleanup(view)
+        + Plan(card_states={card.token: CardState.ANSWERED for card in issued})
+    )
     for folder in view.folders.having(Role.ATHENA, Role.ENCLOSED):
         real_mail = cleanup.purge_lost_cards(cycle.server, store, folder)
         if folder.role is Role.ATHENA:
@@ -49,4 +53,5 @@ def _our_folders(store: Store, layout: Layout) -> list[Folder]:
         if folder.is_ours
         or (folder.role is not Role.ENCLOSED and layout.could_have_made(folder.path))
         or (folder.role is Role.UNCATEGORIZED and has_used_uncategorized)
+        or folder.role in ASIDE
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from athenad.domain.backoff import Backoff
 from athenad.domain.errors import Refused
 from athenad.domain.folders import NEVER_A_TARGET, OUTGOING, Folder, Folders, Role
-from athenad.domain.mail import DELETED, Marks, Place
+from athenad.domain.mail import DELETED, SEEN, Marks, Place
 from athenad.domain.moves.recovery import originals_of
 from athenad.domain.plan import MAY_CREATE_FOLDER, Entry, Progress, Reason
 from athenad.domain.warnings import Cause, WarningKind
@@ -177,6 +177,7 @@ class Mover:
             self._refuse_if_nothing_comes_of_it(list(ready))
             self._refuse_without_a_way_out(source)
             self._strip_tags({place.uid: fresh[place.uid] for place in ready.values()})
+            self._mark_the_woken_unread(ready)
             self._send([entry._replace(uid=place.uid) for entry, place in ready.items()], source, target)
 
     def _refuse_if_nothing_comes_of_it(self, entries: list[Entry]) -> None:
@@ -198,6 +199,11 @@ class Mover:
         """MOVE and COPY would carry them along."""
         for tag in {tag for one in marks.values() for tag in one.tag.split()}:
             changes.remove_keyword(self._server, [uid for uid, one in marks.items() if tag in one.tag.split()], tag)
+
+    def _mark_the_woken_unread(self, ready: Planned) -> None:
+        """Before the move, so that no crash can bring one back read."""
+        if uids := [place.uid for entry, place in ready.items() if entry.reason is Reason.WOKEN and place.flags & SEEN]:
+            changes.mark_unread(self._server, uids)
 
     def _send(self, entries: list[Entry], source: Folder, target: Folder) -> None:
         server, store = self._server, self._store

@@ -56,6 +56,13 @@ def mark_deleted(server: Server, uids: Collection[int]) -> None:
         reply.checked()
 
 
+def mark_unread(server: Server, uids: Collection[int]) -> None:
+    """Only for mail that wakes from a snooze."""
+    _note_change(server)
+    for uid_set in uid_sets(uids):
+        server.wire.run(b"UID STORE %s -FLAGS.SILENT (\\Seen)" % uid_set)
+
+
 def add_keyword(server: Server, uids: Collection[int], keyword: str) -> None:
     _store_keyword(server, uids, b"+FLAGS.SILENT", keyword)
 

@@ -91,6 +91,13 @@ class MessageReader(Table):
     def dates(self, messages: Iterable[int]) -> dict[int, int]:
         return dict(self._read.rows(f"SELECT id, date FROM messages WHERE id {IN}", list(messages)))
 
+    def last_id(self) -> int:
+        return int(self._read.value("SELECT max(id) FROM messages") or 0)
+
+    def after(self, message: int) -> list[Heading]:
+        """Those that were first seen later."""
+        return self._headings("id > ? AND NOT inert", message)
+
     def find(self, text: str) -> list[Heading]:
         """By Message-ID, else by part of the subject; newest first."""
         newest = f"AND NOT inert ORDER BY date DESC LIMIT {MAX_MATCHES}"

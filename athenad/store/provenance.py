@@ -39,13 +39,14 @@ class OwnerMoveTable(OwnerMoveReader, Writable):
         rows = ((message, source, target) for message in messages)
         self._db.each("INSERT INTO owner_moves (message, source, target) VALUES (?,?,?)", rows)
 
-    def add_moved(self, messages: Sequence[int], target: int) -> None:
-        """Those of them that were last seen elsewhere."""
+    def add_moved(self, messages: Sequence[int], target: Folder) -> None:
+        """Those of them that were last seen elsewhere. Mail can also be put aside before it was seen at all."""
         self._db.run(
-            f"""INSERT INTO owner_moves (message, source, target)
-            SELECT id, last_folder, ? FROM messages WHERE last_folder != ? AND id {IN} ORDER BY date""",
-            target,
-            target,
+            f"""INSERT INTO owner_moves (message, source, target) SELECT id, ifnull(last_folder, {_NOWHERE}), ?
+            FROM messages WHERE ifnull(last_folder != ?, ?) AND id {IN} ORDER BY date""",
+            target.id,
+            target.id,
+            target.role in (Role.SNOOZE, Role.BLOCKED),
             messages,
         )
 
@@ -170,7 +171,7 @@ class ProvenanceTable(ProvenanceReader, Writable):
             self._db.run(sql, _NOWHERE, folder.id, [*arrivals, *older])
             return
         self._note_junk(arrivals, folder)
-        OwnerMoveTable(self._db).add_moved(arrivals, folder.id)
+        OwnerMoveTable(self._db).add_moved(arrivals, folder)
         self._place(arrivals, folder, may_wait=folder.role is Role.WATCHED)
         self._place(older, folder, may_wait=False)
 

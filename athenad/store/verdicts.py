@@ -94,6 +94,10 @@ class VerdictReader(Table):
     def next_departure(self, now: float) -> float | None:
         return self._read.value("SELECT min(leaves_at) FROM departures WHERE leaves_at > ?", now)
 
+    def last_judged(self) -> int:
+        """A message's id. Whatever has a higher one is new."""
+        return int(self._read.value("SELECT max(message) FROM verdicts") or 0)
+
     def judged(self, messages: Iterable[int]) -> dict[int, Judged]:
         sql = f"SELECT message, nullif(folder, 0), sure, outcome NOT NULL, at FROM verdicts WHERE message {IN}"
         return {message: Judged(*judged) for message, *judged in self._read.rows(sql, list(messages))}

@@ -10,7 +10,7 @@ from athenad.store.store import Store
 from athenad.text.parse import message_id
 
 # Answers come first, then new mail, then what is learned. All Mail is last, as by then most of it is known.
-_URGENCY = {Role.ATHENA: 0, Role.WATCHED: 1, Role.UNCATEGORIZED: 2, Role.CLASS: 3, Role.ALL_MAIL: 5}
+_URGENCY = {Role.ATHENA: 0, Role.WATCHED: 1, Role.UNCATEGORIZED: 2, Role.SNOOZE: 2, Role.CLASS: 3, Role.ALL_MAIL: 5}
 _USUAL_URGENCY = 4
 GROUP_FOLDERS, GROUP_MESSAGES = 20, 20_000
 NEWEST_SHARED = 20  # messages of a folder that is newly shared are looked at, in case a card is among them

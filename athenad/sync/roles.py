@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from athenad.config.schema import Config
-from athenad.domain.folders import Folder, Role, ownership
+from athenad.domain import aside
+from athenad.domain.folders import Folder, Role, folded, ownership
 from athenad.domain.folders.roles import Observed, RoleRules, assign_roles
 from athenad.domain.plan import Reason
+from athenad.domain.settings import CHOSEN, Switch
 from athenad.domain.shared_notes import OWN_ADDRESSES, SENDS_MAIL_BACK
 from athenad.imap.server import Listing, Server
 from athenad.store.store import Store
@@ -37,7 +39,7 @@ class Roles:
 
     def __init__(self, server: Server, store: Store, config: Config) -> None:
         self._store, self._login, self._layout = store, config.account.user, config.settings.layout
-        self._rules = _rules(server, config)
+        self._rules, self._configured = _rules(server, config), config.settings
         self._took_unsure_mail = store.journal.targets(Reason.UNSURE)
         self._identities: Identities | None = None
         self._identified_at = _Extent(folders=0, messages=0)
@@ -95,12 +97,19 @@ class Roles:
             enclosed=enclosed,
             left_behind=frozenset(ownership.left_behind(known, self._layout)),
             once_uncategorized=paths(Role.UNCATEGORIZED) | self._took_unsure_mail,
+            once_aside={folder.path: folder.role for folder in known.having(Role.BLOCKED, Role.STRANGERS)},
         )
 
     def _decided(self) -> Observed:
         """What the workflows have noted."""
-        sending_back = filter(None, map(self._store.folders.all().get, self._store.notes.all(SENDS_MAIL_BACK)))
-        return Observed(sending_mail_back=frozenset(folder.path for folder in sending_back))
+        notes = self._store.notes
+        sending_back = filter(None, map(self._store.folders.all().get, notes.all(SENDS_MAIL_BACK)))
+        in_use = [(Switch(key), one.path) for key, one in notes.all(aside.IN_USE).items()]
+        named = [*in_use, *self._configured.with_chosen(notes.all(CHOSEN)).aside.items()]
+        return Observed(
+            sending_mail_back=frozenset(folder.path for folder in sending_back),
+            aside={folded(path): aside.ROLES[switch] for switch, top in named for path in aside.all_paths(switch, top)},
+        )
 
     def _enclosed(self) -> frozenset[str]:
         in_doubt = [

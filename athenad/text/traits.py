@@ -29,6 +29,8 @@ def traits(message: Part, *, author: str, is_relayed: bool, subject: str, text: 
         found |= Trait.THREADED
     if is_a_reply or (refers_to and _is_an_answer_by_hand(message, found, refers_to)):
         found |= Trait.REPLY
+    if message.get("auto-submitted", "").lower().startswith("auto-replied") or "x-autoreply" in message:
+        found |= Trait.AUTO_REPLY
     if body.has_invitation(message):
         found |= Trait.INVITATION
     if any(message.get(name, "").lower().startswith(values) for name, values in _URGENT_BY_HEADER.items()):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from typing import NamedTuple
 
-from athenad.domain.cards import Card, Gesture, Verb
+from athenad.domain.cards import Card, Gesture, Section, Verb
 from athenad.domain.plan import Plan
 from athenad.domain.rules.owner_moves import OwnerMove
 from athenad.workflows.view import View
@@ -15,6 +16,14 @@ class Urgency(Enum):
     AT_ONCE = auto()  # before mail is moved, so that new mail waits for it
     ROUTINE = auto()  # before cards are written, unless the pass has moved mail
     IDLE = auto()  # when all else is done and the whole account has been read
+
+
+class Contribution(NamedTuple):
+    """A workflow's part of the daily summary."""
+
+    section: Section
+    headline: str  # empty if it is not worth a summary by itself
+    plan: Plan  # is committed with the summary
 
 
 class Workflow:
@@ -82,6 +91,14 @@ class Workflow:
     def homes(self, view: View) -> Iterable[str]:
         """Folders that should exist even while they hold no card."""
         return ()
+
+    def before_cleanup(self, view: View) -> Plan:
+        """What must not be left undone when athenad is taken off the account."""
+        return Plan()
+
+    def for_summary(self, view: View, since: float) -> Contribution | None:
+        """Is asked once a day. `since` is when the last summary was made."""
+        return None
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
         """Adds what is too slow to work out for any card but those that are about to be written."""

@@ -11,7 +11,7 @@ from athenad.domain.mail import Place
 from athenad.domain.plan import UNASKED, Entry, Plan, Reason
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_GESTURE
 from athenad.workflows import LISTED
-from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows.base import Contribution, Urgency, Workflow
 from athenad.workflows.batches import gate
 from athenad.workflows.common import owner_moves, unasked_gate, whereabouts
 from athenad.workflows.view import View
@@ -101,6 +101,14 @@ def due(view: View, urgency: Urgency) -> Plan:
 
 def follow_up(view: View) -> Plan:
     return sum((workflow.follow_up(view) for workflow in workflows()), Plan())
+
+
+def before_cleanup(view: View) -> Plan:
+    return sum((workflow.before_cleanup(view) for workflow in workflows()), Plan())
+
+
+def for_summary(view: View, since: float) -> list[Contribution]:
+    return list(filter(None, (workflow.for_summary(view, since) for workflow in workflows())))
 
 
 def still_allowed(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:

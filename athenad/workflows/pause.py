@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from athenad.domain.aside.snoozes import SNOOZES
 from athenad.domain.cards import Card, Gesture, Rank, Section, Verb
 from athenad.domain.cards.replacing import LINGER_SECONDS
 from athenad.domain.clock import has_passed, horizon
+from athenad.domain.folders import Role
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan
@@ -17,7 +19,7 @@ from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.bases import timing_basis
 from athenad.workflows.common.cards import action_card, star_to
 from athenad.workflows.common.recounting import LARGE_CHANGE
-from athenad.workflows.view import View
+from athenad.workflows.view import StoreView, View
 
 PAUSE, RESUME = "pause", "resume"
 BY_THE_OWNER = "You paused it."
@@ -54,11 +56,20 @@ def pause() -> Plan:
 
 def resume(store: ReadOnlyStore, now: float) -> Plan:
     """The owner has seen the surprise, so what was waiting may now be moved or forgotten."""
-    waiting = len(store.provenance.waiting()) + len(store.notes.all(ARCHIVED))
+    waiting = len(store.provenance.waiting()) + len(store.notes.all(ARCHIVED)) + _count_snoozed(store)
     plan = Plan.clearing(PAUSED, BRAKED, DISAPPEARED) + Plan.noting(RESUMED, Resumed(now, waiting))
     if store.notes.get(DISAPPEARED):
         plan += Plan.noting(LOSS_ACCEPTED, value=True)
     return plan
+
+
+def _count_snoozed(store: ReadOnlyStore) -> int:
+    return sum(store.places.count_in(folder.id) for folder in store.folders.all().having(Role.SNOOZE))
+
+
+def count_overdue_snoozes(view: StoreView) -> int:
+    snoozes = view.store.notes.all(SNOOZES).values()
+    return sum(snooze.ends_at(view.settings.waking_hour) <= view.now for snooze in snoozes)
 
 
 def allow(view: View, moves: int) -> Plan:
@@ -91,6 +102,7 @@ def brake(view: View, plan: Plan) -> Plan:
 def _count_held_back(view: View, braked: Braked) -> Plan:
     """Mail is still timed during a pause, so once nothing is left to do the stored departures tell."""
     moves = view.store.verdicts.count_departures(basis=timing_basis(view), leaving_by=view.now)
+    moves += count_overdue_snoozes(view)
     if braked.moves is None or braked.counted_at is None:
         is_news = True
     else:
@@ -121,7 +133,7 @@ class Pausing(Workflow):
             hints = [star_to("resume filing")]
             yield action_card(view, RESUME, subject, sections=[about], hints=hints, revision=why, rank=Rank.ALWAYS)
         else:
-            line = "While paused, Athena neither tags nor moves new mail. Stars on its cards still work."
+            line = "While paused, new mail is neither tagged nor moved, and snoozed mail waits. Stars still work."
             about, hints = Section.untitled(line), [star_to("pause")]
             yield action_card(view, PAUSE, "Pause filing", sections=[about], hints=hints, rank=Rank.ALWAYS)
 

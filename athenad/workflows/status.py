@@ -8,7 +8,7 @@ from zlib import crc32
 
 from athenad.domain.cards import Card, Rank, Section
 from athenad.domain.clock import has_passed, horizon
-from athenad.domain.folders import SPECIAL, UNSORTED, Role
+from athenad.domain.folders import ARCHIVES, SPECIAL, UNSORTED, Role
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
 from athenad.domain.mail import DAY, HOUR
 from athenad.domain.notes import Note
@@ -27,7 +27,7 @@ from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.domain.wording import count
 from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.bases import checksum
-from athenad.workflows.pause import BY_THE_OWNER, why_paused
+from athenad.workflows.pause import BY_THE_OWNER, count_overdue_snoozes, why_paused
 from athenad.workflows.view import StoreView, View
 
 STATUS = "status"
@@ -41,6 +41,7 @@ TOO_LITTLE = (
     "the card “Propose folders”, or run `athenad propose`: you see the folders before anything moves. Or file at least "
     f"{MIN_MESSAGES} messages into {MIN_FOLDERS} or more folders yourself."
 )
+_NOT_FOR_ASIDE = SPECIAL | ARCHIVES | {Role.EXCLUDED, Role.SHARED}
 _BY_MODE = {
     Mode.TAG: "Athena only suggests (mode: tag).",
     Mode.MOVE: "Athena files new mail when it is sure.",
@@ -267,6 +268,11 @@ def _warnings(view: StoreView) -> Iterator[str]:
                 f"for that ({WHY_NOT_LEARNED[folder.role]}). Move out what you want to keep; `athenad history` "
                 "lists the moves."
             )
+    if view.is_paused and (overdue := count_overdue_snoozes(view)):
+        yield f"Snoozed mail is due back, but waits until you resume filing: {count(overdue)}."
+    for switch, path in view.settings.aside.items():
+        if (named := view.folders.find(path)) and named.role in _NOT_FOR_ASIDE:
+            yield f"{switch} does nothing, as {path} is not free ({WHY_NOT_LEARNED[named.role]}). Name another folder."
     if problems := view.store.places.problems():
         example = problems[0]
         yield (

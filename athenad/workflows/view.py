@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from athenad.domain import aside
 from athenad.domain.cards.layout import Layout
 from athenad.domain.folders import INBOX, Folder, Folders, Role
 from athenad.domain.mail import Place
 from athenad.domain.moves.batches import BATCHES, Adoption, Batch, adoptions
 from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT, Paces
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Rulebook, written
-from athenad.domain.settings import CHOSEN, Settings
+from athenad.domain.settings import CHOSEN, Settings, Switch
 from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
 from athenad.store.read_only import ReadOnlyStore
 
@@ -100,6 +101,14 @@ class StoreView:
         configured = self.settings.uncategorized
         has_another_role = self.folders.find(configured) is not None  # such as a folder under Trash
         return None if configured.upper() == INBOX or has_another_role else configured
+
+    def aside_path(self, switch: Switch) -> str | None:
+        """Whether or not it exists yet. None if that is off, or if its folder has another role, as under Trash."""
+        named = self.settings.aside.get(switch)
+        folder = self.folders.find(named) if named else None
+        if folder is None:
+            return named
+        return folder.path if folder.role in (aside.ROLES[switch], Role.VIRTUAL) else None
 
     @property
     def parents_hold_mail(self) -> bool:

@@ -36,6 +36,9 @@ class Role(StrEnum):
     ENCLOSED = "enclosed"  # the owner's, but under our root
     SHARED = "shared"  # outside the personal namespace: others can read it
     OTHER_PROGRAM = "other program"  # which empties it, purges it or acts on its mail
+    SNOOZE = "snooze"  # these three are for putting mail aside
+    BLOCKED = "blocked"
+    STRANGERS = "strangers"
 
 
 TIDYING = frozenset({Role.TRASH, Role.JUNK, Role.ARCHIVE, Role.ALL_MAIL})
@@ -43,6 +46,7 @@ TIDYING = frozenset({Role.TRASH, Role.JUNK, Role.ARCHIVE, Role.ALL_MAIL})
 NEVER_A_TARGET = frozenset({Role.TRASH, Role.JUNK, Role.VIRTUAL, Role.ATHENA, Role.OTHER_PROGRAM})
 OUTGOING = frozenset({Role.SENT, Role.DRAFTS})  # mail only ever goes back there
 SPECIAL = OUTGOING | {Role.TRASH, Role.JUNK}  # what every mail client makes, and nothing is filed in
+ASIDE = frozenset({Role.SNOOZE, Role.BLOCKED, Role.STRANGERS})
 UNSORTED = frozenset({Role.WATCHED, Role.UNCATEGORIZED})
 ARCHIVES = frozenset({Role.ARCHIVE, Role.ALL_MAIL})
 RULE_TARGETS = ARCHIVES | {Role.CLASS, Role.EXCLUDED}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from athenad.domain.cards.layout import DEFAULT_ROOT
-from athenad.domain.folders import INBOX, SPECIAL, UNSELECTABLE, Role, folded, is_under, leaf, lineage, parent
+from athenad.domain.folders import ASIDE, INBOX, SPECIAL, UNSELECTABLE, Role, folded, is_under, leaf, lineage, parent
 from athenad.domain.folders.special_names import roles_by_name
 
 DEFAULT_UNCATEGORIZED = "Uncategorized"
@@ -27,6 +27,9 @@ WHY_NOT_LEARNED = {
     Role.ENCLOSED: "yours, but among Athena's folders",
     Role.SHARED: "shared with others",
     Role.OTHER_PROGRAM: "another program may empty it or act on it; folders.learn overrules",
+    Role.SNOOZE: "snoozed mail",
+    Role.BLOCKED: "blocked senders' mail",
+    Role.STRANGERS: "strangers' mail",
 }
 
 # RFC 6154, and some later additions.
@@ -40,6 +43,7 @@ _SPECIAL_USE = {
     **dict.fromkeys(("\\flagged", "\\important", "\\scheduled", "\\all"), Role.VIRTUAL),
 }
 _INHERITED = SPECIAL | {Role.EXCLUDED}  # their subfolders share their role
+_NOT_FOR_FILING_UNDER = ASIDE | {Role.OTHER_PROGRAM}  # unless the configuration names the subfolder
 _PERIOD = re.compile(r"(19|20)\d\d([-/ _](\d\d?|q\d))?")  # 2019, 2019-03 or 2019 Q1
 
 
@@ -59,7 +63,7 @@ class RoleRules:
 
 @dataclass(frozen=True, kw_only=True)
 class Observed:
-    """What no name or attribute tells, as sets of paths."""
+    """What no name or attribute tells, by path."""
 
     shared: frozenset[str] = frozenset()
     own_mail: frozenset[str] = frozenset()
@@ -67,6 +71,8 @@ class Observed:
     left_behind: frozenset[str] = frozenset()  # ours, under an earlier root
     once_uncategorized: frozenset[str] = frozenset()
     sending_mail_back: frozenset[str] = frozenset()  # to the inbox, again and again
+    aside: Mapping[str, Role] = field(default_factory=dict)  # by folded path, as the settings are now
+    once_aside: Mapping[str, Role] = field(default_factory=dict)
 
 
 NOTHING_OBSERVED = Observed()
@@ -91,9 +97,10 @@ def assign_roles(
             or _declared_by_owner(path, rules)
             or _declared_by_server(attributes.get(path, ()), rules)
             or (parents_role if parents_role in _INHERITED else None)
+            or observed.aside.get(folded(path))
             or _configured(path, rules)
             or _by_its_past(path, observed)
-            or (parents_role if parents_role is Role.OTHER_PROGRAM else None)
+            or (Role.OTHER_PROGRAM if parents_role in _NOT_FOR_FILING_UNDER else None)
             or (Role.ARCHIVE if parents_role is Role.ARCHIVE and _PERIOD.fullmatch(leaf(path).casefold()) else None)
             or named.get(path)
             or (Role.OWN_MAIL if path in observed.own_mail else Role.CLASS)
@@ -137,4 +144,4 @@ def _by_its_past(path: str, observed: Observed) -> Role | None:
     """An earlier Uncategorized still holds uncertain mail, which is filed from there once the model is sure."""
     if path in observed.once_uncategorized or path == DEFAULT_UNCATEGORIZED:
         return Role.UNCATEGORIZED
-    return Role.OTHER_PROGRAM if path in observed.sending_mail_back else None
+    return Role.OTHER_PROGRAM if path in observed.sending_mail_back else observed.once_aside.get(path)

@@ -96,6 +96,8 @@ class UnaskedGate:
         taken_from, moves = store.provenance.taken_from(place.message), store.journal.of_message(place.message)
         if (last_folder := self._view.folders.get(taken_from)) and last_folder.role is Role.OTHER_PROGRAM:
             return Kept.WOKEN
+        if taken_from is None and moves and moves[-1].reason is Reason.WOKEN:
+            return Kept.WOKEN
         return Kept.PUT_HERE if taken_from is not None or moves else Kept.LEFT_HERE
 
     def _is_second_delivery(self, place: Place) -> bool:

@@ -1,0 +1,1 @@
+"""Snoozing, blocking and screening, and the reminders in the summary."""
