@@ -17,6 +17,7 @@ from athenad.domain.mail import MAX_BYTES, NOT_STORED, Heading
 from athenad.domain.plan import Progress
 from athenad.domain.wording import day, kind_line
 from athenad.model.classifier import explain as explanations
+from athenad.text import letters
 from athenad.text.features import Features, extract
 from athenad.text.parse import parse
 from athenad.workflows import status
@@ -107,7 +108,7 @@ def _given_message(view: View, given: str) -> _Given:
 def _from_bytes(view: View, raw: bytes) -> _Given:
     raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
-        mail = parse(raw)
+        mail = letters.with_its_urgency(parse(raw))
     except Unreadable as error:
         raise AthenaError(f"That is not a mail message: {error}") from None
     if not raw.strip():

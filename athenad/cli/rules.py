@@ -1,5 +1,7 @@
 """rules."""
 
+from collections import Counter
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,8 +10,11 @@ import typer
 from athenad.cli.access import view_of
 from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_table
+from athenad.domain.aside.snoozes import SNOOZES
 from athenad.domain.errors import AthenaError
 from athenad.domain.rules.origins import OriginKind
+from athenad.domain.settings import Switch
+from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.model.classifier.ranking import Blend
 from athenad.store.store import Store
@@ -34,7 +39,7 @@ def rules(
     config_file: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the rules and holds that you have written, taught or approved, or withdraw one."""
+    """List the rules, holds and blocks that you have written, taught or approved, or withdraw one."""
     if (verb is Subcommand.WITHDRAW) != (name is not None):
         raise AthenaError("Write `athenad rules`, or `athenad rules withdraw` and a sender or a list.")
     config = configured(config_file)
@@ -42,7 +47,8 @@ def rules(
         if name is not None:
             _withdraw(store, view_of(store, config, Blend()), name.strip().strip("<>").lower())
             state.wake(config.state)
-        rows = listing.rows(view_of(store, config, Blend()))
+        view = view_of(store, config, Blend())
+        rows, put_aside = listing.rows(view), list(_put_aside(view))
     if as_json:
         print_json([_as_json(row) for row in rows])
     elif name is not None:
@@ -53,6 +59,17 @@ def rules(
             print(f"\nWarning: {problem}")
     else:
         print(NONE_YET)
+    if put_aside and name is None and not as_json:
+        print("", *put_aside, sep="\n")
+
+
+def _put_aside(view: View) -> Iterator[str]:
+    """These are not about any one sender."""
+    if path := view.aside_path(Switch.STRANGERS):
+        yield f"The mail of strangers waits in {path}."
+    snoozes, hour = view.store.notes.all(SNOOZES).values(), view.settings.waking_hour
+    by_end = Counter(snooze.end_in_words(hour) for snooze in sorted(snoozes, key=lambda one: one.ends_at(hour)))
+    yield from (f"Snoozed until {end}: {count(messages)}." for end, messages in by_end.items())
 
 
 def _withdraw(store: Store, view: View, name: str) -> None:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from athenad.domain.cards import CardState
+from athenad.domain.folders import Role
 from athenad.domain.mail import Place
 from athenad.domain.moves.timing import Departure
 from athenad.domain.notes import K, Note, Notes, T
@@ -25,7 +26,7 @@ class Reason(StrEnum):
     UNDO = "undo"
 
 
-PUTTING_ASIDE = (Reason.BLOCKED, Reason.SCREENED)
+PUTTING_ASIDE = {Reason.BLOCKED: Role.BLOCKED, Reason.SCREENED: Role.STRANGERS}  # and where to
 UNASKED = (Reason.FILED, Reason.UNSURE, *PUTTING_ASIDE)
 MAY_CREATE_FOLDER = (Reason.UNSURE, Reason.BATCH, *PUTTING_ASIDE)
 

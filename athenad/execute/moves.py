@@ -10,7 +10,7 @@ from athenad.domain.errors import Refused
 from athenad.domain.folders import NEVER_A_TARGET, OUTGOING, Folder, Folders, Role
 from athenad.domain.mail import DELETED, SEEN, Marks, Place
 from athenad.domain.moves.recovery import originals_of
-from athenad.domain.plan import MAY_CREATE_FOLDER, Entry, Progress, Reason
+from athenad.domain.plan import MAY_CREATE_FOLDER, PUTTING_ASIDE, Entry, Progress, Reason
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.execute.folders import FolderMaker
 from athenad.execute.verify import Misnumbered, copies_in, open_and_verify
@@ -268,6 +268,8 @@ class Mover:
 
 def _may_take(target: Folder, entry: Entry) -> bool:
     """A folder that is made for a move may turn out to have a special name."""
+    if entry.reason in PUTTING_ASIDE:
+        return target.role is PUTTING_ASIDE[entry.reason]
     return target.role not in NEVER_A_TARGET and not (target.role in OUTGOING and entry.reason in MAY_CREATE_FOLDER)
 
 

@@ -67,6 +67,10 @@ class Attention:
         is_referred_to = bool(heading.message_id) and reference_to(heading.message_id) in self._written.dates
         return bool(flags & ANSWERED) or is_referred_to
 
+    def is_in_own_thread(self, trails: list[int]) -> bool:
+        """By its references: one in which the owner wrote."""
+        return any(kind_of(trail) == Trail.REFERENCES and trail in self._written.dates for trail in trails)
+
     def why_for_owner(self, heading: Heading, features: Features) -> str | None:
         trails = features.trails.tolist()
         answered = [self._own_messages[trail] for trail in trails if trail in self._own_messages]

@@ -6,7 +6,7 @@ It compares only which words they have, so it needs no language.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,6 +72,14 @@ class History:
             sends_only_broadcasts=len(others) >= SEVERAL and _broadcasts(others) >= NEARLY_ALL * len(others),
             is_like_broadcasts=is_one_of_many and _broadcasts(alike) >= MOST * len(alike),
         )
+
+    def is_like_any(self, examples: Collection[int], heading: Heading, features: Features) -> bool:
+        """Of these messages. Among long ones, as a newsletter's are, a footer weighs too little to matter."""
+        its_words = _words(features)
+        if any(one.heading.id in examples for one in self._alike(heading, its_words)):
+            return True
+        theirs = (words for one, words in zip(self._mail, self._words, strict=True) if one.heading.id in examples)
+        return any(min(len(its_words), len(one)) >= LONG and _are_alike(its_words, one) for one in theirs)
 
     def _alike(self, heading: Heading, its_words: frozenset[bytes]) -> list[Earlier]:
         boilerplate = its_words & self._boilerplate

@@ -80,7 +80,7 @@ class Situations:
         it = replace(it, for_owner=self._attention.why_for_owner(heading, features))
         if it.for_owner or heading.is_urgent or heading.kind is MailKind.PERSON:  # it waits whatever the rest says
             return it
-        history = self._history(heading, now)
+        history = self.history(heading, now)
         it = replace(it, doubt=self._doubt(it, likeliest, history))
         if heading.kind is not MailKind.LIST:
             return replace(it, precedent=history.precedent(heading, features))
@@ -99,7 +99,7 @@ class Situations:
             self._samples[folder.id] = self._past.newest_in(folder)
         return self._samples[folder.id]
 
-    def _history(self, heading: Heading, now: float) -> History:
+    def history(self, heading: Heading, now: float) -> History:
         origin = heading.origin
         if origin is None:
             return History([], now)

@@ -1,13 +1,15 @@
 """Each message's features. They take numpy, so the rest of the store imports this only once they are asked for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from athenad.store.database import IN, Database, Reader
 from athenad.text.features import Features
+from athenad.text.terms import Field, field_of
 
+_AT_ONCE = 2000  # messages
 _TERM = np.dtype("<u4")
 
 
@@ -27,6 +29,16 @@ def load(read: Reader, messages: Iterable[int], *, spelled: bool) -> dict[int, F
 def load_trails(read: Reader, messages: Iterable[int]) -> dict[int, NDArray[np.uint32]]:
     rows = read.rows(f"SELECT message, trails FROM features WHERE message {IN}", list(messages))
     return {message: _unpacked(trails) for message, trails in rows}
+
+
+def load_people(read: Reader, messages: Sequence[int]) -> set[int]:
+    """The terms of all whom any of them is from or to."""
+    people: set[int] = set()
+    for start in range(0, len(messages), _AT_ONCE):
+        blobs = read.column(f"SELECT terms FROM features WHERE message {IN}", messages[start : start + _AT_ONCE])
+        terms = _unpacked(b"".join(blobs))
+        people.update(terms[field_of(terms) == Field.PEOPLE].tolist())
+    return people
 
 
 def save(db: Database, by_message: Mapping[int, Features]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from athenad.domain.kinds import MailKind, Nature
 from athenad.domain.mail import Heading, Mail, Trait
 from athenad.domain.sender import KnownBy, Sender
-from athenad.store.database import IN, Table, Writable
+from athenad.store.database import IN, NO_LIMIT, Table, Writable
 from athenad.text import FEATURES_VERSION
 
 if TYPE_CHECKING:
@@ -115,7 +115,17 @@ class MessageReader(Table):
 
         return features.load_trails(self._read, messages)
 
-    def written_by(self, addresses: Collection[str], limit: int) -> list[int]:
+    def people(self, messages: Sequence[int]) -> set[int]:
+        from athenad.store import features
+
+        return features.load_people(self._read, messages)
+
+    def by_hand(self, limit: int) -> list[int]:
+        """The newest that are not a machine's. It reads all headings."""
+        sql = f"SELECT id FROM messages WHERE kind {IN} AND NOT inert ORDER BY date DESC LIMIT ?"
+        return self._read.column(sql, [MailKind.PERSON, MailKind.LIST], limit)
+
+    def written_by(self, addresses: Collection[str], limit: int = NO_LIMIT) -> list[int]:
         """The newest."""
         sql = f"SELECT id FROM messages WHERE sender {IN} AND NOT inert ORDER BY date DESC LIMIT ?"
         return self._read.column(sql, list(addresses), limit)
@@ -162,7 +172,10 @@ class MessageTable(MessageReader, Writable):
         """Replaces what was read of messages. If they are learned, read their old features first, to unlearn."""
         rows = [_columns(reading)._asdict() | {"id": message} for message, reading in by_message.items()]
         renewed = (name for name in _Columns._fields if name not in ("identity", "server_id", "inert"))
-        self._db.each(f"UPDATE messages SET {', '.join(f'{name} = :{name}' for name in renewed)} WHERE id = :id", rows)
+        values = {name: f":{name}" for name in renewed}
+        values["traits"] += f" | (traits & {Trait.PRESSING.value})"  # which is only told on arrival
+        changes = ", ".join(f"{name} = {value}" for name, value in values.items())
+        self._db.each(f"UPDATE messages SET {changes} WHERE id = :id", rows)
         self._set_features({message: reading.features for message, reading in by_message.items()})
         for table in ("verdicts", "departures"):  # so that they are judged again
             self._db.run(f"UPDATE {table} SET basis = '' WHERE message {IN}", list(by_message))

@@ -95,6 +95,12 @@ class PlaceReader(Table):
             limit,
         )
 
+    def flagged_in(self, folders: Sequence[Folder], flag: int, *, is_set: bool) -> list[Place]:
+        """The real mail that has it, or that has not."""
+        clause = f"""CROSS JOIN messages m ON m.id = p.message
+            WHERE p.folder {IN} AND (p.flags & ? != 0) = ? AND {PRESENT} AND NOT m.inert"""
+        return self._places(clause, [folder.id for folder in folders], flag, is_set)
+
     def mail_from(self, origin: Origin) -> list[Place]:
         clause = f"JOIN messages m ON m.id = p.message WHERE {is_from(origin)} AND {PRESENT}"
         return self._places(clause, origin.name, origin.relay)

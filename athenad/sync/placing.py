@@ -15,6 +15,7 @@ from athenad.store.store import Store
 from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
 from athenad.sync.reader import ReadChunk
+from athenad.text import letters
 from athenad.text.identity import trace_hash
 
 log = logging.getLogger(__name__)
@@ -46,10 +47,19 @@ class Placer:
                 else:
                     mail[fetched.uid] = Reading(read.mail, read.features, fetched.server_id)
             known = self._store.messages.by_identity([one.mail.identity for one in mail.values()])
+            unknown = [uid for uid, one in mail.items() if one.mail.identity not in known]
+            mail |= {uid: self._with_its_urgency(mail[uid]) for uid in unknown if self._is_new_mail(uid)}
             ids = self._only_kept(known) if self._folder.role is Role.SHARED else self._remember(mail.values(), known)
             found += [Found(uid, chunk.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
             self.place(found, chunk.given)
         return Saved(self._folder, found, had_known_mail=bool(known))
+
+    def _is_new_mail(self, uid: int) -> bool:
+        """Where folders are labels, it may be seen first in All Mail."""
+        return self._folder.role in (Role.WATCHED, Role.ALL_MAIL) and uid >= self._folder.first_arrival
+
+    def _with_its_urgency(self, reading: Reading) -> Reading:
+        return reading._replace(mail=letters.with_its_urgency(reading.mail))
 
     def _skipped(self, fetched: Fetched, problem: str) -> Found:
         if self._folder.role is Role.SHARED:

@@ -10,9 +10,13 @@ MAX_WORD = 40  # a longer one is cut through, as in a script without spaces
 
 def excerpt(raw: bytes) -> str:
     """One safe line, which is empty if the sender wrote nothing. Takes a message that `parse` has accepted."""
-    lines = [line.strip() for line in _shown(enough.read(raw).message).splitlines()]
-    text = boilerplate.prose(quoting.own_lines(lines))
+    text = own_text(raw)
     return _shortened(one_line(text, limit=len(text)))
+
+
+def own_text(raw: bytes) -> str:
+    lines = [line.strip() for line in _shown(enough.read(raw).message).splitlines()]
+    return boilerplate.prose(quoting.own_lines(lines))
 
 
 def _shown(part: Part) -> str:

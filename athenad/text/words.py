@@ -11,6 +11,7 @@ _PUNCTUATION = re.compile(r"[^\w\x00-\x7f\u0300-\u036f\u0591-\u05c7\u064b-\u065f
 # For `translate`: ASCII letters become lower case, and ASCII punctuation a space. The bytes of other scripts stay.
 _ASCII_FOLDING = bytes(c if not chr(c).isascii() or chr(c).isalnum() else ord(" ") for c in range(256)).lower()
 _REPLY_PREFIX = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|回复|转发)\s*[:：]|\[[^\]]*\]))+", re.I)
+_FORWARD_PREFIX = re.compile(r"\s*(?:fwd?|wg|tr|rv|enc|转发)\s*[:：]", re.I)
 _DIGIT = re.compile(rb"\d")
 _LIST_TAG = re.compile(r"\[[^\]]*\]")
 
@@ -48,6 +49,10 @@ def series_subject(subject: str) -> bytes:
 def is_reply(subject: str) -> bool:
     """A list's tag may stand before the Re."""
     return _REPLY_PREFIX.match(_LIST_TAG.sub("", subject)) is not None
+
+
+def is_forward(subject: str) -> bool:
+    return _FORWARD_PREFIX.match(subject) is not None
 
 
 def subject_tag(subject: str) -> str:

@@ -11,6 +11,8 @@ LISTED = (
     "corrections",
     "other_programs",
     "aside.snooze",
+    "aside.block",
+    "aside.strangers",
     "older_mail",
     "new_mail",
     "archived",

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache, partial
 
+from athenad.domain.aside.blocks import BLOCKS
 from athenad.domain.clock import has_passed
 from athenad.domain.folders import ARCHIVES, RULE_TARGETS, UNSORTED, Role
 from athenad.domain.mail import DAY, HOUR, SEEN, Heading, Trait
@@ -63,7 +64,11 @@ def _withdraw(view: View, name: str) -> Plan:
     address = Origin.from_key(f"{OriginKind.SENDER}:{name}").name  # a hold is for all relays
     holds = [sender for sender, held in view.rulebook.holds.items() if address in (sender, held.list_id or sender)]
     adopted = {key for key in view.adoptions if is_meant(Claim.from_key(key).origin)}
-    return Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds)) + withdraw_adoptions(view, adopted)
+    plan = Plan.clearing(*map(CORRECTIONS.of, said), *map(HOLDS.of, holds)) + withdraw_adoptions(view, adopted)
+    blocks = view.store.notes.all(BLOCKS)
+    if ended := [key for key, block in blocks.items() if is_meant(block.on.origin) or name == block.on.list_id]:
+        plan += Plan.clearing(*map(BLOCKS.of, ended)) + Plan(cancelled=view.store.journal.planned_unasked())
+    return plan
 
 
 def _archived(view: View, moves: list[OwnerMove]) -> Plan:

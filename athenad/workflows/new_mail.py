@@ -10,7 +10,7 @@ from athenad.domain.mail import HOUR, Heading, Place
 from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.moves.timing import FOR_GOOD, Departure, in_the_past
 from athenad.domain.notes import Notes, Owner
-from athenad.domain.plan import Move, Plan, Reason, Verdict
+from athenad.domain.plan import PUTTING_ASIDE, Move, Plan, Reason, Verdict
 from athenad.domain.shared_notes import FIRST_SYNC_DONE, LESSONS_CHANGED, SYNC_PROGRESS
 from athenad.model.certainty.judge import Judgement
 from athenad.model.certainty.policy import MEMORY_SECONDS
@@ -140,6 +140,9 @@ class _Planner:
             plan.departures.append(Departure(place, timing.leaves_at, self._timing_basis))
             if timing.kept in FOR_GOOD:
                 plan.pinned.append(place.message)
+            elif timing.aside:
+                (reason,) = (reason for reason, role in PUTTING_ASIDE.items() if role is timing.aside.role)
+                plan.moves.append(Move(place, timing.aside.path, reason, why=timing.aside.why))
             elif timing.has_come(view.now) and (path := to.path if to else view.uncategorized_path):
                 reason, certainty = (
                     Reason.FILED if to else Reason.UNSURE,

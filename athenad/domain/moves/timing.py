@@ -51,7 +51,16 @@ class Precedent(NamedTuple):
     is_busy_or_seldom_read: bool = False  # its list
 
 
+_OF_FILING_ALONE = (Kept.TAG_MODE, Kept.UNSURE, Kept.NEVER_FILED, Kept.TOUCHED, Kept.HELD, Kept.NOT_AT_ONCE)
 _NO_PRECEDENT = Precedent()
+
+
+class Aside(NamedTuple):
+    """New mail is to go to Blocked or Strangers instead of being filed, in any mode."""
+
+    role: Role
+    path: str
+    why: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +82,7 @@ class Situation:
     is_bulk: bool = False
     nature: Nature | None = None
     hold: str | None = None  # why its sender's mail is not moved unread
+    aside: Aside | None = None
     # Only tidy mode goes by the rest.
     for_owner: str | None = None  # why it needs the owner, whatever its kind
     doubt: str | None = None  # why the owner's habits or wishes are not known well enough
@@ -88,6 +98,7 @@ class Timing(NamedTuple):
     leaves_at: float | None  # None: not as things stand
     why: str  # a sentence without its capital and full stop
     kept: Kept | None = None
+    aside: Aside | None = None  # where it then goes, if it is not filed
 
     def has_come(self, now: float) -> bool:
         return self.leaves_at is not None and self.leaves_at <= now
@@ -136,12 +147,15 @@ def why_kept(it: Situation, settings: Settings) -> Kept | None:
         Kept.HELD: leaves_only_untouched and it.hold,
         Kept.NOT_AT_ONCE: leaves_only_untouched and it.pace is Pace.AFTER_READING,
     }
-    return next((reason for reason, is_so in applies.items() if is_so), None)
+    waived = _OF_FILING_ALONE if it.aside else ()
+    return next((reason for reason, is_so in applies.items() if is_so and reason not in waived), None)
 
 
 def decide(it: Situation, settings: Settings, now: float) -> Timing:
     if kept := why_kept(it, settings):
         return Timing(None, f"stays: {kept.value.format(it=it)}", kept)
+    if it.aside:
+        return Timing(now, f"leaves for {it.aside.path}: {it.aside.why}", aside=it.aside)
     if it.source in ARCHIVES:
         return Timing(now, "leaves the archive: you archived it, and file_archived is set")
     on_arrival = _later(it.arrived_at, settings.move_after, now)
@@ -199,7 +213,7 @@ def _in_tidy_mode(it: Situation) -> tuple[_Leaves, str]:
         if why := _why_a_post_waits(it):
             return _Leaves.AFTER_READING, why
         return _Leaves.ON_ARRIVAL, f"its list is busy or seldom read, and {it.to} is filed at once"
-    doubt = _doubt_of_a_broadcast(it.nature, it.precedent) if kind in BROADCASTS else it_is
+    doubt = doubt_of_a_broadcast(it.nature, it.precedent) if kind in BROADCASTS else it_is
     if doubt is None:
         return _Leaves.ON_ARRIVAL, it_is
     if it.precedent.is_ignored:
@@ -230,7 +244,7 @@ def _why_a_post_waits(it: Situation) -> str | None:
     return None if it.precedent.is_busy_or_seldom_read else "its list is quiet, and you read it"
 
 
-def _doubt_of_a_broadcast(nature: Nature, precedent: Precedent) -> str | None:
+def doubt_of_a_broadcast(nature: Nature, precedent: Precedent) -> str | None:
     """None if it surely is one."""
     if precedent.sends_no_broadcasts or (precedent.breaks_the_pattern and not nature.is_plainly_a_broadcast):
         return "it is unlike its sender's usual mail"

@@ -19,6 +19,7 @@ READ_AT_ONCE = 128  # messages, which bounds memory
 # Below the first familiarity, a text is in another language. Up to the second, it may be in a related one.
 FOREIGN, FAMILIAR = 0.46, 0.6
 SOME_SORT = 0.25  # the chance that its likeliest kind needs
+PRESSING = 0.2  # less than URGENT, as the model has met few urgent letters from people
 FEWEST_WORDS = 3  # with fewer, as in a message that is one picture, each would weigh as much as a whole text
 
 # The log odds that each sign adds to a person's having written it.
@@ -48,6 +49,17 @@ def natures(messages: Sequence[Clues]) -> list[Nature]:
     parts = (texts[first : first + READ_AT_ONCE] for first in range(0, len(texts), READ_AT_ONCE))
     impressions = chain.from_iterable(model.shipped().impressions(part) for part in parts)
     return [known or _with_text(one, next(impressions)) for one, known in zip(messages, by_headers, strict=True)]
+
+
+def is_pressing(subject: str, text: str) -> bool:
+    """Of a person's letter, whose urgency `natures` mostly leaves untold."""
+    start = opening.start(text)
+    (impression,) = model.shipped().impressions([Text(subject, start)])
+    return _chance(impression.urgency) >= PRESSING or codes.has_six_digits(_line(subject, start))
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def _by_headers(sign: Sign, traits: Trait) -> Nature | None:
@@ -85,7 +97,7 @@ def _by_text(impression: Impression, headers_say: Sign, *, is_bulk: bool) -> Nat
     for broadcast in () if is_bulk else BROADCASTS:
         odds[broadcast] *= math.exp(_FOR_A_BROADCAST_THAT_IS_NOT_BULK)
     kind, total = max(odds, key=odds.__getitem__), sum(odds.values())
-    urgency = 1 / (1 + math.exp(-impression.urgency))
+    urgency = _chance(impression.urgency)
     if odds[kind] < SOME_SORT * total or impression.words < FEWEST_WORDS:
         return untold._replace(urgency=urgency)
     trust = min((impression.familiarity - FOREIGN) / (FAMILIAR - FOREIGN), 1)

@@ -10,12 +10,19 @@ from athenad.domain.plan import Plan
 from athenad.domain.rules.conversations import Conversation
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.text.features import conversation, reference_to
+from athenad.text.words import is_forward
 from athenad.workflows.view import View
 
 
 class Threaded(NamedTuple):
     heading: Heading
     conversation: Conversation
+
+    def answers(self, earlier: "Threaded") -> bool:
+        """As a reply does, and no forward."""
+        its_id = earlier.heading.message_id
+        is_a_reply = self.heading.has(Trait.REPLY) and not is_forward(self.heading.subject)
+        return is_a_reply and bool(its_id) and reference_to(its_id) in self.conversation.messages
 
     def follows(self, earlier: "Threaded", *, correspondent: str) -> bool:
         """Without references, only the `correspondent`'s mail can be told by its subject."""

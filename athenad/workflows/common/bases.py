@@ -2,6 +2,7 @@
 
 from zlib import crc32
 
+from athenad.domain.aside import IN_USE
 from athenad.domain.rules.named_folders import AFTER_READING
 from athenad.domain.shared_notes import READ_AGAIN, SYNC_PROGRESS, TUNING
 from athenad.workflows.view import View
@@ -26,11 +27,12 @@ def footing(view: View) -> str:
 def timing_basis(view: View) -> str:
     """All that a timing depends on besides its verdict. What could make mail wait is seen when its time comes."""
     notes, settings = view.store.notes, view.settings
-    if not (settings.moves_unasked or settings.file_archived):
+    if not (settings.moves_unasked or settings.file_archived or settings.aside):
         return checksum()
     the_owners_word = settings, list(view.rulebook.holds), list(notes.all(AFTER_READING)), view.is_paused
     catching_up = notes.get(SYNC_PROGRESS) is not None, notes.get(READ_AGAIN)
-    return checksum(the_owners_word, catching_up, view.model.knows_enough, view.uncategorized_path)
+    aside = notes.all(IN_USE), list(map(view.aside_path, settings.aside))
+    return checksum(the_owners_word, catching_up, aside, view.model.knows_enough, view.uncategorized_path)
 
 
 def checksum(*parts: object) -> str:

@@ -17,7 +17,7 @@ from athenad.workflows.view import View
 
 class Prospect(NamedTuple):
     judgement: Judgement
-    timing: Timing | None  # None in tag mode
+    timing: Timing | None  # None in tag mode, unless it is put aside
     hold: str | None
 
     @property
@@ -43,8 +43,12 @@ def prospects_of(view: View, mail: Sequence[tuple[Heading, Features]]) -> list[P
     gate = UnaskedGate(view, [heading.id for heading, _ in mail])
 
     def timing(heading: Heading, features: Features, judgement: Judgement) -> Timing | None:
-        if not view.settings.moves_unasked:
+        if not (view.settings.moves_unasked or view.settings.aside):
             return None
+        found = in_any_mode(heading, features, judgement)
+        return found if view.settings.moves_unasked or found.aside else None
+
+    def in_any_mode(heading: Heading, features: Features, judgement: Judgement) -> Timing:
         message = Incoming(heading, features, view.proposable(judgement.likeliest_folder))
         for place in view.places(heading.id, *UNSORTED):
             return gate.timing(place, message, is_sure=judgement.is_sure)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import or_
 
 from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
@@ -10,14 +10,15 @@ from athenad.domain.mail import Heading, Place
 from athenad.domain.moves import timing
 from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.moves.habits import CONVERSATION_MESSAGES
-from athenad.domain.moves.timing import Kept, Situation, Stay, Timing
-from athenad.domain.plan import Entry, Reason
+from athenad.domain.moves.timing import Aside, Kept, Situation, Stay, Timing
+from athenad.domain.plan import PUTTING_ASIDE, Entry, Reason
 from athenad.domain.rules.origins import Origin
 from athenad.domain.settings import Mode
 from athenad.domain.shared_notes import ARCHIVED, OWN_ADDRESSES, SYNC_PROGRESS
 from athenad.model.attention import Attention
 from athenad.model.routine import REMEMBERED, Earlier
 from athenad.model.situations import Flagged, Incoming, Situations, by_the_owners_rules
+from athenad.workflows.aside.finding import AsideFinder
 from athenad.workflows.common.cards import INBOX_KIND, message_key
 from athenad.workflows.view import View
 
@@ -33,18 +34,22 @@ class UnaskedGate:
         self._delivered_again = view.store.notes.all(SECOND_DELIVERIES)
 
     def timing(self, place: Place, message: Incoming, *, is_sure: bool) -> Timing:
-        return self._decide(self._situation(place, message.heading, message.likeliest if is_sure else None), message)
+        it = self._situation(place, message.heading, message.likeliest if is_sure else None)
+        return self._decide(self._with_aside(it, message, is_taken_for_new=False), message)
 
     def timing_if_new(self, message: Incoming, *, is_sure: bool) -> Timing:
         """Were it to arrive now."""
         to, inbox = message.likeliest if is_sure else None, self._view.folders.by_path[INBOX]
-        return self._decide(self._on_arrival(message.heading, to, inbox), message)
+        it = self._on_arrival(message.heading, to, inbox)
+        return self._decide(self._with_aside(it, message, is_taken_for_new=True), message)
 
     def lets_go(self, place: Place, heading: Heading, entry: Entry) -> bool:
         """For a move that is planned. Mail that was read or starred since has to be decided on again."""
         is_filing = entry.reason is Reason.FILED
         it = self._situation(place, heading, to=self._view.proposable(entry.target) if is_filing else None)
         it = replace(it, unsure_to=None) if is_filing else it
+        if entry.reason in PUTTING_ASIDE:  # whatever ends a block or screening cancels its moves
+            it = replace(it, aside=Aside(PUTTING_ASIDE[entry.reason], entry.target_path))
         return place.flags == entry.flags and not timing.why_kept(it, self._view.settings)
 
     def stay(self, place: Place) -> Stay:
@@ -55,8 +60,13 @@ class UnaskedGate:
             return stay._replace(arrived_at=second.at, waiting_in=None if second.is_pinned else second.folder)
         return stay
 
+    def _with_aside(self, it: Situation, message: Incoming, *, is_taken_for_new: bool) -> Situation:
+        if not self._view.settings.aside or it.source is not Role.WATCHED or it.pinned:
+            return it
+        return replace(it, aside=self._finder.find(message, flags=it.flags, is_taken_for_new=is_taken_for_new))
+
     def _decide(self, it: Situation, message: Incoming) -> Timing:
-        if it.source not in ARCHIVES:
+        if it.source not in ARCHIVES and not it.aside:
             it = self._situations.with_habits(it, message, self._view.now)
             it = replace(it, doubt=it.doubt or self._why_in_doubt)
         return timing.decide(it, self._view.settings, self._view.now)
@@ -115,6 +125,11 @@ class UnaskedGate:
     def _why_in_doubt(self) -> str | None:
         is_behind = self._view.store.notes.get(SYNC_PROGRESS) is not None
         return "Athena may not have read all your sent mail yet" if is_behind else None
+
+    @cached_property
+    def _finder(self) -> AsideFinder:
+        view = self._view
+        return AsideFinder(view, partial(attention, view), lambda one: self._situations.history(one.heading, view.now))
 
     @cached_property
     def _situations(self) -> Situations:

@@ -96,7 +96,7 @@ def what_leaves_after_all(view: View, said: int) -> list[str]:
 
 
 def _in_tidy_mode(view: View) -> View:
-    return replace(view, configured=replace(view.settings, mode=Mode.TIDY, fixed=tuple(Switch)))
+    return replace(view, configured=replace(view.settings, mode=Mode.TIDY, aside={}, fixed=tuple(Switch)))
 
 
 def _work_out(view: View) -> Forecast:

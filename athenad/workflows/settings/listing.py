@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from athenad.domain.aside.blocks import BLOCKS
 from athenad.domain.moves.batches import Adoption
 from athenad.domain.rules.origins import Origin, OriginKind
+from athenad.domain.settings import Switch
 from athenad.domain.shared_notes import FIRST_SYNC_DONE
 from athenad.domain.wording import day
 from athenad.model.topics.claims import Claim
@@ -17,6 +19,7 @@ class RowKind(StrEnum):
     RULE = "rule"
     STOP = "stop"
     HOLD = "hold"
+    BLOCK = "block"
     PROPOSAL = "proposal"
 
 
@@ -27,6 +30,7 @@ class Row(NamedTuple):
     effect: str  # follows "Mail from" and the origin
     learned_at: float | None  # None for a rule of the configuration
     problem: str | None = None
+    key: str = ""  # of a block
 
     @property
     def since(self) -> str:
@@ -49,6 +53,9 @@ def rules_and_holds(view: StoreView) -> Iterator[Row]:
     for sender, hold in view.rulebook.holds.items():
         effect = f"is not moved unread, nor is the list {hold.list_id}" if hold.list_id else "is not moved unread"
         yield Row(RowKind.HOLD, Origin(OriginKind.SENDER, sender), None, effect, hold.at)
+    blocked = view.aside_path(Switch.BLOCKED)
+    for key, block in view.store.notes.all(BLOCKS).items():
+        yield Row(RowKind.BLOCK, block.on.origin, blocked, block.effect(blocked), block.at, key=key)
 
 
 def _adoptions(view: StoreView) -> Iterator[Row]:

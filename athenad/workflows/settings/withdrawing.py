@@ -1,10 +1,11 @@
-"""A card for each rule and hold, whose star withdraws it, and one that lists them all."""
+"""A card for each rule, hold and block, whose star withdraws it, and one that lists them all."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from athenad.domain.aside.blocks import BLOCKS
 from athenad.domain.cards import Card, Gesture, Section, Verb
 from athenad.domain.moves.batches import Adoption
 from athenad.domain.plan import Plan
@@ -26,12 +27,14 @@ LIST_NAME = "All your rules and holds"
 
 # A key is one of these, a colon, and the card's `revision`, which says what to withdraw.
 _HOLD = "withdraw"  # the sender
+_BLOCK = "withdraw-block"  # the key of whom it is on
 _LEARNED = "withdraw-rule"  # the key of the origin
 _WRITTEN = "written-rule"  # likewise
 _ADOPTED = "withdraw-adoptions"  # the id of the folder
 
 _TITLES = {
     RowKind.HOLD: "Holds",
+    RowKind.BLOCK: "Blocks",
     RowKind.RULE: "Rules",
     RowKind.STOP: "Guesses that you have stopped",
     RowKind.PROPOSAL: "From proposals",
@@ -67,6 +70,9 @@ class Withdrawing(Workflow):
         if what == _HOLD:
             subject, line = f"Mail from {name} is filed as usual again", "What you dragged back stays in the inbox."
             return Plan.clearing(HOLDS.of(name)) + changed(view, WITHDRAW, subject, line)
+        if what == _BLOCK:
+            subject, line = f"No longer blocked: {name.partition(':')[2]}", "What has been blocked stays where it is."
+            return Plan.clearing(BLOCKS.of(name)) + changed(view, WITHDRAW, subject, line)
         line = "What has been filed stays where it is. New mail goes where Athena is sure that it belongs."
         if what == _LEARNED:
             subject = f"The rule for {Origin.from_key(name).phrase} is withdrawn"
@@ -96,6 +102,9 @@ def _row_card(view: View, row: Row) -> _Dated:
         subject = f"Withdraw the hold on {whose}? Their unread mail stays in the inbox"
         about = f"You dragged a message back to the inbox on {row.since}."
         return _Dated(row.learned_at, _card(view, _HOLD, row.origin.name, subject, about, effect))
+    if row.kind is RowKind.BLOCK:
+        about = f"You blocked them on {row.since}."
+        return _Dated(row.learned_at, _card(view, _BLOCK, row.key, f"Withdraw the block on {whose}?", about, effect))
     if row.kind is RowKind.STOP:  # which has a row for each folder
         effect = f"Mail from {whose} is not filed by the guess that you corrected."
     about = f"You corrected mail from {whose} twice running, on {row.since}."
