@@ -12,6 +12,7 @@ from typing import NamedTuple
 import jinja2
 
 from athenad.cards.reply import reply_link
+from athenad.cards.unsubscribe import unsubscribe_link
 from athenad.domain.cards import Card
 from athenad.domain.mail import CARD_ADDRESS, DAY, Heading
 from athenad.text.safe import one_line
@@ -35,6 +36,7 @@ class Original(NamedTuple):
     heading: Heading
     excerpt: str
     reply_addresses: Sequence[str] = ()
+    unsubscribe_urls: Sequence[str] = ()
 
 
 def card_message_id(token: str) -> str:
@@ -44,13 +46,16 @@ def card_message_id(token: str) -> str:
 
 def render(card: Card, token: str, original: Original | None, now: float) -> bytes:
     lines = [f"{name}: {value}" for name, value in _headers(card, token, original, now).items() if value]
+    offers_a_way_out = card.shows_unsubscribe_link
     page = {
         "title": card.title or _subject(card),
         "sections": [section for section in card.sections if section.lines],
         "heading": original.heading if original else None,
         "author": _author(original.heading) if original else "",
         "excerpt": one_line(original.excerpt, limit=MAX_EXCERPT) if original else "",
-        "reply": reply_link(original.heading, original.reply_addresses) if original else None,
+        "reply": reply_link(original.heading, original.reply_addresses) if original and not offers_a_way_out else None,
+        "offers_a_way_out": offers_a_way_out,
+        "unsubscribe": unsubscribe_link(original.unsubscribe_urls) if original and offers_a_way_out else None,
         "gestures": card.hints,
         "tips": card.tips,
     }

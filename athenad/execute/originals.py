@@ -8,7 +8,7 @@ from athenad.cards.render import Original
 from athenad.domain.clock import has_passed
 from athenad.domain.errors import Disconnected, Refused, Unreadable
 from athenad.domain.folders import OUTGOING, Folder
-from athenad.domain.mail import DAY
+from athenad.domain.mail import DAY, Trait
 from athenad.domain.notes import Note
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.execute.verify import read_as
@@ -16,7 +16,7 @@ from athenad.imap import stream
 from athenad.imap.server import Server
 from athenad.store.store import Store
 from athenad.text.excerpt import excerpt
-from athenad.text.parse import parse, reply_to
+from athenad.text.parse import parse, reply_to, unsubscribe_urls
 
 # The starts then do for a day, or no card would be written while the server hangs up on one message.
 HUNG_UP_ON_A_REST = Note("hung up on a rest", float)
@@ -39,7 +39,8 @@ def fetch_originals(server: Server, store: Store, messages: Collection[int], now
                 if start.body and (mail := read_as(heading, start)):
                     is_own = folder.role in OUTGOING or mail.sender.address in own_addresses
                     reply_addresses = mail.recipients if is_own else reply_to(start.body) or [mail.sender.from_address]
-                    originals[heading.id] = Original(heading, excerpt(start.body), reply_addresses)
+                    ways_out = [] if Trait.FORGED in mail.traits else unsubscribe_urls(start.body)
+                    originals[heading.id] = Original(heading, excerpt(start.body), reply_addresses, ways_out)
                     if mail.wants_more:
                         too_short[uid] = start.body
         for uid, longer in _longer(server, store, folder, too_short, now):

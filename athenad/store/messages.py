@@ -134,6 +134,13 @@ class MessageReader(Table):
         forged = self._headings(f"id {IN} AND traits & {Trait.FORGED.value}", list(messages))
         return {heading.id for heading in forged if heading.may_be_a_fake}
 
+    def replies_since(self, moment: float) -> list[Heading]:
+        """It reads all headings."""
+        return self._headings(f"date >= ? AND traits & {(Trait.REPLY | Trait.THREADED).value} AND NOT inert", moment)
+
+    def is_a_list(self, list_id: str) -> bool:
+        return bool(self._read.value("SELECT 1 FROM messages WHERE list_id = ? AND list_id != '' LIMIT 1", list_id))
+
     def dated_after(self, moment: float, messages: Collection[int]) -> dict[int, Heading]:
         return {heading.id: heading for heading in self._headings(f"id {IN} AND date > ?", list(messages), moment)}
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from athenad.domain.folders import Folder, Role
 from athenad.domain.folders.ownership import Holding
-from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks, Place
+from athenad.domain.kinds import BROADCASTS, MailKind
+from athenad.domain.mail import ANSWERED, DELETED, FLAGGED, SEEN, Marks, Place, Trait
 from athenad.domain.rules.origins import Origin, OriginKind
 from athenad.domain.sender import Author, KnownBy
 from athenad.store.database import IN, NO_LIMIT, Table, Writable
@@ -32,6 +33,15 @@ class Anchor(NamedTuple):
 
     uid: int
     message_id: str
+
+
+class Readership(NamedTuple):
+    """Of one sender's mail."""
+
+    messages: int
+    read: int
+    broadcasts: int  # or bulk mail of an unknown kind
+    newest_broadcast: int  # a message
 
 
 class Problem(NamedTuple):
@@ -115,6 +125,28 @@ class PlaceReader(Table):
         """Of its newest messages, by message."""
         copies = self.of(self.newest_from(origin, limit))
         return {message: any(copy.flags & SEEN for copy in own) for message, own in copies.items()}
+
+    def readerships(self, *, since: float, until: float, at_least: int) -> list[Readership]:
+        """Of each sender of that many messages and of some broadcasts. It reads all headings.
+
+        Forged mail is nobody's, and mail in Junk is not offered to be read.
+        """
+        is_broadcast = f"(traits & {Trait.BULK.value} AND kind {IN})"
+        rows = self._read.rows(
+            f"""SELECT count(*), sum(was_read), sum(is_broadcast), id, max(iif(is_broadcast, date, 0)) FROM (
+                SELECT id, date, sender, relay, iif(known_by = '{KnownBy.LIST}', list_id, '') AS list,
+                    {is_broadcast} AS is_broadcast, max(p.flags & {SEEN} != 0) AS was_read
+                FROM messages m CROSS JOIN places p ON p.message = m.id
+                WHERE date BETWEEN ? AND ? AND known_by != '{KnownBy.NOTHING}' AND NOT inert AND {PRESENT}
+                    AND p.folder NOT IN (SELECT id FROM folders WHERE role = '{Role.JUNK}')
+                GROUP BY id
+            ) GROUP BY sender, relay, list HAVING count(*) >= ? AND sum(is_broadcast)""",
+            [*BROADCASTS, MailKind.UNKNOWN],
+            since,
+            until,
+            at_least,
+        )
+        return [Readership(*row) for *row, _ in rows]  # beside max(), SQLite gives the id of its row
 
     def newest_in(self, folder: int, limit: int) -> list[Place]:
         """By date, among those that were put there last, so that a large folder is not sorted."""

@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
+from athenad.domain.aside.questions import ASKED, STALE_SECONDS
 from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Folder, Role
 from athenad.domain.mail import Marks
 from athenad.domain.moves.deliveries import Delivery
+from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.imap.replies import Fetched
 from athenad.store.messages import Reading
 from athenad.store.places import Found
@@ -52,6 +55,10 @@ class Placer:
             ids = self._only_kept(known) if self._folder.role is Role.SHARED else self._remember(mail.values(), known)
             found += [Found(uid, chunk.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
             self.place(found, chunk.given)
+            for uid in unknown:
+                if self._is_a_question_of_the_owners(mail[uid], chunk.given[uid]):
+                    asking = mail[uid].mail
+                    self._store.notes.set(ASKED.of(ids[asking.identity]), asking.recipients)
         return Saved(self._folder, found, had_known_mail=bool(known))
 
     def _is_new_mail(self, uid: int) -> bool:
@@ -60,6 +67,17 @@ class Placer:
 
     def _with_its_urgency(self, reading: Reading) -> Reading:
         return reading._replace(mail=letters.with_its_urgency(reading.mail))
+
+    def _is_a_question_of_the_owners(self, reading: Reading, fetched: Fetched) -> bool:
+        mail, role = reading.mail, self._folder.role
+        if reading.features.date < self._now - STALE_SECONDS or role in (Role.SHARED, Role.DRAFTS):
+            return False
+        is_own = role is Role.SENT or (mail.sender.origin and mail.sender.address in self._own_addresses)
+        return bool(is_own and mail.recipients) and letters.asks_something(bytes(fetched.body or b""), mail)
+
+    @cached_property
+    def _own_addresses(self) -> frozenset[str]:
+        return self._store.notes.get(OWN_ADDRESSES) or frozenset()
 
     def _skipped(self, fetched: Fetched, problem: str) -> Found:
         if self._folder.role is Role.SHARED:

@@ -65,6 +65,12 @@ def reply_to(raw: bytes) -> list[str]:
     return [one_line(to.address) for to in headers.mailboxes(mime.read(raw[:START_BYTES]).get("reply-to", ""))]
 
 
+def unsubscribe_urls(raw: bytes) -> list[str]:
+    """As List-Unsubscribe gives them, of a message that `parse` has read. White space in one means nothing."""
+    header = mime.decoded(" ".join(mime.read(raw[:START_BYTES]).uncut("list-unsubscribe")[:1]))
+    return re.findall(r"<([^<>]+)>", "".join(header.split()))
+
+
 def _fields(portion: enough.Portion, known_as: int) -> _Fields:
     message, text, wants_more = portion
 

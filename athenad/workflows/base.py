@@ -23,7 +23,7 @@ class Contribution(NamedTuple):
 
     section: Section
     headline: str  # empty if it is not worth a summary by itself
-    plan: Plan  # is committed with the summary
+    plan: Plan  # is committed once a summary has shown its lines
 
 
 class Workflow:

@@ -87,6 +87,7 @@ def facts(view: StoreView) -> Facts:
     store = view.store
     sizes, answered = store.lessons.sizes(), store.lessons.answered()
     syncing, tuning = store.notes.get(SYNC_PROGRESS), store.notes.get(TUNING)
+    unread = store.lessons.unread_guesses() | _unread_from_strangers(view)
     return Facts(
         mode=view.settings.mode,
         paused=why_paused(store),
@@ -100,10 +101,15 @@ def facts(view: StoreView) -> Facts:
         confirmed=answered.confirmed,
         corrected=answered.corrected,
         rehearsal=tuning.rehearsal if tuning else None,
-        unread_filed={view.path(folder): unread for folder, unread in store.lessons.unread_guesses().items()},
+        unread_filed={view.path(folder): number for folder, number in unread.items()},
         warnings=list(_warnings(view)),
         next_step=_next_step(view),
     )
+
+
+def _unread_from_strangers(view: StoreView) -> dict[int, int]:
+    """By folder."""
+    return {folder.id: folder.status.unseen for folder in view.folders.having(Role.STRANGERS) if folder.status.unseen}
 
 
 def headline(facts: Facts) -> str:
@@ -211,7 +217,8 @@ class StatusCard(Workflow):
         if urgency is not Urgency.ROUTINE:
             return Plan()
         last = view.store.notes.get(EDITION)
-        edition = _next_edition(last, view.now, has_unread=view.store.lessons.has_unread_guesses())
+        has_unread = view.store.lessons.has_unread_guesses() or bool(_unread_from_strangers(view))
+        edition = _next_edition(last, view.now, has_unread=has_unread)
         return Plan() if edition == last else Plan.noting(EDITION, edition)
 
     def is_answerable(self, view: View, card: Card) -> bool:

@@ -1,8 +1,11 @@
-"""One unread card a day in the inbox: what was moved and is still unread, with what is likeliest wanted first."""
+"""One unread card a day in the inbox: what was moved and is still unread, with what is likeliest wanted first.
+
+Other workflows contribute sections of their own.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from itertools import islice
@@ -11,14 +14,15 @@ from typing import NamedTuple
 from athenad.domain import clock
 from athenad.domain.cards import Card, Gesture, Hint, Section
 from athenad.domain.clock import horizon
-from athenad.domain.folders import INBOX
+from athenad.domain.folders import INBOX, Role
 from athenad.domain.kinds import BROADCASTS, TRANSACTIONS, MailKind
-from athenad.domain.mail import DAY, SEEN, Heading, Trait
+from athenad.domain.mail import DAY, SEEN, Heading, Place, Trait
 from athenad.domain.notes import Note
-from athenad.domain.plan import Plan, Progress
+from athenad.domain.plan import Plan, Progress, Reason
 from athenad.domain.rules.origins import Origin
 from athenad.domain.wording import count, listed
-from athenad.workflows.base import Urgency, Workflow
+from athenad.workflows import dispatch
+from athenad.workflows.base import Contribution, Urgency, Workflow
 from athenad.workflows.view import View
 
 KIND = "summary"
@@ -43,11 +47,26 @@ class Summary:
     day: date  # whose time of day it is for
     at: float
     last_at: float  # the one before it; 0 for the first
-    unread: int  # 0 if it has no card, or has it no longer
+    unread: int  # with neither these nor headlines it has no card, or has it no longer
     new: int  # of those, since the one before it
+    strangers: int = 0  # of those
+    headlines: list[str] = field(default_factory=list)  # these two were contributed
+    sections: list[Section] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str | None:
+        if not self.unread:
+            return f"Athena: {', '.join(self.headlines)}" if self.headlines else None
+        filed = [f"Athena filed {count(self.unread, 'unread message')}"]
+        if self.new < self.unread:
+            filed.append(f"{self.new or 'none'} of them new")
+        if self.strangers:
+            filed.append(f"{self.strangers:,} from strangers")
+        return "; ".join([", ".join(filed), *self.headlines])
 
 
 LATEST = Note("summary", Summary)
+LAST_ASKED = Note("asked for the first summary", date)
 
 
 class _Unread(NamedTuple):
@@ -56,6 +75,7 @@ class _Unread(NamedTuple):
     moved_at: float
     is_new: bool  # since the last summary
     was_sent_before: bool = False  # an offer that an earlier summary has listed
+    is_a_strangers: bool = False
 
     @property
     def is_listed_once(self) -> bool:
@@ -65,7 +85,7 @@ class _Unread(NamedTuple):
 
     @property
     def may_get_a_line(self) -> bool:
-        return not self.is_listed_once or (self.is_new and not self.was_sent_before)
+        return self.is_a_strangers or not self.is_listed_once or (self.is_new and not self.was_sent_before)
 
 
 class Summarising(Workflow):
@@ -75,10 +95,7 @@ class Summarising(Workflow):
 
     def cards(self, view: View) -> Iterator[Card]:
         latest = view.store.notes.get(LATEST)
-        if view.settings.summary_at is not None and latest and latest.unread:
-            subject = f"Athena filed {count(latest.unread, 'unread message')}"
-            if latest.new < latest.unread:
-                subject += f", {latest.new or 'none'} of them new"
+        if view.settings.summary_at is not None and latest and (subject := latest.subject):
             yield Card(kind=KIND, key=KIND, home=INBOX, subject=subject, revision=str(latest.day), is_unread=True)
 
     def with_evidence(self, view: View, cards: list[Card]) -> list[Card]:
@@ -88,14 +105,20 @@ class Summarising(Workflow):
             Hint("Move a message back to the inbox", "and its sender's mail stays there until you have read it."),
             Hint("Delete, archive or star this summary", "to clear it away. Otherwise the next one replaces it."),
         ]
-        return [
-            replace(card, sections=_sections(_by_interest(view, _unread(view, last_at))), hints=hints) for card in cards
-        ]
+        unread, contributed = _by_interest(view, _unread(view, last_at)), latest.sections if latest else []
+        strangers, filed = (
+            [one for one in unread if one.is_a_strangers],
+            [one for one in unread if not one.is_a_strangers],
+        )
+        if strangers:
+            hints.insert(0, Hint("Answer a stranger, or move their mail to the inbox,", "to admit them."))
+        sections = [*_sections(strangers), *contributed, *_sections(filed)]
+        return [replace(card, sections=sections, hints=hints) for card in cards]
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         latest = view.store.notes.get(LATEST)
         if latest and str(latest.day) == gesture.card.revision:
-            return Plan.noting(LATEST, replace(latest, unread=0))
+            return Plan.noting(LATEST, replace(latest, unread=0, headlines=[], sections=[]))
         return Plan()
 
     def due(self, view: View, urgency: Urgency) -> Plan:
@@ -110,23 +133,41 @@ class Summarising(Workflow):
             return Plan()
         last_at = latest.at if latest else 0
         unread = _unread(view, last_at)
-        if latest is None:  # the first waits until there is something to tell, and its time has come
-            is_today = day == date.fromtimestamp(view.now)
-            if not any(is_today or clock.next_daily(at, one.moved_at) <= view.now for one in unread):
-                return Plan()
-        size = len(unread) if any(one.may_get_a_line for one in unread) else 0
-        summary = Summary(day=day, at=view.now, last_at=last_at, unread=size, new=sum(one.is_new for one in unread))
-        return Plan.noting(LATEST, summary) + Plan(more=True)
+        is_today = day == date.fromtimestamp(view.now)
+        if latest or any(is_today or clock.next_daily(at, one.moved_at) <= view.now for one in unread):
+            return _make(view, day, last_at, unread, dispatch.for_summary(view, last_at))
+        # The first waits until there is something to tell, and its time has come.
+        last_asked = view.store.notes.get(LAST_ASKED)
+        if last_asked == day:
+            return Plan()
+        contributions = dispatch.for_summary(view, last_at) if is_today or last_asked else []
+        has_news = any(one.headline for one in contributions)
+        return _make(view, day, last_at, unread, contributions) if has_news else Plan.noting(LAST_ASKED, day)
 
     def next_due(self, view: View) -> float | None:
         at = view.settings.summary_at
         return None if at is None else clock.next_daily(at, view.now)
 
 
+def _make(view: View, day: date, last_at: float, unread: list[_Unread], contributions: list[Contribution]) -> Plan:
+    summary = Summary(
+        day=day,
+        at=view.now,
+        last_at=last_at,
+        unread=len(unread) if any(one.may_get_a_line for one in unread) else 0,
+        new=sum(one.is_new for one in unread),
+        strangers=sum(one.is_a_strangers for one in unread),
+        headlines=[one.headline for one in contributions if one.headline],
+        sections=[one.section for one in contributions],
+    )
+    made = Plan.noting(LATEST, summary) + Plan.clearing(LAST_ASKED) + Plan(more=True)
+    return sum((one.plan for one in contributions if summary.subject or not one.section.lines), made)
+
+
 def _unread(view: View, last_at: float) -> list[_Unread]:
-    """Of the last days, and all since the last summary. Newest first."""
+    """Of the last days, and all since the last summary. Strangers' mail however old. Newest first."""
     since = min(view.now - LISTED_SECONDS, last_at or view.now)
-    entries = view.store.journal.unasked_between(since, horizon(view.now))
+    entries = view.store.journal.unasked_between(since, horizon(view.now), [Reason.FILED, Reason.UNSURE])
     latest = {entry.message: entry for entry in entries if entry.progress is Progress.DONE}
     places, headings = view.store.places.of(latest), view.store.messages.headings(latest)
     unread = [
@@ -137,7 +178,19 @@ def _unread(view: View, last_at: float) -> list[_Unread]:
     # Not a newsletter, whose issues may all have one subject.
     offers = {listed(one.heading) for one in unread if one.heading.kind is MailKind.OFFER and not one.is_new}
     unread = [one._replace(was_sent_before=listed(one.heading) in offers) for one in unread]
-    return sorted(unread, key=lambda one: -one.heading.date)
+    return sorted(unread + _from_strangers(view, last_at), key=lambda one: -one.heading.date)
+
+
+def _from_strangers(view: View, last_at: float) -> list[_Unread]:
+    places = view.store.places.flagged_in(view.folders.having(Role.STRANGERS), SEEN, is_set=False)
+    messages = [place.message for place in places]
+    headings, stays = view.store.messages.headings(messages), view.store.provenance.stays(messages)
+
+    def unread(place: Place) -> _Unread:
+        at = stays[place.message].arrived_at
+        return _Unread(view.path(place.folder), headings[place.message], at, is_new=at > last_at, is_a_strangers=True)
+
+    return list(map(unread, places))
 
 
 def _by_interest(view: View, unread: list[_Unread]) -> list[_Unread]:

@@ -1,17 +1,20 @@
 """Whether a domain is an organisation's, or one at which anybody can have an address."""
 
-# By the first label of the registered domain, since most have many endings.
-_OPEN_TO_ALL = (
-    "126 139 163 189 abv aim alice aliyun aol arcor att bellsouth bigpond bk bluewin bol btinternet centrum charter "
-    "comcast cox daum disroot docomo duck earthlink email ezweb fastmail foxmail free freemail freenet gmail gmx "
-    "googlemail hanmail hey home hotmail hushmail icloud iinet inbox interia kakao kpnmail laposte libero list live "
-    "mac magenta mail mailbox mailfence me msn nate naver netscape o2 onet online op optonline optusnet orange "
-    "outlook pm pobox posteo proton protonmail qq rambler rediffmail riseup rocketmail rogers runbox sapo sbcglobal "
-    "seznam sfr shaw sina sky skynet sohu startmail sympatico t-online talktalk telenet telia telus terra tiscali "
-    "tuta tutamail tutanota ukr uol verizon virgilio virginmedia wanadoo web windowslive wp xs4all xtra ya yahoo "
-    "yandex yeah ymail ziggo zoho zohomail"
+_PROVIDERS_WITH_MANY_ENDINGS = "aol fastmail gmail gmx hotmail live outlook protonmail tiscali tutanota yahoo yandex"
+_PROVIDERS = (
+    "126.com 139.com 163.com 189.cn abv.bg aim.com alice.it arcor.de att.net bellsouth.net bigpond.com bk.ru "
+    "bluewin.ch bol.com.br btinternet.com centrum.cz charter.net comcast.net cox.net daum.net disroot.org duck.com "
+    "earthlink.net email.cz foxmail.com free.fr freemail.hu freenet.de googlemail.com hanmail.net hey.com hushmail.com "
+    "icloud.com inbox.lv inbox.ru interia.pl kakao.com kpnmail.nl laposte.net libero.it list.ru mac.com magenta.de "
+    "mail.com mail.de mail.ru mailbox.org mailfence.com me.com msn.com nate.com naver.com netscape.net o2.pl onet.pl "
+    "op.pl optonline.net optusnet.com.au orange.fr pm.me pobox.com posteo.de posteo.net proton.me qq.com rambler.ru "
+    "rediffmail.com riseup.net rocketmail.com rogers.com runbox.com sapo.pt sbcglobal.net seznam.cz sfr.fr shaw.ca "
+    "sina.com sky.com skynet.be sohu.com startmail.com sympatico.ca t-online.de talktalk.net telenet.be telia.com "
+    "telus.net terra.com.br tuta.com tuta.io ukr.net uol.com.br verizon.net virgilio.it virginmedia.com wanadoo.fr "
+    "web.de windowslive.com wp.pl xs4all.nl xtra.co.nz ya.ru yeah.net ymail.com ziggo.nl zoho.com zohomail.com"
 )
 
 
 def is_an_organisations(registered_domain: str) -> bool:
-    return registered_domain.partition(".")[0] not in _OPEN_TO_ALL.split()
+    name = registered_domain.partition(".")[0]
+    return name not in _PROVIDERS_WITH_MANY_ENDINGS.split() and registered_domain not in _PROVIDERS.split()

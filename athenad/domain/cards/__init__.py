@@ -70,6 +70,7 @@ class Card:
     sections: Sequence[Section] = field(default=(), compare=False)
     hints: Sequence[Hint] = field(default=(), compare=False)
     tips: Sequence[str] = field(default=(), compare=False)  # shown last
+    shows_unsubscribe_link: bool = field(default=False, compare=False)  # its message's, in place of the link to reply
 
     # How it is listed.
     rank: Rank | None = field(default=None, compare=False)  # None unless it is a standing card in Actions

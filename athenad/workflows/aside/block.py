@@ -42,7 +42,7 @@ class Blocking(Workflow):
         return Contribution(Section.untitled(line), headline="", plan=Plan())
 
 
-def block(view: View, dragged: list[Heading], path: str) -> Plan:
+def block(view: View, dragged: list[Heading], path: str, *, at_most: Reach = Reach.ALL) -> Plan:
     """Their senders."""
     if len({heading.sender.address for heading in dragged}) > MAX_AT_ONCE:
         line = f"That was the mail of over {MAX_AT_ONCE} senders. Drag fewer at once to block them."
@@ -53,7 +53,8 @@ def block(view: View, dragged: list[Heading], path: str) -> Plan:
         if why := _why_not(view, heading, author):
             refusals.append(f"{heading.sender.address or 'Its sender'} is not blocked: {why}.")
         elif author:
-            made[author.key] = _widened(view, made.get(author.key) or stored.get(author.key), author, heading)
+            earlier = made.get(author.key) or stored.get(author.key)
+            made[author.key] = _widened(view, earlier, author, min(Reach.of(heading), at_most), heading.id)
     lines = [f"New mail from {one.on.origin.phrase} {one.effect(path)}." for one in made.values()]
     if made and any(heading.kind is MailKind.UNKNOWN for heading in dragged):
         lines.append("Of mail whose kind Athena cannot tell, it blocks only what is like the mail that you dragged.")
@@ -71,13 +72,13 @@ def _why_not(view: View, heading: Heading, author: Blocked | None) -> str | None
     return "it is in stay_in_inbox" if is_in_stay_in_inbox(heading, view.settings) else None
 
 
-def _widened(view: View, earlier: Block | None, author: Blocked, dragged: Heading) -> Block:
+def _widened(view: View, earlier: Block | None, author: Blocked, reach: Reach, example: int) -> Block:
     return Block(
         on=author,
-        reach=max(Reach.of(dragged), earlier.reach) if earlier else Reach.of(dragged),
+        reach=max(reach, earlier.reach) if earlier else reach,
         at=view.now,
         after=earlier.after if earlier else view.store.verdicts.last_judged(),
-        examples=(*(earlier.examples if earlier else ()), dragged.id)[-MAX_EXAMPLES:],
+        examples=(*(earlier.examples if earlier else ()), example)[-MAX_EXAMPLES:],
     )
 
 

@@ -120,7 +120,7 @@ def _look_for_answers(view: View, snoozes: dict[int, Snooze]) -> Plan:
     no_answers |= threads.in_folders(view, new, Role.SNOOZE, Role.JUNK, Role.TRASH, Role.BLOCKED)
     answers = threads.threaded(view, (heading for heading in new if heading.id not in no_answers))
     for one in threads.threaded(view, view.store.messages.headings(snoozes).values()):
-        if any(answer.follows(one, correspondent=one.heading.sender.address) for answer in answers):
+        if any(answer.follows(one, [one.heading.sender.address]) for answer in answers):
             plan += Plan.noting(SNOOZES.of(one.heading.id), replace(snoozes[one.heading.id], is_answered=True))
             plan.more = True
     return plan

@@ -1,6 +1,6 @@
 """Whether a message answers another, and which messages are new enough to ask that of."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from athenad.domain.folders import Role
@@ -24,14 +24,14 @@ class Threaded(NamedTuple):
         is_a_reply = self.heading.has(Trait.REPLY) and not is_forward(self.heading.subject)
         return is_a_reply and bool(its_id) and reference_to(its_id) in self.conversation.messages
 
-    def follows(self, earlier: "Threaded", *, correspondent: str) -> bool:
-        """Without references, only the `correspondent`'s mail can be told by its subject."""
+    def follows(self, earlier: "Threaded", correspondents: Collection[str]) -> bool:
+        """Without references, only the mail of the `correspondents` can be told by its subject."""
         heading, its_id = self.heading, earlier.heading.message_id
         if heading.id == earlier.heading.id or heading.has(Trait.AUTO_REPLY):
             return False
         if its_id and reference_to(its_id) in self.conversation.messages:
             return True
-        is_tied = heading.sender.address == correspondent or self.conversation.messages & earlier.conversation.messages
+        is_tied = heading.sender.address in correspondents or self.conversation.messages & earlier.conversation.messages
         is_later = heading.date >= earlier.heading.date
         return bool(is_tied) and is_later and self.conversation.is_also_that_of(earlier.conversation)
 
