@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from athenad.config.schema import Config
 from athenad.domain import aside
-from athenad.domain.folders import Folder, Role, folded, ownership
+from athenad.domain.folders import ASIDE, Folder, Role, folded, ownership
 from athenad.domain.folders.roles import Observed, RoleRules, assign_roles
 from athenad.domain.plan import Reason
 from athenad.domain.settings import CHOSEN, Switch
@@ -97,7 +97,7 @@ class Roles:
             enclosed=enclosed,
             left_behind=frozenset(ownership.left_behind(known, self._layout)),
             once_uncategorized=paths(Role.UNCATEGORIZED) | self._took_unsure_mail,
-            once_aside={folder.path: folder.role for folder in known.having(Role.BLOCKED, Role.STRANGERS)},
+            once_aside={folder.path: folder.role for folder in known.having(*ASIDE) if aside.outlasts_its_use(folder)},
         )
 
     def _decided(self) -> Observed:

@@ -203,7 +203,7 @@ def in_berlin(monkeypatch):
     ids=["spring", "autumn", "a time that is skipped", "a time that comes twice"],
 )
 def test_a_time_of_day_comes_once_a_day_through_daylight_saving(eve, at, hours):
-    first = clock._moment_on(eve, at)
+    first = clock.moment_on(eve, at)
     second = clock.next_daily(at, first)
     assert [(second - first) / HOUR, (clock.next_daily(at, second) - second) / HOUR] == hours
     assert clock.latest_day(at, second - 1) == eve

@@ -1,5 +1,6 @@
 """Arrivals, gestures, folder changes and faults in any order. Nothing is lost, doubled or moved against the owner."""
 
+import itertools
 import random
 import shutil
 from collections import Counter
@@ -10,6 +11,7 @@ import pytest
 from athenad.domain.errors import Disconnected
 from tests.support.athena import Athena
 from tests.support.histories import play, precondition, rule, rules_of
+from tests.support.letters import receive
 from tests.support.owner import FLAGGED, FOLDERS, NEWS, SEEN, STYLES, THEMES, Owner, letter
 from tests.support.proxy import Fault, Proxy
 
@@ -275,13 +277,74 @@ class TidyMailbox(Mailbox):
         assert all(where[message] == ["INBOX"] for message in self.needed)
 
 
+class AsideMailbox(Mailbox):
+    """Its owner also snoozes, blocks and admits. No other rule touches the mail of these."""
+
+    def __init__(self, account, directory):
+        self.snoozed, self.woken, self.expected = set(), set(), {}  # the last has where a message must be
+        self.people = (f"pat.{number}@p{number}.example" for number in itertools.count())
+        super().__init__(account, directory)
+        self.athena.configure(folders={"snooze": "Later", "blocked": "Blocked", "strangers": "Strangers"})
+        self.athena.run()
+        self.back_up()
+
+    def write(self, person, **options):
+        self.mail.add(message := receive(self.owner, person, **options))
+        return message
+
+    @precondition(lambda self: not self.interrupted)
+    @rule(until=["Tomorrow", "Weekend", "Next week"], style=STYLES, is_seen_first=BOOLEANS)
+    def snooze(self, until, style, is_seen_first):
+        message = self.write(next(self.people), flags=[SEEN])
+        if is_seen_first:
+            self.restart()
+        self.owner.drag(self.owner.find(message), f"Later/{until}", style)
+        self.snoozed.add(message)
+
+    @precondition(lambda self: not self.interrupted)
+    @rule()
+    def wait_a_week(self):
+        self.restart()
+        self.athena.days_later += 8
+        self.restart()
+        self.expected |= dict.fromkeys(self.snoozed, "INBOX")
+        self.check(self.owner.mail())
+        assert not any(SEEN in self.owner.find(message).flags for message in self.snoozed)
+
+    @precondition(lambda self: not self.interrupted)
+    @rule(to=["Blocked", "INBOX"], style=STYLES, is_cut=BOOLEANS)
+    def answer_a_stranger(self, to, style, is_cut):
+        person = next(self.people)
+        first = self.write(person)
+        self.restart()
+        assert self.owner.where(first) == ["Strangers"]
+        self.owner.drag(self.owner.find(first), to, style)
+        second = self.write(person, flags=[FLAGGED] * (to == "INBOX"))
+        if is_cut:
+            self.lose_connection(after=0, when="after")
+        self.restart()
+        assert self.owner.folders_of(first, second) == [to, to]
+        self.expected[first] = to
+
+    def answerable(self):
+        apart = {*self.snoozed, *self.expected}
+        cards = [card for card in super().answerable() if card.header("X-Athena-Original") not in apart]
+        return [card for card in cards if not card.header("X-Athena-Setting")]
+
+    def check(self, where):
+        super().check(where)
+        assert {message: where[message][0] for message in self.expected} == self.expected
+        assert all(where[message][0].startswith(("Later/", "INBOX")) for message in self.snoozed)
+        assert not {"Blocked", "Strangers", "Later/Tomorrow"} & self.athena.learned().keys()
+
+
 def pytest_generate_tests(metafunc):
     option = metafunc.config.getoption
     metafunc.parametrize("history", range(option("histories") or (2 if option("full") else 1)))
 
 
 @pytest.mark.on("pymap", "dovecot", "dovecot-no-move", "dovecot-no-condstore")
-@pytest.mark.parametrize("machine", [Mailbox, TidyMailbox])
+@pytest.mark.parametrize("machine", [Mailbox, TidyMailbox, AsideMailbox])
 def test_anything_in_any_order(machine, history, server, account, tmp_path):
     with closing(machine(account, tmp_path)) as mailbox:
         rng = random.Random(f"{machine.__name__} {server} {history}")

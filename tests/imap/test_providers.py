@@ -11,7 +11,8 @@ from athenad.domain.errors import NeedsOwner
 from athenad.imap import quirks
 from tests.support import gmail as modelled
 from tests.support.athena import Athena
-from tests.support.owner import BILLS, TRAVEL, WORK, Owner, letter
+from tests.support.letters import receive, send
+from tests.support.owner import BILLS, SEEN, TRAVEL, WORK, Owner, letter
 from tests.support.proxy import Fault, Proxy, Session
 from tests.support.servers import PASSWORD
 
@@ -41,6 +42,39 @@ def test_on_gmail_an_outdated_card_keeps_its_label_for_ten_minutes(gmail):
     assert (len(owner.cards("inbox")), athena.learned()[BILLS]) == (1, 15)
     athena.run_after(days=0.01)
     assert owner.cards("inbox") == []
+
+
+@pytest.mark.slow
+def test_on_gmail_mail_is_snoozed_blocked_and_screened(gmail):
+    owner, athena, _ = gmail
+    athena.configure(mode="tidy", file_archived=True, folders=dict.fromkeys(("snooze", "blocked", "strangers"), "on"))
+    athena.run()
+    bill, pest, stranger = owner.receive(BILLS, [SEEN]), "rex.hale@hale.example", "ida.quill@quill.example"
+    first, hello = receive(owner, pest), receive(owner, stranger)
+    athena.run()
+
+    def labels(*messages):
+        where = owner.mail()
+        return [" ".join(path for path in where[message] if path != ALL) for message in messages]
+
+    def drag(message, source, target):
+        owner.drag(next(item for item in owner.read(source) if item.mail["Message-ID"] == message), target)
+
+    drag(bill, "INBOX", "Later/Tomorrow")
+    drag(first, "Strangers", "Blocked")
+    second = receive(owner, pest)
+    athena.run()
+    assert labels(bill, first, second, hello) == ["Later/Tomorrow", "Blocked", "Blocked", "Strangers"]
+    send(owner, stranger, "Re: Hello", answering=hello)
+    drag(second, "Blocked", "INBOX")
+    third = receive(owner, pest)
+    athena.run_after(days=2)
+    athena.run_after(days=9)
+    assert (labels(bill, second, third, hello), athena.json("rules")) == (["INBOX"] * 4, [])
+    assert not any(SEEN in item.flags for item in owner.read("INBOX"))
+    drag(bill, "INBOX", "Later/Weekend")
+    athena.cli("cleanup")
+    assert labels(bill, first) == ["INBOX", "Blocked"]
 
 
 def test_gmail_labels_are_learned_and_each_message_is_downloaded_once(gmail):

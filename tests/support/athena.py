@@ -76,6 +76,11 @@ class Athena:
         with self.cycle() as cycle:
             settle(cycle)
 
+    def run_at(self, moment):
+        """A local time."""
+        self.days_later = (moment.timestamp() - time.time()) / 86400
+        self.run()
+
     def run_after(self, days):
         self.days_later += days
         self.run()

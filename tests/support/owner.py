@@ -157,6 +157,10 @@ class Owner:
     def where(self, message_id):
         return self.mail().get(message_id, [])
 
+    def folders_of(self, *message_ids):
+        where = self.mail()
+        return [" and ".join(where[message]) for message in message_ids]
+
     def find(self, message_id):
         (item,) = (item for item in self.everything() if item.mail["Message-ID"] == message_id)
         return item

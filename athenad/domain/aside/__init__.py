@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from athenad.domain.aside.snoozes import Until
-from athenad.domain.folders import Role
+from athenad.domain.folders import Folder, Role
 from athenad.domain.notes import Notes
 from athenad.domain.settings import Switch
 
@@ -23,6 +23,11 @@ IN_USE = Notes[str, InUse]("aside in use", InUse)  # by Switch
 
 def paths_for_mail(switch: Switch, path: str) -> list[str]:
     return [f"{path}/{until}" for until in Until] if switch is Switch.SNOOZE else [path]
+
+
+def outlasts_its_use(folder: Folder) -> bool:
+    """Its role does, so that it is not learned, and so that what is still dragged to Tomorrow comes straight back."""
+    return folder.role is not Role.SNOOZE or Until.of(folder.path) is not None
 
 
 def all_paths(switch: Switch, path: str) -> set[str]:
