@@ -133,10 +133,10 @@ class Owner:
     def receive(self, theme, flags=(), head=b""):
         return self.put("INBOX", [head + letter(theme, self.rng)], flags)[0]
 
-    def read(self, path, marked_too=False):
+    def read(self, path, marked_too=False, uids=None):
         if not self.imap.select_folder(self.name(path), readonly=True)[b"EXISTS"]:
             return []
-        fetched = self.imap.fetch(self.imap.search(), ["FLAGS", "BODY.PEEK[]"])
+        fetched = self.imap.fetch(uids or self.imap.search(), ["FLAGS", "BODY.PEEK[]"])
         return [
             Item(path, uid, one[b"FLAGS"], one[b"BODY[]"], parsed(one[b"BODY[]"]))
             for uid, one in sorted(fetched.items())

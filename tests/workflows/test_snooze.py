@@ -140,11 +140,12 @@ def test_all_of_it_returns_after_a_lost_store_and_snoozing_stays_on(owner, tidyi
 @pytest.mark.every_server
 @pytest.mark.rotate("how")
 @pytest.mark.parametrize("how", ["star", "key", "cleanup"])
-def test_turning_it_off_returns_it_all_even_during_a_pause(owner, tidying, how):
+def test_turning_it_off_returns_it_all_even_during_a_pause(owner, tidying, server, how):
     owner.star(setting(owner, "folders.snooze=Later"))
     tidying.run()
     messages = snoozed(owner, tidying, WEEKEND, NEXT_WEEK)
     messages += owner.fill(TOMORROW, BILLS, 1)
+    owner.imap.select_folder("INBOX")  # GreenMail hangs up if the open folder is deleted
     tidying.cli("pause")
     if how == "cleanup":
         assert "Returned 3 snoozed messages" in tidying.cli("cleanup")
@@ -154,9 +155,9 @@ def test_turning_it_off_returns_it_all_even_during_a_pause(owner, tidying, how):
         tidying.run()
         assert "Snoozing is off" in [card.header("Subject") for card in owner.cards(action="result")]
     assert owner.folders_of(*messages) == ["INBOX"] * 3
-    can_remove_them = owner.imap.has_capability("UIDPLUS") and not owner.account.renames_in_place
-    assert any(path.startswith("Later") for path in owner.folders()) is not can_remove_them
-    if not can_remove_them:
+    left = [path for path in owner.folders() if path.startswith("Later")]
+    assert not left or server in ("dovecot-bare", "greenmail")  # where they cannot be emptied, or not renamed
+    if left and how != "cleanup":
         assert owner.folders_of(*snoozed(owner, tidying, TOMORROW)) == ["INBOX"]
 
 

@@ -19,7 +19,6 @@ READ_AT_ONCE = 128  # messages, which bounds memory
 # Below the first familiarity, a text is in another language. Up to the second, it may be in a related one.
 FOREIGN, FAMILIAR = 0.46, 0.6
 SOME_SORT = 0.25  # the chance that its likeliest kind needs
-PRESSING = 0.2  # less than URGENT, as the model has met few urgent letters from people
 FEWEST_WORDS = 3  # with fewer, as in a message that is one picture, each would weigh as much as a whole text
 
 # The log odds that each sign adds to a person's having written it.
@@ -51,11 +50,10 @@ def natures(messages: Sequence[Clues]) -> list[Nature]:
     return [known or _with_text(one, next(impressions)) for one, known in zip(messages, by_headers, strict=True)]
 
 
-def is_pressing(subject: str, text: str) -> bool:
-    """Of a person's letter, whose urgency `natures` mostly leaves untold."""
-    start = opening.start(text)
+def urgency_of_a_letter(subject: str, start: str) -> float:
+    """By its text, which `natures` does not read if the headers say that a person wrote it."""
     (impression,) = model.shipped().impressions([Text(subject, start)])
-    return _chance(impression.urgency) >= PRESSING or codes.has_six_digits(_line(subject, start))
+    return 1 if codes.has_six_digits(_line(subject, start)) else _chance(impression.urgency)
 
 
 def _chance(log_odds: float) -> float:
