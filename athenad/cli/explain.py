@@ -108,7 +108,7 @@ def _given_message(view: View, given: str) -> _Given:
 def _from_bytes(view: View, raw: bytes) -> _Given:
     raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
-        mail = letters.with_its_urgency(parse(raw))
+        mail = letters.with_traits_of_a_letter(parse(raw))
     except Unreadable as error:
         raise AthenaError(f"That is not a mail message: {error}") from None
     if not raw.strip():

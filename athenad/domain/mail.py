@@ -27,7 +27,9 @@ class Trait(IntFlag):
     FORGED = 64  # it failed DMARC, so it may not be from its sender
     THREADED = 128  # it refers to another message, as a reply does, but also a tracker's notice
     AUTO_REPLY = 256  # such as an absence notice
-    PRESSING = 512  # a person's letter that may not be able to wait. Only new mail is looked at: see text/letters.py
+    # These are told only of a person's letter, as it arrives: see text/letters.py.
+    PRESSING = 512  # it may not be able to wait
+    INTERNAL = 1024  # it was sent within one organisation
 
 
 @dataclass(slots=True)

@@ -180,7 +180,7 @@ class MessageTable(MessageReader, Writable):
         rows = [_columns(reading)._asdict() | {"id": message} for message, reading in by_message.items()]
         renewed = (name for name in _Columns._fields if name not in ("identity", "server_id", "inert"))
         values = {name: f":{name}" for name in renewed}
-        values["traits"] += f" | (traits & {Trait.PRESSING.value})"  # which is only told on arrival
+        values["traits"] += f" | (traits & {(Trait.PRESSING | Trait.INTERNAL).value})"  # told only on arrival
         changes = ", ".join(f"{name} = {value}" for name, value in values.items())
         self._db.each(f"UPDATE messages SET {changes} WHERE id = :id", rows)
         self._set_features({message: reading.features for message, reading in by_message.items()})

@@ -51,7 +51,7 @@ class Placer:
                     mail[fetched.uid] = Reading(read.mail, read.features, fetched.server_id)
             known = self._store.messages.by_identity([one.mail.identity for one in mail.values()])
             unknown = [uid for uid, one in mail.items() if one.mail.identity not in known]
-            mail |= {uid: self._with_its_urgency(mail[uid]) for uid in unknown if self._is_new_mail(uid)}
+            mail |= {uid: self._looked_at_closely(mail[uid]) for uid in unknown if self._is_new_mail(uid)}
             ids = self._only_kept(known) if self._folder.role is Role.SHARED else self._remember(mail.values(), known)
             found += [Found(uid, chunk.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
             self.place(found, chunk.given)
@@ -65,8 +65,8 @@ class Placer:
         """Where folders are labels, it may be seen first in All Mail."""
         return self._folder.role in (Role.WATCHED, Role.ALL_MAIL) and uid >= self._folder.first_arrival
 
-    def _with_its_urgency(self, reading: Reading) -> Reading:
-        return reading._replace(mail=letters.with_its_urgency(reading.mail))
+    def _looked_at_closely(self, reading: Reading) -> Reading:
+        return reading._replace(mail=letters.with_traits_of_a_letter(reading.mail))
 
     def _is_a_question_of_the_owners(self, reading: Reading, fetched: Fetched) -> bool:
         mail, role = reading.mail, self._folder.role

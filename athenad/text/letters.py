@@ -8,6 +8,7 @@ from athenad.domain.mail import Mail, Trait
 from athenad.text import kinds
 from athenad.text.excerpt import own_text
 from athenad.text.kinds import opening
+from athenad.text.organisations import organisation_of
 
 MAX_READ = 4000  # characters
 
@@ -32,11 +33,24 @@ _SAYS_SOON = re.compile(
 )
 
 
-def with_its_urgency(mail: Mail) -> Mail:
-    """The kind of a person's mail is mostly told by its headers, and then its text has not been read."""
-    if mail.nature.kind is MailKind.PERSON and _is_pressing(mail.subject, opening.start(mail.text)):
-        return replace(mail, traits=mail.traits | Trait.PRESSING)
-    return mail
+def with_traits_of_a_letter(mail: Mail) -> Mail:
+    """Those that let a stranger's through. Other mail is as it was."""
+    if mail.nature.kind is not MailKind.PERSON:
+        return mail
+    traits = mail.traits
+    if _is_pressing(mail.subject, opening.start(mail.text)):
+        traits |= Trait.PRESSING
+    if _is_internal(mail):
+        traits |= Trait.INTERNAL
+    return replace(mail, traits=traits)
+
+
+def _is_internal(mail: Mail) -> bool:
+    """For an owner whose address is known neither from their login nor from their sent mail."""
+    author = mail.sender.address
+    organisation, recipients = organisation_of(author), [one for one in mail.recipients if one != author]
+    addressed = mail.delivered_to or recipients
+    return organisation is not None and set(map(organisation_of, addressed)) == {organisation}
 
 
 def _is_pressing(subject: str, start: str) -> bool:

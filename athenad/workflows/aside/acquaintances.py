@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from athenad.domain.aside.organisations import is_an_organisations
 from athenad.domain.folders import TIDYING, Role
 from athenad.domain.kinds import MailKind
 from athenad.domain.mail import ANSWERED, Heading, Place, Trait
@@ -10,8 +9,8 @@ from athenad.domain.notes import Notes
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.model.attention import Attention
-from athenad.text.domains import domain_of, registered_domain
 from athenad.text.features import Features, address_keys
+from athenad.text.organisations import organisation_of
 from athenad.workflows.view import View
 
 EARLIER_MESSAGES = 50  # of a sender's, the newest
@@ -49,11 +48,8 @@ class Acquaintances:
         view, address = self._view, heading.sender.address
         if heading.kind is not MailKind.PERSON or not address or address in self._own_addresses:
             return False
-        if (
-            heading.is_urgent
-            or heading.has(Trait.PRESSING)
-            or registered_domain(domain_of(address)) in self._own_domains
-        ):
+        is_a_colleagues = heading.has(Trait.INTERNAL) or organisation_of(address) in self._own_organisations
+        if is_a_colleagues or heading.is_urgent or heading.has(Trait.PRESSING):
             return False
         if view.rulebook.rule_for(heading) or view.rulebook.hold_on(heading):
             return False
@@ -86,9 +82,8 @@ class Acquaintances:
         return self._may_wait(heading[message], features[message])
 
     @cached_property
-    def _own_domains(self) -> set[str]:
-        domains = (registered_domain(domain_of(address)) for address in self._own_addresses if "@" in address)
-        return {domain for domain in domains if domain and is_an_organisations(domain)}
+    def _own_organisations(self) -> set[str]:
+        return set(filter(None, map(organisation_of, self._own_addresses)))
 
     @cached_property
     def _written_to(self) -> set[int]:

@@ -1,4 +1,6 @@
-"""Whether a domain is an organisation's, or one at which anybody can have an address."""
+"""Which organisation an address belongs to. At a mail provider's domain, anybody can have one."""
+
+from athenad.text.domains import domain_of, registered_domain
 
 _PROVIDERS_WITH_MANY_ENDINGS = "aol fastmail gmail gmx hotmail live outlook protonmail tiscali tutanota yahoo yandex"
 _PROVIDERS = (
@@ -15,6 +17,9 @@ _PROVIDERS = (
 )
 
 
-def is_an_organisations(registered_domain: str) -> bool:
-    name = registered_domain.partition(".")[0]
-    return name not in _PROVIDERS_WITH_MANY_ENDINGS.split() and registered_domain not in _PROVIDERS.split()
+def organisation_of(address: str) -> str | None:
+    """Its registered domain."""
+    domain = registered_domain(domain_of(address)) if "@" in address else None
+    if domain is None or domain in _PROVIDERS.split():
+        return None
+    return None if domain.partition(".")[0] in _PROVIDERS_WITH_MANY_ENDINGS.split() else domain
