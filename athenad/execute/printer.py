@@ -24,6 +24,7 @@ class Printer:
         self._half_made: Sequence[Entry] = ()
         self._retags: Sequence[Retag] = ()
         self._cards = CardPlan()
+        self._missing: set[str] = set()  # folders
         self._folders: set[str] = set()
 
     def move(self, gate: Gate, now: float) -> int:
@@ -40,7 +41,7 @@ class Printer:
         return _NOTHING_CHANGED
 
     def show_cards(self, plan: CardPlan, homes: Collection[str], add_evidence: AddEvidence, now: float) -> int:
-        self._cards = plan
+        self._cards, self._missing = plan, set(homes) - self._store.folders.all().by_path.keys()
         return _NOTHING_CHANGED
 
     def remove_folders(self, folders: Sequence[Folder]) -> int:
@@ -61,6 +62,8 @@ class Printer:
             print(f"tag {tag or '(none)'}: {headings[place.message].subject}")
         for home, number in sorted(Counter(card.home for card in self._cards.write).items()):
             print(f"write {count(number, 'card')} in {home}")
+        for path in sorted(self._missing):
+            print(f"make the folder {path}")
         for path in sorted(self._folders):
             print(f"remove the empty folder {path}")
         for notice in notices:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from athenad.domain.kinds import CALM, URGENT, MailKind
+from athenad.domain.kinds import URGENT, MailKind
 from athenad.domain.mail import Mail, Trait
 from athenad.text import kinds
 from athenad.text.excerpt import own_text
@@ -54,8 +54,9 @@ def _is_internal(mail: Mail) -> bool:
 
 
 def _is_pressing(subject: str, start: str) -> bool:
-    said, chance = f"{subject} {start}", kinds.urgency_of_a_letter(subject, start)
-    return bool(chance >= URGENT or _SAYS_IT_IS_URGENT.search(said) or (chance >= CALM and _SAYS_SOON.search(said)))
+    said = f"{subject} {start}"
+    has_such_words = _SAYS_IT_IS_URGENT.search(said) or _SAYS_SOON.search(said)
+    return bool(has_such_words) or kinds.urgency_of_a_letter(subject, start) >= URGENT
 
 
 def asks_something(raw: bytes, mail: Mail) -> bool:

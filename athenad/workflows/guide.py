@@ -78,7 +78,7 @@ def _places(layout: Layout) -> Section:
         f"{layout.actions}: the status, and things that you can start with a star.",
         *to_review,
         f"{layout.filed}: {filed}. Move a card to the inbox to undo.",
-        f"{layout.settings}: tidy mode and the other settings, and your rules. A star switches or withdraws one.",
+        f"{layout.settings}: tidy mode, snoozing, blocking and your rules. A star switches or withdraws one.",
     ]
     return Section("Where the cards are", lines)
 

@@ -102,6 +102,10 @@ def test_values_stay_as_typed(loaded, monkeypatch):
         (AT_MICROSOFT + "  oauth2_tenant: a/b\n", "is not a tenant"),
         (CLEAN + "folders:\n  root: INBOX.Helper\n", "leave INBOX out"),
         (CLEAN + "folders:\n  root: Trash/Helper\n", "special folders"),
+        (CLEAN + "folders:\n  blocked: Junk\n", "special folders"),
+        (CLEAN + "folders:\n  snooze: INBOX.Later\n", "leave INBOX out, as in Later"),
+        (CLEAN + "folders:\n  strangers: Athena/New\n", "folders.strangers cannot be, or be in, Athena"),
+        (CLEAN + "folders:\n  strangers: New\n  blocked: new\n", "change one of the two"),
         (CLEAN + "folders:\n  root: a//b\n", "not a folder's name"),
         (CLEAN + "folders:\n  root: uncategorized\n", "uncategorized holds real mail"),
         (CLEAN + "folders:\n  exclude: A, B\n", "a list needs brackets"),
@@ -187,3 +191,9 @@ def test_the_units_verify_and_the_system_one_is_hardened(lacking):
         done = analyze("verify", PROJECT / "systemd" / unit)
         assert (done.returncode, done.stderr) == (0, "")
     assert analyze("security", "--offline=yes", "--threshold=20", PROJECT / "systemd/athenad@.service").returncode == 0
+
+
+@pytest.mark.parametrize(("typed", "path"), [("Naps/", "Naps"), ("yes", "Later"), ("Off", None), ("never", None)])
+def test_a_folder_to_put_mail_aside_in_can_be_typed_as_a_switch(loaded, typed, path):
+    settings = loaded(f"{CLEAN}folders:\n  snooze: {typed}\n").settings
+    assert (settings.aside.get("folders.snooze"), "folders.snooze" in settings.fixed) == (path, True)

@@ -182,7 +182,8 @@ def test_a_pause_holds_it_and_says_so_and_a_waking_can_be_undone(owner, snoozing
 def test_a_dry_run_shows_what_would_return_and_leaves_it_read(owner, athena):
     (message,) = owner.fill(TOMORROW, BILLS, 1)
     athena.configure(folders={"snooze": "Later"})
-    assert "move Later/Tomorrow → INBOX (woken)" in athena.cli("run", "--dry-run")
+    said = athena.cli("run", "--dry-run")
+    assert "move Later/Tomorrow → INBOX (woken)" in said and "make the folder Later/Weekend" in said
     assert (owner.where(message), SEEN in owner.find(message).flags) == ([TOMORROW], True)
 
 
