@@ -41,6 +41,7 @@ def decide(view: View, server: Server, store: Store) -> Showing:
     is_in_reserve = room is not None and room < 0
     if is_in_reserve and not can_purge:  # then removing a card frees nothing
         room = 0
+    wanted = wanted if room is None else quota.worth_their_room(wanted, held, room)
     afforded = wanted if room is None else quota.affordable(wanted, held, room)
     store.warnings.update(WarningKind.NEARLY_FULL, NEARLY_FULL, applies=is_in_reserve or len(afforded) < len(wanted))
 

@@ -76,6 +76,7 @@ class Card:
     rank: Rank | None = field(default=None, compare=False)  # None unless it is a standing card in Actions
     is_backdated: bool = field(default=False, compare=False)  # so that it sorts below the guide and the status
     is_unread: bool = field(default=False, compare=False)
+    is_dispensable: bool = field(default=False, compare=False)  # under a tight quota
 
     written_at: float | None = field(default=None, compare=False)  # set on one that comes back from the store
 

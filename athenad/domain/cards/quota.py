@@ -8,7 +8,7 @@ from athenad.domain.cards import Card
 
 RESERVE = 0.1  # of the limit, which is kept free
 CARDS_SHARE = 0.25  # at most, of what would be free without them
-LAST_FEW = 3  # cards' worth
+LAST_FEW, AMPLE = 3, 30  # cards' worth
 
 
 class Unit(NamedTuple):
@@ -34,6 +34,11 @@ def room(quota: Iterable[Usage], cards_held: int) -> int | None:
 def is_all_but_full(quota: Iterable[Usage]) -> bool:
     """Then not even a vital card is added."""
     return any(usage.limit - usage.used < LAST_FEW * usage.unit.a_card for usage in quota)
+
+
+def worth_their_room(wanted: Sequence[Card], held: Collection[str], room: int) -> list[Card]:
+    """Where only a few cards fit, none is spent on an offer that the owner would not miss."""
+    return [card for card in wanted if not card.is_dispensable or len(held) + room >= AMPLE]
 
 
 def affordable(wanted: Sequence[Card], held: Collection[str], room: int) -> list[Card]:
