@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from athenad.domain.folders import Role
 from athenad.domain.kinds import MailKind, Nature
 from athenad.domain.mail import Heading, Mail, Trait
 from athenad.domain.sender import KnownBy, Sender
@@ -120,6 +121,10 @@ class MessageReader(Table):
 
         return features.load_people(self._read, messages)
 
+    def is_a_correspondent(self, terms: Collection[int]) -> bool:
+        """Of those whom no stored features tell of."""
+        return bool(self._read.value(f"SELECT 1 FROM correspondents WHERE term {IN} LIMIT 1", list(terms)))
+
     def by_hand(self, limit: int) -> list[int]:
         """The newest that are not a machine's. It reads all headings."""
         sql = f"SELECT id FROM messages WHERE kind {IN} AND NOT inert ORDER BY date DESC LIMIT ?"
@@ -192,6 +197,22 @@ class MessageTable(MessageReader, Writable):
 
         features.save(self._db, by_message)
 
+    def add_correspondents(self, terms: Iterable[int]) -> None:
+        self._db.each("INSERT OR IGNORE INTO correspondents VALUES (?)", ((term,) for term in terms))
+
+    def _remember_correspondents(self, gone: list[int]) -> None:
+        """So that to delete someone's mail does not make them a stranger."""
+        letters = self._read.column(
+            f"""SELECT id FROM messages WHERE id {IN} AND kind {IN}
+            AND id NOT IN (SELECT message FROM journal WHERE reason IN ('screened', 'blocked'))
+            AND last_folder NOT IN (SELECT id FROM folders WHERE role {IN})""",
+            gone,
+            [MailKind.PERSON, MailKind.LIST],
+            [Role.JUNK, Role.BLOCKED, Role.STRANGERS],
+        )
+        if letters:
+            self.add_correspondents(self.people(letters))
+
     def forget_missing(self, before: float) -> None:
         """Of deleted mail only the heading stays, and only where the journal needs it. A junked lesson stays whole."""
         gone = self._read.column(
@@ -199,6 +220,7 @@ class MessageTable(MessageReader, Writable):
             AND NOT (is_junked AND EXISTS (SELECT 1 FROM lessons WHERE message = id))""",
             before,
         )
+        self._remember_correspondents(gone)
         for table in ("features", "verdicts", "departures"):
             self._db.run(f"DELETE FROM {table} WHERE message {IN}", gone)
         self._db.run(f"UPDATE messages SET server_id = NULL WHERE id {IN}", gone)

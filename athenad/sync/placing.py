@@ -8,7 +8,7 @@ from typing import NamedTuple
 from athenad.domain.aside.questions import ASKED, STALE_SECONDS
 from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import Marks
+from athenad.domain.mail import Mail, Marks
 from athenad.domain.moves.deliveries import Delivery
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.imap.replies import Fetched
@@ -19,6 +19,7 @@ from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
 from athenad.sync.reader import ReadChunk
 from athenad.text import letters
+from athenad.text.features import address_keys
 from athenad.text.identity import trace_hash
 
 log = logging.getLogger(__name__)
@@ -56,9 +57,8 @@ class Placer:
             found += [Found(uid, chunk.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
             self.place(found, chunk.given)
             for uid in unknown:
-                if self._is_a_question_of_the_owners(mail[uid], chunk.given[uid]):
-                    asking = mail[uid].mail
-                    self._store.notes.set(ASKED.of(ids[asking.identity]), asking.recipients)
+                if self._is_the_owners(mail[uid].mail):
+                    self._note_own_letter(ids[mail[uid].mail.identity], mail[uid], bytes(chunk.given[uid].body or b""))
         return Saved(self._folder, found, had_known_mail=bool(known))
 
     def _is_new_mail(self, uid: int) -> bool:
@@ -68,12 +68,17 @@ class Placer:
     def _looked_at_closely(self, reading: Reading) -> Reading:
         return reading._replace(mail=letters.with_traits_of_a_letter(reading.mail))
 
-    def _is_a_question_of_the_owners(self, reading: Reading, fetched: Fetched) -> bool:
-        mail, role = reading.mail, self._folder.role
-        if reading.features.date < self._now - STALE_SECONDS or role in (Role.SHARED, Role.DRAFTS):
-            return False
-        is_own = role is Role.SENT or (mail.sender.origin and mail.sender.address in self._own_addresses)
-        return bool(is_own and mail.recipients) and letters.asks_something(bytes(fetched.body or b""), mail)
+    def _is_the_owners(self, mail: Mail) -> bool:
+        role, sender = self._folder.role, mail.sender
+        is_by_its_address = sender.address in self._own_addresses and sender.origin is not None
+        return role is Role.SENT or (is_by_its_address and role not in (Role.SHARED, Role.DRAFTS))
+
+    def _note_own_letter(self, message: int, reading: Reading, raw: bytes) -> None:
+        mail, is_recent = reading.mail, reading.features.date >= self._now - STALE_SECONDS
+        if further := letters.further_recipients(raw, mail):
+            self._store.messages.add_correspondents(set().union(*address_keys(list(further)).values()))
+        if is_recent and mail.recipients and letters.asks_something(raw, mail):
+            self._store.notes.set(ASKED.of(message), mail.recipients)
 
     @cached_property
     def _own_addresses(self) -> frozenset[str]:

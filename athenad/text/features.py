@@ -113,7 +113,7 @@ def conversation(heading: Heading, trails: Iterable[int]) -> Conversation:
 
 def _extract(dated: Sequence[tuple[Mail, int]]) -> Iterator[Features]:
     counted = counting.count([_texts(mail) for mail, _ in dated])
-    sender_hashes = hashing.hashes([_as_word(_trusted_address(mail.sender)) for mail, _ in dated])
+    sender_hashes = hashing.hashes([_as_word(trusted_address(mail.sender)) for mail, _ in dated])
     for (mail, date), (terms, counts, spellings), sender_hash in zip(dated, counted, sender_hashes, strict=True):
         yield Features(date, terms, counts, _trails(mail, sender_hash), spellings)
 
@@ -123,14 +123,14 @@ def _texts(mail: Mail) -> tuple[bytes, bytes, bytes, bytes]:
     plus_tags = [to.partition("+")[2].partition("@")[0] for to in mail.delivered_to + mail.recipients if "+" in to]
     text = spaced(" ".join([mail.text, *mail.attachments, mail.subject]))
     subject = b" ".join(map(spaced, [mail.subject, *plus_tags]))
-    author, address = mail.sender, _trusted_address(mail.sender)
+    author, address = mail.sender, trusted_address(mail.sender)
     called = "" if Trait.FORGED in mail.traits else f"{author.name} {author.address}"
     sender = b" ".join([spaced(called), _as_words(address, author.steady_list_id)])
     people = _as_words(address, *mail.recipients)
     return text, subject, sender, people
 
 
-def _trusted_address(sender: Sender) -> str:
+def trusted_address(sender: Sender) -> str:
     """Anyone can claim to forward a bank's mail, so a relay is part of the address that it vouches for."""
     if sender.known_by is KnownBy.NOTHING:
         return ""
@@ -154,7 +154,7 @@ def _as_words(*names: str) -> bytes:
 
 
 def _trails(mail: Mail, sender_hash: int) -> NDArray[np.uint32]:
-    subject, sender = thread_subject(mail.subject), _trusted_address(mail.sender).encode()
+    subject, sender = thread_subject(mail.subject), trusted_address(mail.sender).encode()
     plus_addresses = [to for to in mail.recipients if "+" in to][:MAX_PLUS_ADDRESSES]
     keys = [
         (Trail.DOMAIN, sender.partition(b"@")[2]),

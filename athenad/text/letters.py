@@ -1,17 +1,20 @@
-"""What is too dear to tell of all mail, and matters only of a new letter."""
+"""What is too dear to tell of all mail, and matters only of a new letter or of the owner's own."""
 
 import re
 from dataclasses import replace
+from email.utils import getaddresses
 
 from athenad.domain.kinds import URGENT, MailKind
-from athenad.domain.mail import Mail, Trait
-from athenad.text import kinds
+from athenad.domain.mail import START_BYTES, Mail, Trait
+from athenad.text import kinds, mime
 from athenad.text.excerpt import own_text
 from athenad.text.kinds import opening
 from athenad.text.organisations import organisation_of
+from athenad.text.parse import MAX_ADDRESSES
 
 MAX_READ = 4000  # characters
 
+_BCC, _PLUS_TAG = re.compile(rb"\n[Bb][Cc][Cc]:"), re.compile(r"\+[^@]*@")
 _QUESTION = re.compile(
     r"[^\s?]\s?\?+[!\"'”’»)]*(?:\s|$)"  # that of a link has no space after it
     r"|[？؟፧՞]|(?:す|しょう|せん)か。|[α-ωά-ώ];(?:\s|$)"
@@ -57,6 +60,16 @@ def _is_pressing(subject: str, start: str) -> bool:
     said = f"{subject} {start}"
     has_such_words = _SAYS_IT_IS_URGENT.search(said) or _SAYS_SOON.search(said)
     return bool(has_such_words) or kinds.urgency_of_a_letter(subject, start) >= URGENT
+
+
+def further_recipients(raw: bytes, mail: Mail) -> set[str]:
+    """Of mail that the owner sent: the blind ones, those beyond the first few dozen, and each without its +tag."""
+    recipients = set(mail.recipients)
+    if len(mail.recipients) >= MAX_ADDRESSES or _BCC.search(raw):
+        message = mime.read(raw[:START_BYTES])
+        listed = (header for name in ("to", "cc", "bcc") for header in message.uncut(name))
+        recipients.update(address.lower() for _, address in getaddresses(list(listed)))
+    return (recipients | {_PLUS_TAG.sub("@", address) for address in recipients}) - set(mail.recipients)
 
 
 def asks_something(raw: bytes, mail: Mail) -> bool:

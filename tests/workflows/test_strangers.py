@@ -84,6 +84,21 @@ def test_who_is_no_stranger(owner, screening):
 
 
 @pytest.mark.slow
+def test_nor_is_one_whose_mail_was_deleted_long_ago_or_who_had_a_blind_copy(owner, screening):
+    crowd = ", ".join(f"guest.{number}@guests.example" for number in range(60))
+    send(owner, f"di.dee+party@dee.example, {crowd}", Bcc="bo.bell@bell.example")
+    gone = receive(owner, TOM, flags=[SEEN]), send(owner, "uma.pike@pike.example"), receive(owner, COLD)
+    screening.run()
+    for message in gone:
+        owner.purge(owner.find(message))
+    screening.run()
+    screening.run_after(days=40)
+    known = (TOM, "uma.pike@pike.example", "di.dee@dee.example", "guest.59@guests.example", "bo.bell@bell.example")
+    new = [receive(owner, sender, "News") for sender in (*known, COLD)]
+    assert after_a_pass(owner, screening, *new) == [*["INBOX"] * 5, STRANGERS]
+
+
+@pytest.mark.slow
 def test_a_provider_is_no_organisation_and_older_mail_stays(owner, tagging):
     owner.put("Sent", [compose(owner, "Me <me@gmail.com>", To=IDA)])
     older = receive(owner, COLD)
