@@ -16,7 +16,8 @@ from athenad.workflows.base import Urgency, Workflow
 from athenad.workflows.common.owner_moves import between
 from athenad.workflows.view import View
 
-REMEMBERED_SECONDS, MAX_REMEMBERED = 180 * DAY, 100
+REMEMBERED_SECONDS, MAX_REMEMBERED = 60 * DAY, 100  # of returns
+LEFT_ALONE_SECONDS = 180 * DAY  # after the last
 MIN_RETURNS, MIN_OCCASIONS = 3, 2  # to empty a folder once is to change one's mind
 # For each message that went there from the inbox and back, such a folder has at most this many...
 KEPT_FOR_EACH = 2  # ...that the owner was seen to put there
@@ -54,7 +55,7 @@ class OtherPrograms(Workflow):
         plan = Plan()
         for number, last_at in view.store.notes.all(SENDS_MAIL_BACK).items():
             folder = view.folders.get(number)
-            if has_passed(REMEMBERED_SECONDS, since=last_at, now=view.now):
+            if has_passed(LEFT_ALONE_SECONDS, since=last_at, now=view.now):
                 plan += Plan.clearing(SENDS_MAIL_BACK.of(number))
             elif folder and folder.role is Role.OTHER_PROGRAM and (returns := _remembered(view, folder)):
                 plan += _own_up(view, folder, returns)  # only now is it clear that folders.learn does not overrule
@@ -78,6 +79,8 @@ def _remembered(view: View, folder: Folder) -> list[Return]:
 
 
 def _keeps_sending_back(view: View, folder: Folder, returns: list[Return]) -> bool:
+    if any(rule.folder == folder for rule in view.rulebook.written.values()):
+        return False
     returned = len({one.message for one in returns})
     if returned < MIN_RETURNS or len({one.at for one in returns}) < MIN_OCCASIONS:
         return False

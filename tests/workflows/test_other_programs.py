@@ -84,9 +84,11 @@ def test_a_card_files_nothing_there(owner, tagging):
 def test_one_is_known_by_its_mail_going_back_whatever_its_name(owner, tidying, is_overruled):
     tidying.configure(folders={"learn": ["Shelf"] * is_overruled})
     owner.fill("Shelf", "Garden")
+    owner.fill("Shelf/Songs", "Choir", 3)
     for _ in range(2):
         wake(owner, tidying, park(owner, tidying, "Shelf"))
     assert ("Shelf" in tidying.learned(), bool(tidying.json("rules"))) == (is_overruled, is_overruled)
+    assert "Shelf/Songs" in tidying.learned()
     if not is_overruled:
         assert "folders.learn" in owner.card(action="result").body()
         park(owner, tidying, "Shelf")

@@ -43,7 +43,6 @@ _SPECIAL_USE = {
     **dict.fromkeys(("\\flagged", "\\important", "\\scheduled", "\\all"), Role.VIRTUAL),
 }
 _INHERITED = SPECIAL | {Role.EXCLUDED}  # their subfolders share their role
-_NOT_FOR_FILING_UNDER = ASIDE | {Role.OTHER_PROGRAM}  # unless the configuration names the subfolder
 _PERIOD = re.compile(r"(19|20)\d\d([-/ _](\d\d?|q\d))?")  # 2019, 2019-03 or 2019 Q1
 
 
@@ -100,7 +99,7 @@ def assign_roles(
             or observed.aside.get(folded(path))
             or _configured(path, rules)
             or _by_its_past(path, observed)
-            or (Role.OTHER_PROGRAM if parents_role in _NOT_FOR_FILING_UNDER else None)
+            or _by_its_parent(parent(path), parents_role, observed)
             or (Role.ARCHIVE if parents_role is Role.ARCHIVE and _PERIOD.fullmatch(leaf(path).casefold()) else None)
             or named.get(path)
             or (Role.OWN_MAIL if path in observed.own_mail else Role.CLASS)
@@ -138,6 +137,12 @@ def _configured(path: str, rules: RoleRules) -> Role | None:
     if matches(path, rules.archives):
         return Role.ARCHIVE
     return Role.CLASS if matches(path, rules.learn) else None
+
+
+def _by_its_parent(above: str, its_role: Role | None, observed: Observed) -> Role | None:
+    """How a folder is used says nothing of those in it."""
+    is_a_programs = its_role is Role.OTHER_PROGRAM and above not in observed.sending_mail_back
+    return Role.OTHER_PROGRAM if is_a_programs or its_role in ASIDE else None
 
 
 def _by_its_past(path: str, observed: Observed) -> Role | None:
