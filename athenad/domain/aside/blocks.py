@@ -12,7 +12,7 @@ from athenad.domain.rules.origins import Origin, OriginKind
 
 
 class Reach(IntEnum):
-    """The narrowest that takes in the message that was dragged. The values are stored."""
+    """The values are stored."""
 
     BROADCASTS = auto()
     ALL_BUT_URGENT = auto()
@@ -25,7 +25,7 @@ class Reach(IntEnum):
         if dragged.kind in BROADCASTS or (is_bulk and not (nature and nature.is_sure)):
             return cls.BROADCASTS
         is_a_persons = dragged.kind is MailKind.PERSON or dragged.has(Trait.DISCUSSION)
-        return cls.ALL if is_a_persons or dragged.is_urgent else cls.ALL_BUT_URGENT
+        return cls.ALL if is_a_persons else cls.ALL_BUT_URGENT
 
     @property
     def exception(self) -> str:
@@ -92,8 +92,10 @@ class Block:
         nature = heading.nature
         if self.reach is Reach.ALL:
             return True
-        if nature is None or nature.may_be_urgent:
+        if nature is None:
             return False
+        if nature.may_be_urgent:  # as a swindle always is
+            return self.reach is Reach.ALL_BUT_URGENT and is_like_an_example
         if self.reach is Reach.ALL_BUT_URGENT:
             return True
         if nature.kind in BROADCASTS and doubt_of_a_broadcast(nature, precedent) is None:

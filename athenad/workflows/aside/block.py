@@ -1,5 +1,6 @@
 """Makes and ends blocks, as the owner drags mail to Blocked and out of it. The gate for unasked moves follows them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from athenad.domain.aside.blocks import BLOCKS, Block, Blocked, Reach
@@ -15,13 +16,16 @@ from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.domain.wording import count
 from athenad.model.situations import is_in_stay_in_inbox
 from athenad.workflows import results
+from athenad.workflows.aside import threads
 from athenad.workflows.base import Contribution, Workflow
 from athenad.workflows.common import owner_moves
 from athenad.workflows.view import View
 
 MAX_AT_ONCE = 100  # senders: to drag the mail of more is to tidy up
 MAX_EXAMPLES = 10
+WITHDRAWAL = "Withdraw the block on"  # starts the subject of its card
 _BLOCK = "block"  # what its results are about
+_AMONG_OTHERS = "others wrote in that conversation too. Drag just one of their messages to block them"
 _OUT = [role for role in Role if role not in TIDYING and role is not Role.BLOCKED]  # to clear it away ends nothing
 
 
@@ -48,9 +52,10 @@ def block(view: View, dragged: list[Heading], path: str, *, at_most: Reach = Rea
         line = f"That was the mail of over {MAX_AT_ONCE} senders. Drag fewer at once to block them."
         return results.report(view, _BLOCK, "Nobody was blocked", line)
     stored, made, refusals = view.store.notes.all(BLOCKS), dict[str, Block](), []
+    among_others = _in_conversations_of_several(view, dragged)
     for heading in dragged:
         author = Blocked.author_of(heading)
-        if why := _why_not(view, heading, author):
+        if why := _why_not(view, heading, author) or (_AMONG_OTHERS if heading.id in among_others else None):
             refusals.append(f"{heading.sender.address or 'Its sender'} is not blocked: {why}.")
         elif author:
             earlier = made.get(author.key) or stored.get(author.key)
@@ -70,6 +75,17 @@ def _why_not(view: View, heading: Heading, author: Blocked | None) -> str | None
     if author.address in (view.store.notes.get(OWN_ADDRESSES) or ()):
         return "that is you"
     return "it is in stay_in_inbox" if is_in_stay_in_inbox(heading, view.settings) else None
+
+
+def _in_conversations_of_several(view: View, dragged: list[Heading]) -> set[int]:
+    """Messages. Many clients drag a whole conversation, in which a friend may have written too."""
+    own = threads.by_the_owner(view, dragged)
+    mail = threads.threaded(view, (heading for heading in dragged if heading.id not in own))
+    authors: defaultdict[int, set[str]] = defaultdict(set)  # by a message that they refer to
+    for heading, conversation in mail:
+        for referred_to in conversation.messages:
+            authors[referred_to].add(heading.sender.address)
+    return {one.heading.id for one in mail if any(len(authors[key]) > 1 for key in one.conversation.messages)}
 
 
 def _widened(view: View, earlier: Block | None, author: Blocked, reach: Reach, example: int) -> Block:

@@ -13,6 +13,7 @@ from athenad.domain.rules.origins import Origin
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS
 from athenad.domain.wording import day
 from athenad.model.topics.claims import Claim
+from athenad.workflows.aside.block import WITHDRAWAL
 from athenad.workflows.base import Workflow
 from athenad.workflows.batches.filing import withdraw_adoptions
 from athenad.workflows.common.bases import checksum
@@ -104,7 +105,7 @@ def _row_card(view: View, row: Row) -> _Dated:
         return _Dated(row.learned_at, _card(view, _HOLD, row.origin.name, subject, about, effect))
     if row.kind is RowKind.BLOCK:
         about = f"You blocked them on {row.since}."
-        return _Dated(row.learned_at, _card(view, _BLOCK, row.key, f"Withdraw the block on {whose}?", about, effect))
+        return _Dated(row.learned_at, _card(view, _BLOCK, row.key, f"{WITHDRAWAL} {whose}?", about, effect))
     if row.kind is RowKind.STOP:  # which has a row for each folder
         effect = f"Mail from {whose} is not filed by the guess that you corrected."
     about = f"You corrected mail from {whose} twice running, on {row.since}."
