@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
+from athenad.domain import aside
 from athenad.domain.errors import Refused
 from athenad.domain.folders import ANY_UID, Folder, Folders, Role, Status
 from athenad.imap.server import Listing, Server
@@ -51,7 +52,9 @@ def follow(listing: dict[str, Listing], roles: dict[str, Role], server: Server, 
             store.folders.remove(unrenamed[path].id, now)
         for path, role in roles.items():
             if earlier := renamed.get(path) or unrenamed.get(path):
-                _continue(store, earlier, path, role, status[path])
+                would_lose_it = path in renamed and role in (Role.CLASS, Role.OTHER_PROGRAM)
+                kept = earlier.role if would_lose_it and aside.keeps_its_role(earlier, known) else role
+                _continue(store, earlier, path, kept, status[path])
             else:
                 _add(store, path, role, status[path], now, at_first_run=not known.by_id)
         for folder in store.folders.all():

@@ -97,7 +97,9 @@ class Roles:
             enclosed=enclosed,
             left_behind=frozenset(ownership.left_behind(known, self._layout)),
             once_uncategorized=paths(Role.UNCATEGORIZED) | self._took_unsure_mail,
-            once_aside={folder.path: folder.role for folder in known.having(*ASIDE) if aside.outlasts_its_use(folder)},
+            once_aside={
+                folder.path: folder.role for folder in known.having(*ASIDE) if aside.keeps_its_role(folder, known)
+            },
         )
 
     def _decided(self) -> Observed:

@@ -1,5 +1,7 @@
 """Blocked, and the cards of the senders that are never read."""
 
+import shutil
+
 import pytest
 
 from athenad.cards.unsubscribe import unsubscribe_link
@@ -81,6 +83,33 @@ def test_to_block_a_statement_spares_what_is_urgent(owner, blocking):
     block(owner, blocking, deliver(owner, BANK, STATEMENT))
     new = deliver(owner, BANK, STATEMENT), deliver(owner, BANK, ALERT)
     assert after_a_pass(owner, blocking, *new) == [BLOCKED, "INBOX"]
+
+
+@pytest.mark.slow
+def test_to_block_an_alert_blocks_its_like_but_no_code(owner, blocking):
+    block(owner, blocking, deliver(owner, LARCH, ALERT))
+    code = ("Your verification code", "Your code is 481516. It expires in ten minutes.")
+    assert after_a_pass(owner, blocking, deliver(owner, LARCH, ALERT), deliver(owner, LARCH, code)) == [
+        BLOCKED,
+        "INBOX",
+    ]
+
+
+@pytest.mark.slow
+def test_a_whole_conversation_blocks_nobody_if_several_wrote_in_it(owner, blocking):
+    first = receive(owner, PEST, "The fence")
+    for message in (first, receive(owner, "Ida Quill <ida@quill.example>", "Re: The fence", answering=first)):
+        owner.drag(owner.find(message), BLOCKED)
+    blocking.run()
+    assert (blocking.json("rules"), "Drag just one" in owner.card(action="result").body()) == ([], True)
+
+
+@pytest.mark.slow
+def test_the_owner_hears_that_blocks_were_lost_with_the_store(owner, blocking):
+    block(owner, blocking, receive(owner, PEST))
+    shutil.rmtree(blocking.config.state)
+    blocking.run()
+    assert "Your blocks were lost" in [card.header("Subject") for card in owner.cards(action="result")]
 
 
 @pytest.mark.slow

@@ -87,6 +87,7 @@ def test_daylight_saving_does_not_shift_the_hour(monkeypatch):
 def test_it_goes_by_the_summarys_hour_and_by_the_last_drag(owner, snoozing):
     moved, on_the_parent = snoozed(owner, snoozing, TOMORROW, "Later")
     owner.drag(owner.find(moved), WEEKEND)
+    assert owner.where(on_the_parent) == [TOMORROW]
     snoozing.configure(summary_at="06:30")
     with snoozing.cycle() as cycle:
         cycle.until_quiet()
@@ -134,6 +135,32 @@ def test_all_of_it_returns_after_a_lost_store_and_snoozing_stays_on(owner, tidyi
     assert owner.where(again) == [TOMORROW]
     tidying.run_after(days=2)
     assert owner.where(again) == ["INBOX"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("then", ["cleanup", "never"])
+def test_it_also_returns_if_snoozing_ends_with_the_lost_store(owner, tidying, then):
+    owner.star(setting(owner, "folders.snooze=Later"))
+    tidying.run()
+    (message,) = snoozed(owner, tidying, WEEKEND)
+    shutil.rmtree(tidying.config.state)
+    tidying.configure(folders={"snooze": "never"} if then == "never" else {})
+    tidying.run() if then == "never" else tidying.cli("cleanup")
+    assert owner.where(message) == ["INBOX"]
+
+
+@pytest.mark.slow
+@pytest.mark.on("dovecot")
+@pytest.mark.parametrize(
+    ("old", "new", "path"), [("Later", "Naps", "Naps/Tomorrow"), (TOMORROW, *["Later/Morgen"] * 2)]
+)
+def test_a_renamed_folder_goes_on_working(owner, snoozing, old, new, path):
+    messages = snoozed(owner, snoozing, TOMORROW)
+    owner.rename(old, new)
+    messages += snoozed(owner, snoozing, path)
+    assert (owner.folders_of(*messages), path in snoozing.learned()) == ([path] * 2, False)
+    snoozing.run_at(on(1, 8))
+    assert owner.folders_of(*messages) == ["INBOX"] * 2
 
 
 @pytest.mark.slow

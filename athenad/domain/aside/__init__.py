@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from athenad.domain.aside.snoozes import Until
-from athenad.domain.folders import Folder, Role
+from athenad.domain.folders import ASIDE, Folder, Folders, Role, parent
 from athenad.domain.notes import Notes
 from athenad.domain.settings import Switch
 
@@ -25,9 +25,11 @@ def paths_for_mail(switch: Switch, path: str) -> list[str]:
     return [f"{path}/{until}" for until in Until] if switch is Switch.SNOOZE else [path]
 
 
-def outlasts_its_use(folder: Folder) -> bool:
-    """Its role does, so that it is not learned, and so that what is still dragged to Tomorrow comes straight back."""
-    return folder.role is not Role.SNOOZE or Until.of(folder.path) is not None
+def keeps_its_role(folder: Folder, folders: Folders) -> bool:
+    """Out of use or renamed: so it is not learned, and what is still snoozed there returns. But Later is given back."""
+    above = folders.by_path.get(parent(folder.path))
+    is_under_later = above is not None and above.role is Role.SNOOZE
+    return folder.role in ASIDE and (folder.role is not Role.SNOOZE or is_under_later or bool(Until.of(folder.path)))
 
 
 def all_paths(switch: Switch, path: str) -> set[str]:

@@ -17,7 +17,7 @@ from athenad.domain.shared_notes import LAST_RUN
 from athenad.workflows import pause
 from athenad.workflows.aside import threads
 from athenad.workflows.base import Urgency, Workflow
-from athenad.workflows.common import owner_moves
+from athenad.workflows.common import destinations, owner_moves
 from athenad.workflows.view import View
 
 SEEN_UP_TO = Note("answers to snoozed mail seen", int)
@@ -26,7 +26,8 @@ TURNED_OFF = "snoozing was turned off"
 
 class Snoozing(Workflow):
     def hear(self, view: View, moves: list[OwnerMove]) -> Plan:
-        return Plan.noting_all(SNOOZES, _new_snoozes(view, moves))
+        snoozes = _new_snoozes(view, moves)
+        return Plan.noting_all(SNOOZES, snoozes) + _from_the_parent_to_tomorrow(view, snoozes)
 
     def due(self, view: View, urgency: Urgency) -> Plan:
         snoozes = view.store.notes.all(SNOOZES) if urgency is Urgency.AT_ONCE else None
@@ -62,14 +63,26 @@ def _all_snoozed(view: View) -> list[Place]:
 
 
 def _new_snoozes(view: View, moves: list[OwnerMove]) -> dict[int, Snooze]:
-    """Mail that is dropped on the folder above the three is back tomorrow."""
     moves = owner_moves.into(view, moves, [Role.SNOOZE])
     dates, snoozes = view.store.messages.dates(move.message for move in moves), {}
     for move in moves:
-        since = max(_last_watched(view), min(dates[move.message], view.now))
+        known_before = [dates[move.message], *(entry.at for entry in view.store.journal.of_message(move.message))]
+        since = max(_last_watched(view), min(max(known_before), view.now))
         day = (Until.of(view.path(move.target)) or Until.TOMORROW).day_after(date.fromtimestamp(since))
         snoozes[move.message] = Snooze(folder=move.target, since=since, day=day)
     return snoozes
+
+
+def _from_the_parent_to_tomorrow(view: View, snoozes: dict[int, Snooze]) -> Plan:
+    """A finger easily misses. There it could not be told from the owner's older mail if the store were lost."""
+    path = view.aside_path(Switch.SNOOZE) if snoozes else None
+    if path is None:
+        return Plan()
+    parent, tomorrow = view.folders.find(path), view.folders.find(f"{path}/{Until.TOMORROW}")
+    if parent is None or tomorrow is None:
+        return Plan()
+    places = (place for message in snoozes for place in view.places_in(message, parent.id))
+    return destinations.moves(places, tomorrow, Reason.CORRECTED)
 
 
 def _last_watched(view: View) -> float:
@@ -89,8 +102,7 @@ def _snoozed(view: View, snoozes: dict[int, Snooze]) -> list[Place]:
 
 def _why_it_returns(view: View, place: Place, snooze: Snooze | None) -> str | None:
     """None if it does not yet."""
-    folder, path = view.folders.by_id[place.folder], view.settings.aside.get(Switch.SNOOZE)
-    if path is None or (folder.role is Role.SNOOZE and not _is_in_use(folder, path)):
+    if _is_turned_off(view, view.folders.by_id[place.folder]):
         return TURNED_OFF
     if snooze is None or snooze.since > horizon(view.now):
         return "the end of its snooze is not known"
@@ -99,8 +111,12 @@ def _why_it_returns(view: View, place: Place, snooze: Snooze | None) -> str | No
     return "its snooze ended" if snooze.ends_at(view.settings.waking_hour) <= view.now else None
 
 
-def _is_in_use(folder: Folder, path: str) -> bool:
-    return folded(folder.path) in map(folded, aside.all_paths(Switch.SNOOZE, path))
+def _is_turned_off(view: View, folder: Folder) -> bool:
+    """Or has moved to another folder. One that the owner has renamed goes on working."""
+    path, in_use = view.settings.aside.get(Switch.SNOOZE), view.store.notes.get(aside.IN_USE.of(Switch.SNOOZE))
+    if path is None or in_use is None or folded(path) == folded(in_use.path):
+        return path is None
+    return folded(folder.path) in map(folded, aside.all_paths(Switch.SNOOZE, in_use.path))
 
 
 def _wakings(view: View, reasons: dict[Place, str | None]) -> list[Move]:

@@ -1,11 +1,14 @@
 """Turns each way of putting mail aside on and off: its card in Settings, its folders, and what is left of them."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count as numbers_from
 from typing import NamedTuple
 
 from athenad.domain import aside
 from athenad.domain.aside import IN_USE, InUse
+from athenad.domain.aside.blocks import BLOCKS
 from athenad.domain.cards import Card, Gesture, Section, Verb
 from athenad.domain.folders import Folder, Role, folded, is_under
 from athenad.domain.mail import CARD_ADDRESS, DELETED
@@ -14,13 +17,16 @@ from athenad.domain.plan import Plan
 from athenad.domain.settings import CHOSEN, NEVER, USUAL_ASIDE, Switch
 from athenad.domain.shared_notes import FINISHED_FOLDERS, FIRST_SYNC_DONE
 from athenad.domain.wording import count
-from athenad.workflows.aside import snooze
+from athenad.workflows import results
+from athenad.workflows.aside import block, snooze
 from athenad.workflows.base import Workflow
-from athenad.workflows.settings import changed, refused, setting_card
+from athenad.workflows.settings import FIXED, changed, refused, setting_card
 from athenad.workflows.view import View
 
 _KEY = "aside:"
 _IS_ON = ": on, with the folder "  # in a card's subject, which is read again if the store is lost
+
+_WAS_ON = re.compile(rf"{_IS_ON}(?P<path>.+)\. (?P<how>Star to|{FIXED})")
 
 LOST_CARDS_READ = Note("lost settings read", int)  # up to this message's id
 
@@ -54,7 +60,8 @@ class AsideSwitches(Workflow):
         return card.key.startswith(_KEY)
 
     def cards(self, view: View) -> Iterator[Card]:
-        return (_card(view, switch) for switch in _WORDINGS)
+        for switch in _WORDINGS:
+            yield replace(_card(view, switch), is_backdated=True, is_dispensable=switch not in view.settings.aside)
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         key, _, path = gesture.card.setting.partition("=")
@@ -73,9 +80,12 @@ class AsideSwitches(Workflow):
 
     def answer_all(self, view: View, gestures: list[Gesture]) -> Plan:
         """The settings are followed in this step, so that they count before new mail is judged."""
-        plan = sum((_follow_setting(view, switch) for switch in _WORDINGS), _as_the_lost_cards_say(view))
+        plan = _as_the_lost_cards_say(view) or sum((_follow_setting(view, switch) for switch in _WORDINGS), Plan())
         plan.more = bool(plan)
         return plan + super().answer_all(view, gestures)
+
+    def before_cleanup(self, view: View) -> Plan:
+        return _as_the_lost_cards_say(view)
 
     def is_answerable(self, view: View, card: Card) -> bool:
         return True
@@ -158,9 +168,21 @@ def _as_the_lost_cards_say(view: View) -> Plan:
     plan = Plan.noting(LOST_CARDS_READ, max(headings))
     for switch, (name, _) in _WORDINGS.items():
         newest = next((subject for subject in reversed(subjects) if subject.startswith(f"{name}:")), "")
-        path, is_by_a_star, _ = newest.partition(_IS_ON)[2].rpartition(". Star to")
-        if is_by_a_star and switch not in (*view.settings.fixed, *view.settings.aside):
-            plan += Plan.noting(CHOSEN.of(switch), path)
+        if was_on := _WAS_ON.search(newest):
+            plan += _take_up_again(view, switch, was_on["path"], was_starred=was_on["how"] != FIXED)
+    if any(subject.startswith(block.WITHDRAWAL) for subject in subjects) and not view.store.notes.all(BLOCKS):
+        line = "Athena's store was lost, and with it whom you had blocked. Drag their next message to block them again."
+        plan += results.report(view, f"{_KEY}lost", "Your blocks were lost", line)
+    return plan
+
+
+def _take_up_again(view: View, switch: Switch, path: str, *, was_starred: bool) -> Plan:
+    """If it is off by now, it is then turned off as any other is."""
+    if view.store.notes.get(IN_USE.of(switch)):
+        return Plan()
+    plan = Plan.noting(IN_USE.of(switch), InUse(path, after=view.store.verdicts.last_judged()))
+    if was_starred and switch not in view.settings.fixed:
+        plan += Plan.noting(CHOSEN.of(switch), path)
     return plan
 
 
