@@ -31,11 +31,8 @@ def _empty_our_folders(cycle: Cycle, remover: CardRemover) -> None:
     """Removes the cards, and journals the way out for real mail and for what is snoozed."""
     store, view = cycle.store, cycle.view()
     issued = store.cards.issued(view.folders)
-    plan = (
-        rescue.plan(view)
-        + dispatch.before_cleanup(view)
-        + Plan(card_states={card.token: CardState.ANSWERED for card in issued})
-    )
+    plan = rescue.plan(view) + dispatch.before_cleanup(view)
+    plan += Plan(card_states={card.token: CardState.ANSWERED for card in issued})
     for folder in view.folders.having(Role.ATHENA, Role.ENCLOSED):
         real_mail = cleanup.purge_lost_cards(cycle.server, store, folder)
         if folder.role is Role.ATHENA:

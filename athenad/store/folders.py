@@ -132,6 +132,6 @@ class FolderTable(FolderReader, Writable):
         self.cache.changed.add(folder)
 
     def _drop_belongings(self, folder: int) -> None:
-        self._db.run("INSERT OR IGNORE INTO touched SELECT id FROM messages WHERE is_junked")  # it may be learned as it
+        self._db.run("INSERT OR IGNORE INTO touched SELECT id FROM messages WHERE is_junked")  # some may be its lessons
         NoteTable(self._db).drop(Owner.FOLDER, [folder])
         WarningTable(self._db).drop_of_folder(folder)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from email.utils import getaddresses
 
 from athenad.domain.kinds import URGENT, MailKind
 from athenad.domain.mail import START_BYTES, Mail, Trait
@@ -15,6 +14,7 @@ from athenad.text.parse import MAX_ADDRESSES
 MAX_READ = 4000  # characters
 
 _BCC, _PLUS_TAG = re.compile(rb"\n[Bb][Cc][Cc]:"), re.compile(r"\+[^@]*@")
+_ADDRESS = re.compile(r"[\w.+='-]{1,64}@[\w.-]+")  # `email` takes quadratic time over a long header
 _QUESTION = re.compile(
     r"[^\s?]\s?\?+[!\"'”’»)]*(?:\s|$)"  # that of a link has no space after it
     r"|[？؟፧՞]|(?:す|しょう|せん)か。|[α-ωά-ώ];(?:\s|$)"
@@ -67,8 +67,8 @@ def further_recipients(raw: bytes, mail: Mail) -> set[str]:
     recipients = set(mail.recipients)
     if len(mail.recipients) >= MAX_ADDRESSES or _BCC.search(raw):
         message = mime.read(raw[:START_BYTES])
-        listed = (header for name in ("to", "cc", "bcc") for header in message.uncut(name))
-        recipients.update(address.lower() for _, address in getaddresses(list(listed)))
+        listed = " ".join(header for name in ("to", "cc", "bcc") for header in message.uncut(name))
+        recipients.update(_ADDRESS.findall(listed.lower()))
     return (recipients | {_PLUS_TAG.sub("@", address) for address in recipients}) - set(mail.recipients)
 
 

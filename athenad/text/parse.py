@@ -67,7 +67,7 @@ def reply_to(raw: bytes) -> list[str]:
 
 def unsubscribe_urls(raw: bytes) -> list[str]:
     """As List-Unsubscribe gives them, of a message that `parse` has read. White space in one means nothing."""
-    header = mime.decoded(" ".join(mime.read(raw[:START_BYTES]).uncut("list-unsubscribe")[:1]))
+    header = mime.decoded(mime.read(raw[:START_BYTES]).get("list-unsubscribe", ""))
     return re.findall(r"<([^<>]+)>", "".join(header.split()))
 
 

@@ -1,6 +1,7 @@
 """The status card. `athenad status` prints the same facts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,7 +11,7 @@ from athenad.domain.cards import Card, Rank, Section
 from athenad.domain.clock import has_passed, horizon
 from athenad.domain.folders import ARCHIVES, SPECIAL, UNSORTED, Role
 from athenad.domain.folders.roles import WHY_NOT_LEARNED
-from athenad.domain.mail import DAY, HOUR
+from athenad.domain.mail import DAY, HOUR, SEEN
 from athenad.domain.notes import Note
 from athenad.domain.plan import Plan, Reason
 from athenad.domain.settings import CHOSEN, Mode, Switch
@@ -109,7 +110,8 @@ def facts(view: StoreView) -> Facts:
 
 def _unread_from_strangers(view: StoreView) -> dict[int, int]:
     """By folder."""
-    return {folder.id: folder.status.unseen for folder in view.folders.having(Role.STRANGERS) if folder.status.unseen}
+    unread = view.store.places.flagged_in(view.folders.having(Role.STRANGERS), SEEN, is_set=False)
+    return Counter(place.folder for place in unread)
 
 
 def headline(facts: Facts) -> str:

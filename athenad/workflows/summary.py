@@ -106,10 +106,8 @@ class Summarising(Workflow):
             Hint("Delete, archive or star this summary", "to clear it away. Otherwise the next one replaces it."),
         ]
         unread, contributed = _by_interest(view, _unread(view, last_at)), latest.sections if latest else []
-        strangers, filed = (
-            [one for one in unread if one.is_a_strangers],
-            [one for one in unread if not one.is_a_strangers],
-        )
+        strangers = [one for one in unread if one.is_a_strangers]
+        filed = [one for one in unread if not one.is_a_strangers]
         if strangers:
             hints.insert(0, Hint("Answer a stranger, or move their mail to the inbox,", "to admit them."))
         sections = [*_sections(strangers), *contributed, *_sections(filed)]

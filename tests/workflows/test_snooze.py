@@ -10,7 +10,8 @@ import pytest
 
 from athenad.domain.aside.snoozes import Snooze, Until
 from athenad.domain.errors import Disconnected
-from tests.support.letters import receive, send
+from tests.support.athena import wait_for
+from tests.support.letters import compose, receive, send
 from tests.support.owner import BILLS, FLAGGED, SEEN, STYLES
 from tests.support.proxy import Fault
 
@@ -147,6 +148,25 @@ def test_it_also_returns_if_snoozing_ends_with_the_lost_store(owner, tidying, th
     tidying.configure(folders={"snooze": "never"} if then == "never" else {})
     tidying.run() if then == "never" else tidying.cli("cleanup")
     assert owner.where(message) == ["INBOX"]
+
+
+@pytest.mark.slow
+def test_a_false_card_takes_over_no_folder(owner, tagging):
+    subject = f"Blocking: on, with the folder {BILLS}. Star to turn it off"
+    owner.put("Athena/Settings", [compose(owner, "card@athena.invalid", subject, X_Athena_Card="action")])
+    tagging.run()
+    assert (tagging.learned()[BILLS], setting(owner, "folders.blocked").header("Subject")[:13]) == (14, "Blocking: off")
+
+
+@pytest.mark.slow
+def test_the_daemon_wakes_it_at_an_answer(owner, tagging):
+    tagging.configure(folders={"snooze": "Later"})
+    asked = receive(owner, IDA, "The lease", flags=[SEEN])
+    with tagging.daemon():
+        owner.drag(owner.find(asked), WEEKEND)
+        wait_for(lambda: "Snoozed until" in tagging.cli("rules"))
+        receive(owner, IDA, "Re: The lease", answering=asked)
+        wait_for(lambda: owner.where(asked) == ["INBOX"])
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 """Returns snoozed mail to the inbox: on its day, at an answer, or at once if its day is not known."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -21,7 +21,6 @@ from athenad.workflows.common import destinations, owner_moves
 from athenad.workflows.view import View
 
 SEEN_UP_TO = Note("answers to snoozed mail seen", int)
-TURNED_OFF = "snoozing was turned off"
 
 
 class Snoozing(Workflow):
@@ -38,17 +37,18 @@ class Snoozing(Workflow):
         left = snoozes.keys() - {place.message for place in snoozed}
         plan += Plan.clearing(*(SNOOZES.of(one) for one in left if snoozes[one].folder not in view.folders.being_read))
         unheard = {move.message for move in view.store.owner_moves.all()} if snoozed else set()
-        heard = (place for place in snoozed if place.message not in unheard)
-        moves = _wakings(view, {place: _why_it_returns(view, place, snoozes.get(place.message)) for place in heard})
-        asked_for = [move for move in moves if move.why == TURNED_OFF]
-        return plan + Plan(moves=asked_for) + pause.brake(view, Plan(moves=[m for m in moves if m.why != TURNED_OFF]))
+        heard = [place for place in snoozed if place.message not in unheard]
+        turned_off = {one for one in {place.folder for place in heard} if _is_turned_off(view, view.path(one))}
+        asked_for = {place: "snoozing was turned off" for place in heard if place.folder in turned_off}
+        due = {place: _why_it_returns(view, snoozes.get(place.message)) for place in heard if place not in asked_for}
+        return plan + _wakings(view, asked_for) + pause.brake(view, _wakings(view, due))
 
     def next_due(self, view: View) -> float | None:
         ends = (snooze.ends_at(view.settings.waking_hour) for snooze in view.store.notes.all(SNOOZES).values())
         return min((end for end in ends if end > view.now), default=None)
 
     def before_cleanup(self, view: View) -> Plan:
-        return Plan(moves=_wakings(view, dict.fromkeys(_all_snoozed(view), "athenad was cleaned up")))
+        return _wakings(view, dict.fromkeys(_all_snoozed(view), "athenad was cleaned up"))
 
 
 def holds_any(view: View, folders: Collection[Folder]) -> bool:
@@ -100,10 +100,8 @@ def _snoozed(view: View, snoozes: dict[int, Snooze]) -> list[Place]:
     return list(dict.fromkeys([*view.store.places.mail_in(the_three), *noted]))
 
 
-def _why_it_returns(view: View, place: Place, snooze: Snooze | None) -> str | None:
+def _why_it_returns(view: View, snooze: Snooze | None) -> str | None:
     """None if it does not yet."""
-    if _is_turned_off(view, view.folders.by_id[place.folder]):
-        return TURNED_OFF
     if snooze is None or snooze.since > horizon(view.now):
         return "the end of its snooze is not known"
     if snooze.is_answered:
@@ -111,21 +109,18 @@ def _why_it_returns(view: View, place: Place, snooze: Snooze | None) -> str | No
     return "its snooze ended" if snooze.ends_at(view.settings.waking_hour) <= view.now else None
 
 
-def _is_turned_off(view: View, folder: Folder) -> bool:
+def _is_turned_off(view: View, folder_path: str) -> bool:
     """Or has moved to another folder. One that the owner has renamed goes on working."""
     path, in_use = view.settings.aside.get(Switch.SNOOZE), view.store.notes.get(aside.IN_USE.of(Switch.SNOOZE))
     if path is None or in_use is None or folded(path) == folded(in_use.path):
         return path is None
-    return folded(folder.path) in map(folded, aside.all_paths(Switch.SNOOZE, in_use.path))
+    return folded(folder_path) in map(folded, aside.all_paths(Switch.SNOOZE, in_use.path))
 
 
-def _wakings(view: View, reasons: dict[Place, str | None]) -> list[Move]:
+def _wakings(view: View, reasons: Mapping[Place, str | None]) -> Plan:
     leaving = {entry.message for entry in view.store.journal.under_way(place.message for place in reasons)}
-    return [
-        Move(place, INBOX, Reason.WOKEN, why=why, is_prompted=True)
-        for place, why in reasons.items()
-        if why and place.message not in leaving
-    ]
+    waking = ((place, why) for place, why in reasons.items() if why and place.message not in leaving)
+    return Plan(moves=[Move(place, INBOX, Reason.WOKEN, why=why, is_prompted=True) for place, why in waking])
 
 
 def _look_for_answers(view: View, snoozes: dict[int, Snooze]) -> Plan:

@@ -25,7 +25,6 @@ from athenad.workflows.view import View
 
 _KEY = "aside:"
 _IS_ON = ": on, with the folder "  # in a card's subject, which is read again if the store is lost
-
 _WAS_ON = re.compile(rf"{_IS_ON}(?P<path>.+)\. (?P<how>Star to|{FIXED})")
 
 LOST_CARDS_READ = Note("lost settings read", int)  # up to this message's id
@@ -177,8 +176,10 @@ def _as_the_lost_cards_say(view: View) -> Plan:
 
 
 def _take_up_again(view: View, switch: Switch, path: str, *, was_starred: bool) -> Plan:
-    """If it is off by now, it is then turned off as any other is."""
-    if view.store.notes.get(IN_USE.of(switch)):
+    """If it is off by now, it is then turned off as any other is. Anyone may have mailed such a card here."""
+    could_be_offered = re.fullmatch(rf"{USUAL_ASIDE[switch]}( \d+)?", path) is not None
+    has_the_three = switch is Switch.SNOOZE and all(map(view.folders.find, aside.paths_for_mail(switch, path)))
+    if view.store.notes.get(IN_USE.of(switch)) or not (could_be_offered or has_the_three):
         return Plan()
     plan = Plan.noting(IN_USE.of(switch), InUse(path, after=view.store.verdicts.last_judged()))
     if was_starred and switch not in view.settings.fixed:
