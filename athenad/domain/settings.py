@@ -90,7 +90,7 @@ class Settings:
         free, settings = {key: value for key, value in chosen.items() if key not in self.fixed}, self
         if Switch.MODE in free:
             settings = replace(settings, mode=Mode(free[Switch.MODE]))
-        if named := {switch: free[switch] for switch in USUAL_ASIDE if free.get(switch, NEVER) != NEVER}:
+        if named := {switch: free[switch] for switch in USUAL_ASIDE if switch in free}:
             settings = replace(settings, aside={**self.aside, **named})
         if settings is not self and Switch.SUMMARY_AT not in self.fixed:
             settings = replace(settings, summary_at=usual_summary(settings.mode, settings.aside))

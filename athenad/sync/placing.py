@@ -2,24 +2,21 @@
 
 import logging
 from collections.abc import Collection, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
-from athenad.domain.aside.questions import ASKED, STALE_SECONDS
 from athenad.domain.errors import Unreadable
 from athenad.domain.folders import Folder, Role
-from athenad.domain.mail import Mail, Marks
+from athenad.domain.mail import Marks
 from athenad.domain.moves.deliveries import Delivery
-from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.imap.replies import Fetched
 from athenad.store.messages import Reading
 from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.sync import first_release
 from athenad.sync.arrivals import Arrival, Arrivals
+from athenad.sync.own_letters import OwnLetters
 from athenad.sync.reader import ReadChunk
 from athenad.text import letters
-from athenad.text.features import address_keys
 from athenad.text.identity import trace_hash
 
 log = logging.getLogger(__name__)
@@ -56,9 +53,11 @@ class Placer:
             ids = self._only_kept(known) if self._folder.role is Role.SHARED else self._remember(mail.values(), known)
             found += [Found(uid, chunk.given[uid].marks, ids.get(one.mail.identity)) for uid, one in mail.items()]
             self.place(found, chunk.given)
-            for uid in unknown:
-                if self._is_the_owners(mail[uid].mail):
-                    self._note_own_letter(ids[mail[uid].mail.identity], mail[uid], bytes(chunk.given[uid].body or b""))
+            own_letters = OwnLetters(self._store, self._folder)
+            for uid in (uid for uid in unknown if mail[uid].mail.identity in ids):
+                reading, raw = mail[uid], bytes(chunk.given[uid].body or b"")
+                own_letters.note_recipients(reading.mail, raw)
+                own_letters.note_question(ids[reading.mail.identity], reading, raw, self._now)
         return Saved(self._folder, found, had_known_mail=bool(known))
 
     def _is_new_mail(self, uid: int) -> bool:
@@ -67,22 +66,6 @@ class Placer:
 
     def _looked_at_closely(self, reading: Reading) -> Reading:
         return reading._replace(mail=letters.with_traits_of_a_letter(reading.mail))
-
-    def _is_the_owners(self, mail: Mail) -> bool:
-        role, sender = self._folder.role, mail.sender
-        is_by_its_address = sender.address in self._own_addresses and sender.origin is not None
-        return role is Role.SENT or (is_by_its_address and role not in (Role.SHARED, Role.DRAFTS))
-
-    def _note_own_letter(self, message: int, reading: Reading, raw: bytes) -> None:
-        mail, is_recent = reading.mail, reading.features.date >= self._now - STALE_SECONDS
-        if further := letters.further_recipients(raw, mail):
-            self._store.messages.add_correspondents(set().union(*address_keys(list(further)).values()))
-        if is_recent and mail.recipients and letters.asks_something(raw, mail):
-            self._store.notes.set(ASKED.of(message), mail.recipients)
-
-    @cached_property
-    def _own_addresses(self) -> frozenset[str]:
-        return self._store.notes.get(OWN_ADDRESSES) or frozenset()
 
     def _skipped(self, fetched: Fetched, problem: str) -> Found:
         if self._folder.role is Role.SHARED:

@@ -90,6 +90,11 @@ def address_keys(addresses: Sequence[str]) -> dict[str, set[int]]:
     }
 
 
+def keys_of_all(addresses: Iterable[str]) -> set[int]:
+    """Their `address_keys`, together."""
+    return set().union(*address_keys(list(addresses)).values())
+
+
 def participants(features: Features) -> set[int]:
     """The `address_keys` that a message has."""
     people = features.terms[field_of(features.terms) == Field.PEOPLE]

@@ -33,6 +33,10 @@ def post_address(message: Part) -> str:
     return one_line(mailto[1]) if mailto else ""
 
 
+def is_a_discussions_address(address: str) -> bool:
+    return _ADDRESS_OF_A_DISCUSSION.search(address) is not None
+
+
 def is_forwarding_group(message: Part, subject: str) -> bool:
     """Google gives a team's address the headers of a discussion. Without a further sign it is taken for none."""
     if not message.has_any(_OF_A_GROUP) or not (address := post_address(message)):
@@ -42,7 +46,7 @@ def is_forwarding_group(message: Part, subject: str) -> bool:
     return not (
         address in answers_go_to
         or (tag and tag <= set(words(" ".join(list_id(message)))))
-        or _ADDRESS_OF_A_DISCUSSION.search(address)
+        or is_a_discussions_address(address)
         or message.has_any(_ONLY_OF_A_DISCUSSION)
     )
 

@@ -29,3 +29,8 @@ def receive(owner, *arguments, flags=(), **options):
 def send(owner, to, *arguments, **options):
     path = "[Gmail]/Sent Mail" if "[Gmail]/Sent Mail" in owner.folders() else "Sent"
     return owner.put(path, [compose(owner, OWNER, *arguments, To=to, **options)], [SEEN])[0]
+
+
+def after_a_pass(owner, athena, *messages):
+    athena.run()
+    return owner.folders_of(*messages)

@@ -6,7 +6,7 @@ import pytest
 
 from athenad.cards.unsubscribe import unsubscribe_link
 from athenad.domain.aside.blocks import Blocked
-from tests.support.letters import FAILED_DMARC, receive
+from tests.support.letters import FAILED_DMARC, after_a_pass, receive
 from tests.support.owner import FLAGGED, SEEN, STYLES
 from tests.support.shops import (
     BANK,
@@ -42,11 +42,6 @@ def block(owner, athena, message, style="move"):
     athena.run()
     owner.drag(owner.find(message), BLOCKED, style)
     athena.run()
-
-
-def after_a_pass(owner, athena, *messages):
-    athena.run()
-    return owner.folders_of(*messages)
 
 
 @pytest.mark.every_server

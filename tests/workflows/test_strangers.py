@@ -4,7 +4,7 @@ import pytest
 
 from athenad.text.letters import asks_something
 from athenad.text.parse import parse
-from tests.support.letters import FAILED_DMARC, compose, receive, send
+from tests.support.letters import FAILED_DMARC, after_a_pass, compose, receive, send
 from tests.support.owner import BILLS, SEEN, STYLES
 from tests.support.shops import KETTLE, receipt, written
 
@@ -19,11 +19,6 @@ def screening(owner, tagging):
     tagging.configure(folders={"strangers": STRANGERS}, layout="compact")
     tagging.run()
     return tagging
-
-
-def after_a_pass(owner, athena, *messages):
-    athena.run()
-    return owner.folders_of(*messages)
 
 
 def summary(owner):

@@ -9,7 +9,7 @@ from athenad.domain.notes import Notes
 from athenad.domain.plan import Entry, Progress, Reason
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.model.attention import Attention
-from athenad.text.features import Features, address_keys, trusted_address
+from athenad.text.features import Features, keys_of_all, trusted_address
 from athenad.text.organisations import organisation_of
 from athenad.workflows.view import View
 
@@ -40,7 +40,7 @@ class Acquaintances:
             return False
         if self._has_had_mail(addresses, besides=heading.id):
             return False
-        keys = set().union(*address_keys([*addresses, trusted_address(heading.sender)]).values())
+        keys = keys_of_all([*addresses, trusted_address(heading.sender)])
         if self._store.messages.is_a_correspondent(keys):
             return False
         return keys.isdisjoint(self._written_to) and keys.isdisjoint(self._in_own_threads)

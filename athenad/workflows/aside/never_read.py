@@ -79,7 +79,8 @@ class NeverRead(Workflow):
         census = view.store.notes.get(CENSUS) if view.settings.summary_at is not None else None
         if census and census.ignored:
             present = view.store.places.of(one.newest for one in census.ignored)
-            yield from (_card(view, one) for one in _open_to_a_card(view, census.ignored) if present[one.newest])
+            shown, path = _open_to_a_card(view, census.ignored), _blocked_path(view)
+            yield from (_card(view, one, path) for one in shown if present[one.newest])
 
     def answer(self, view: View, gesture: Gesture) -> Plan:
         """A drag to Blocked is as good as a star."""
@@ -134,8 +135,7 @@ def _home(view: View) -> str:
     return view.layout.home(view.layout.actions)
 
 
-def _card(view: View, one: Ignored) -> Card:
-    path = _blocked_path(view)
+def _card(view: View, one: Ignored, path: str | None) -> Card:
     blocking = f"block them: their new offers and newsletters go to {path}, but not their receipts or alerts"
     return Card(
         kind=KIND,

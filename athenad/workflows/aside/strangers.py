@@ -6,7 +6,7 @@ from athenad.domain.notes import Note
 from athenad.domain.plan import Move, Plan, Reason
 from athenad.domain.rules.owner_moves import OwnerMove
 from athenad.domain.settings import Switch
-from athenad.text.features import address_keys
+from athenad.text.features import keys_of_all
 from athenad.workflows.aside import threads
 from athenad.workflows.aside.acquaintances import ADMITTED, was_screened
 from athenad.workflows.base import Urgency, Workflow
@@ -72,8 +72,8 @@ def _written_to(view: View, own: list[Heading]) -> set[str]:
     waiting = threads.threaded(view, _waiting(view).values())
 
     def is_answered(one: threads.Threaded) -> bool:
-        keys = address_keys([one.heading.sender.address, one.heading.sender.from_address]).values()
-        return any(map(people.intersection, keys)) or any(reply.answers(one) for reply in replies)
+        keys = keys_of_all([one.heading.sender.address, one.heading.sender.from_address])
+        return not people.isdisjoint(keys) or any(reply.answers(one) for reply in replies)
 
     return {one.heading.sender.address for one in filter(is_answered, waiting)}
 

@@ -11,6 +11,7 @@ from athenad.domain.plan import Plan
 from athenad.domain.shared_notes import OWN_ADDRESSES
 from athenad.domain.wording import MAX_SUBJECT, count, day
 from athenad.text.kinds.signs import is_a_machines_address, is_a_roles_address
+from athenad.text.lists import is_a_discussions_address
 from athenad.text.words import is_forward
 from athenad.workflows.aside import threads
 from athenad.workflows.aside.threads import Threaded
@@ -20,7 +21,7 @@ from athenad.workflows.view import View
 MAX_LINES = 30  # the rest are told the next day
 KIND_MESSAGES = 10  # of a recipient's newest, which tell whether they are a person
 
-_OF_A_LIST = re.compile(r"unsubscribe|-(?:list|l|dev|devel|users?|talk|discuss|request)@|[@.](?:lists?|\w*groups)\.")
+_OF_A_LISTS_PROGRAM = re.compile(r"unsubscribe|-request@")
 
 
 class Unanswered(Workflow):
@@ -68,12 +69,14 @@ def _person_among(view: View, recipients: list[str]) -> str | None:
     """The first that is not the owner, if that is a person. Whoever else has a copy was hardly asked."""
     own_addresses, messages = view.store.notes.get(OWN_ADDRESSES) or (), view.store.messages
     address = next((one for one in recipients if one not in own_addresses), None)
-    if address is None or _OF_A_LIST.search(address) or messages.is_a_list(address.replace("@", ".")):
+    if address is None or is_a_machines_address(address) or _OF_A_LISTS_PROGRAM.search(address):
+        return None
+    if is_a_discussions_address(address) or messages.is_a_list(address.replace("@", ".")):
         return None
     theirs = messages.headings(messages.written_by([address], KIND_MESSAGES)).values()
     if any(heading.kind in (MailKind.PERSON, MailKind.LIST) for heading in theirs):
-        return None if is_a_machines_address(address) else address
-    return None if theirs or is_a_machines_address(address) or is_a_roles_address(address) else address
+        return address
+    return None if theirs or is_a_roles_address(address) else address
 
 
 WORKFLOW = Unanswered()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from athenad.domain.folders import ARCHIVES, INBOX, Folder, Role
@@ -129,11 +129,17 @@ class UnaskedGate:
     @cached_property
     def _finder(self) -> AsideFinder:
         view = self._view
-        return AsideFinder(view, partial(attention, view), lambda one: self._situations.history(one.heading, view.now))
+        return AsideFinder(view, lambda: self._attention, lambda one: self._situations.history(one.heading, view.now))
+
+    @cached_property
+    def _attention(self) -> Attention:
+        return attention(self._view)
 
     @cached_property
     def _situations(self) -> Situations:
-        return situations(self._view, with_threads=self._view.settings.mode is Mode.TIDY)
+        """Reading the owner's threads takes time, and only tidy mode's timing needs them."""
+        is_tidy = self._view.settings.mode is Mode.TIDY
+        return situations(self._view, self._attention if is_tidy else Attention(own_addresses=()))
 
 
 def lets_go(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:
@@ -143,10 +149,8 @@ def lets_go(view: View, planned: Mapping[Entry, Place]) -> set[Entry]:
     return {entry for entry, place in planned.items() if gate.lets_go(place, headings[entry.message], entry)}
 
 
-def situations(view: View, *, with_threads: bool = True) -> Situations:
-    """Reading the owner's threads takes time, and only tidy mode needs them."""
-    threads = attention(view) if with_threads else Attention(own_addresses=())
-    return Situations(view.settings, view.paces, threads, _StoredPast(view))
+def situations(view: View, threads: Attention | None = None) -> Situations:
+    return Situations(view.settings, view.paces, threads or attention(view), _StoredPast(view))
 
 
 def attention(view: View) -> Attention:
