@@ -17,7 +17,8 @@ from athenad.store.store import Store
 from athenad.sync.allowance import Allowance
 from athenad.sync.fetching import Fetcher, MayGoOn, Quarantine, Wanted
 from athenad.sync.folders import by_urgency
-from athenad.sync.reader import read_here
+from athenad.sync.own_letters import OwnLetters
+from athenad.sync.reader import ReadChunk, read_here
 
 MESSAGES_PER_SLICE = 400
 ALLOWANCE_SHARE = 0.5  # the rest of the day's is kept for new mail and for following the owner's moves
@@ -77,17 +78,19 @@ class Rereader:
 
     def _reread_messages(self, folder: Folder, message_at: dict[int, int], now: float) -> None:
         headings = self._store.messages.headings(message_at.values())
-        for readings in self._fetch(folder, message_at, lambda _: not self._has_used_its_share(now), now):
+        own_letters = OwnLetters(self._store, folder)
+        for chunk in self._fetch(folder, message_at, lambda _: not self._has_used_its_share(now), now):
+            readings = chunk.readings
+            for uid, one in readings.items():
+                own_letters.note_recipients(one.mail, bytes(chunk.given[uid].body or b""))
             by_message = {message_at[uid]: one for uid, one in readings.items()}
             # Another message may be at that UID, if the folder was made anew since the sync.
             self._renew({m: one for m, one in by_message.items() if one.mail.identity == headings[m].identity})
         if self._has_used_its_share(now):
             self._round_started_at = None  # so that the rest of this slice is not passed over
 
-    def _fetch(
-        self, folder: Folder, uids: Collection[int], may_go_on: MayGoOn, now: float
-    ) -> Iterator[dict[int, Reading]]:
-        """By UID. In chunks, so that a hang-up loses only one."""
+    def _fetch(self, folder: Folder, uids: Collection[int], may_go_on: MayGoOn, now: float) -> Iterator[ReadChunk]:
+        """In chunks, so that a hang-up loses only one."""
         note = WITHHELD.of(folder.id)
         withheld = self._store.notes.get(note)
         if withheld is None or has_passed(DAY, since=withheld.since, now=now):
@@ -95,7 +98,7 @@ class Rereader:
         for chunk in read_here(self._fetcher, Wanted(folder, sorted(set(uids) - withheld.uids)), now, may_go_on):
             withheld = Withheld(withheld.uids.union(chunk.withheld), withheld.since)
             self._store.notes.set(note, withheld if withheld.uids else None)
-            yield chunk.readings
+            yield chunk
 
     def _has_used_its_share(self, now: float) -> bool:
         return self._allowance.share_used(now) >= ALLOWANCE_SHARE

@@ -2,6 +2,7 @@
 
 import pytest
 
+from athenad.engine import state
 from athenad.text.letters import asks_something
 from athenad.text.parse import parse
 from tests.support.letters import FAILED_DMARC, after_a_pass, compose, receive, send
@@ -91,6 +92,17 @@ def test_nor_is_one_whose_mail_was_deleted_long_ago_or_who_had_a_blind_copy(owne
     known = (TOM, "uma.pike@pike.example", "di.dee@dee.example", "guest.59@guests.example", "bo.bell@bell.example")
     new = [receive(owner, sender, "News") for sender in (*known, COLD)]
     assert after_a_pass(owner, screening, *new) == [*["INBOX"] * 5, STRANGERS]
+
+
+@pytest.mark.slow
+def test_a_blind_copy_from_before_an_upgrade_counts_once_it_has_been_read_again(owner, screening):
+    send(owner, IDA, Bcc="bo.bell@bell.example")
+    screening.run()
+    with state.owned(screening.config) as store:
+        store.db.run("DELETE FROM correspondents")
+        store.db.run("UPDATE messages SET features_version = features_version - 1")
+    screening.run()
+    assert after_a_pass(owner, screening, receive(owner, "bo.bell@bell.example")) == ["INBOX"]
 
 
 @pytest.mark.slow
