@@ -47,16 +47,24 @@ def follow(listing: dict[str, Listing], roles: dict[str, Role], server: Server, 
     status = {path: listed.status or Status() for path, listed in listing.items()}
     renamed = _renamed(known, status, server, store)
     unrenamed = {folder.path: folder for folder in known if folder not in renamed.values()}
+    gone = [unrenamed[path] for path in unrenamed.keys() - listing.keys()]
+
+    def role_of(path: str) -> Role:
+        """A folder for mail that is put aside stays one under another name."""
+        if path in unrenamed or roles[path] not in (Role.CLASS, Role.OTHER_PROGRAM):
+            return roles[path]
+        if earlier := renamed.get(path):
+            return earlier.role if aside.keeps_its_role(earlier, known) else roles[path]
+        return Role.SNOOZE if aside.may_be_a_renamed_snooze_folder(path, gone, known) else roles[path]
+
     with store.db.transaction():
-        for path in unrenamed.keys() - listing.keys():
-            store.folders.remove(unrenamed[path].id, now)
-        for path, role in roles.items():
+        for folder in gone:
+            store.folders.remove(folder.id, now)
+        for path in roles:
             if earlier := renamed.get(path) or unrenamed.get(path):
-                would_lose_it = path in renamed and role in (Role.CLASS, Role.OTHER_PROGRAM)
-                kept = earlier.role if would_lose_it and aside.keeps_its_role(earlier, known) else role
-                _continue(store, earlier, path, kept, status[path])
+                _continue(store, earlier, path, role_of(path), status[path])
             else:
-                _add(store, path, role, status[path], now, at_first_run=not known.by_id)
+                _add(store, path, role_of(path), status[path], now, at_first_run=not known.by_id)
         for folder in store.folders.all():
             if (takes := listing[folder.path].takes_subfolders) != folder.takes_subfolders:
                 store.folders.set_takes_subfolders(folder.id, takes=takes)

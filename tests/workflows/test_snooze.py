@@ -121,14 +121,16 @@ def test_an_answer_wakes_it_but_not_the_owners_nor_one_that_only_looks_like_it(o
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("is_by_a_star", [False, True])
-def test_all_of_it_returns_after_a_lost_store_and_snoozing_stays_on(owner, tidying, is_by_a_star):
+@pytest.mark.parametrize(("is_by_a_star", "loses_its_card"), [(False, False), (True, False), (True, True)])
+def test_all_of_it_returns_after_a_lost_store_and_snoozing_stays_on(owner, tidying, is_by_a_star, loses_its_card):
     if is_by_a_star:
         owner.star(setting(owner, "folders.snooze=Later"))
     else:
         tidying.configure(folders={"snooze": "Later"})
     tidying.run()
     messages = snoozed(owner, tidying, *THE_THREE)
+    if loses_its_card:
+        owner.purge(setting(owner, "folders.snooze"))
     shutil.rmtree(tidying.config.state)
     tidying.run()
     assert owner.folders_of(*messages) == ["INBOX"] * 3
@@ -170,7 +172,7 @@ def test_the_daemon_wakes_it_at_an_answer(owner, tagging):
 
 
 @pytest.mark.slow
-@pytest.mark.on("dovecot")
+@pytest.mark.on("dovecot", "courier")
 @pytest.mark.parametrize(
     ("old", "new", "path"), [("Later", "Naps", "Naps/Tomorrow"), (TOMORROW, *["Later/Morgen"] * 2)]
 )

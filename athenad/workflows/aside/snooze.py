@@ -66,6 +66,10 @@ def _new_snoozes(view: View, moves: list[OwnerMove]) -> dict[int, Snooze]:
     moves = owner_moves.into(view, moves, [Role.SNOOZE])
     dates, snoozes = view.store.messages.dates(move.message for move in moves), {}
     for move in moves:
+        earlier = view.store.notes.get(SNOOZES.of(move.message))
+        if earlier and view.folders.get(earlier.folder) is None:  # its folder was only renamed
+            snoozes[move.message] = replace(earlier, folder=move.target)
+            continue
         known_before = [dates[move.message], *(entry.at for entry in view.store.journal.of_message(move.message))]
         since = max(_last_watched(view), min(max(known_before), view.now))
         day = (Until.of(view.path(move.target)) or Until.TOMORROW).day_after(date.fromtimestamp(since))

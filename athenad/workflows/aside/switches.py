@@ -169,17 +169,22 @@ def _as_the_lost_cards_say(view: View) -> Plan:
         newest = next((subject for subject in reversed(subjects) if subject.startswith(f"{name}:")), "")
         if was_on := _WAS_ON.search(newest):
             plan += _take_up_again(view, switch, was_on["path"], was_starred=was_on["how"] != FIXED)
+        elif not newest and _has_the_three(view, switch, USUAL_ASIDE[switch]):  # its card had just been deleted
+            plan += _take_up_again(view, switch, USUAL_ASIDE[switch], was_starred=True)
     if any(subject.startswith(block.WITHDRAWAL) for subject in subjects) and not view.store.notes.all(BLOCKS):
         line = "Athena's store was lost, and with it whom you had blocked. Drag their next message to block them again."
         plan += results.report(view, f"{_KEY}lost", "Your blocks were lost", line)
     return plan
 
 
+def _has_the_three(view: View, switch: Switch, path: str) -> bool:
+    return switch is Switch.SNOOZE and all(map(view.folders.find, aside.paths_for_mail(switch, path)))
+
+
 def _take_up_again(view: View, switch: Switch, path: str, *, was_starred: bool) -> Plan:
     """If it is off by now, it is then turned off as any other is. Anyone may have mailed such a card here."""
     could_be_offered = re.fullmatch(rf"{USUAL_ASIDE[switch]}( \d+)?", path) is not None
-    has_the_three = switch is Switch.SNOOZE and all(map(view.folders.find, aside.paths_for_mail(switch, path)))
-    if view.store.notes.get(IN_USE.of(switch)) or not (could_be_offered or has_the_three):
+    if view.store.notes.get(IN_USE.of(switch)) or not (could_be_offered or _has_the_three(view, switch, path)):
         return Plan()
     plan = Plan.noting(IN_USE.of(switch), InUse(path, after=view.store.verdicts.last_judged()))
     if was_starred and switch not in view.settings.fixed:
