@@ -1,6 +1,5 @@
 import gc
 import os
-import tarfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from hypothesis import settings
 from athenad.cli import OBJECTS_BETWEEN_COLLECTIONS
 from athenad.domain.cards.layout import Layout, Style
 from athenad.store.store import Store
-from tests.support import matrix, servers
+from tests.support import matrix, released, servers
 from tests.support.athena import Athena
 from tests.support.desk import Desk
 from tests.support.owner import NEWS, THEMES, Owner
@@ -196,8 +195,7 @@ def public_mail(tmp_path_factory):
         if not (DATA / f"{name}.tar.xz").exists():
             pytest.skip(f"{name}.tar.xz is not in ATHENAD_DATA")
         if not (root / name).exists():
-            with tarfile.open(DATA / f"{name}.tar.xz") as archive:
-                archive.extractall(root, filter="data")
+            released.extract(DATA / f"{name}.tar.xz", root)
         return root / name
 
     return unpack

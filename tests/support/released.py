@@ -33,10 +33,15 @@ LONG_WORDS = {
 }
 
 
+def extract(archive, directory):
+    with tarfile.open(archive) as opened:
+        opened.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has no filters
+        opened.extractall(directory)
+
+
 def unpack(directory, store_format=1):
     """Leaves `state` and `Maildir` in the directory, and returns what the release knew and said at the end."""
-    with tarfile.open(SAMPLES / f"format-{store_format}.tar.xz") as sample:
-        sample.extractall(directory, filter="data")
+    extract(SAMPLES / f"format-{store_format}.tar.xz", directory)
     return json.loads((directory / "story.json").read_text())
 
 
