@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from athenad.store import formats
 IN = "IN (SELECT value FROM json_each(?))"  # takes a list of any length as one parameter
 NO_LIMIT = -1  # as SQLite spells it
 BUSY_SECONDS = 30
+OLDEST_SQLITE = (3, 34)  # that of RHEL 9 and Debian 11. CI runs the tests on it
 
 _PRIMARY_CODE = 0xFF  # the rest of an error's code only refines it
 _SETTINGS = ("journal_mode = WAL", "synchronous = NORMAL", "wal_autocheckpoint = 8000", "cache_size = -8000")
@@ -51,6 +52,7 @@ class Database:
         """Opens it in whatever format it has."""
         self.path = path
         self.read = Reader(self.run)
+        _refuse_unfit_sqlite()
         _create_privately(path)
         with self._explained():
             self.connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
@@ -178,6 +180,18 @@ class Writable(Table):
 def _bound(value: Any) -> Any:
     """A collection goes in as JSON, for `IN`."""
     return json.dumps(list(value)) if isinstance(value, list | tuple | Set) else value
+
+
+def _refuse_unfit_sqlite() -> None:
+    """Before 3.38, its JSON functions were optional."""
+    needed = "athenad needs {}.{} or later, with its JSON functions. Use a Python that has it.".format(*OLDEST_SQLITE)
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise NeedsOwner(f"This Python has SQLite {sqlite3.sqlite_version}, and {needed}")
+    try:
+        with closing(sqlite3.connect(":memory:")) as trial:
+            trial.execute("SELECT json(1)")
+    except sqlite3.OperationalError:
+        raise NeedsOwner(f"This Python's SQLite was built without JSON, and {needed}") from None
 
 
 def _create_privately(path: Path) -> None:

@@ -165,7 +165,7 @@ class VerdictTable(VerdictReader, Writable):
         self._db.each(
             """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at, by_rule)
             VALUES (:message, ifnull(:folder, 0), :certainty, :sure, ifnull(:tag, ''), :basis, :now, :by_rule)
-            ON CONFLICT DO UPDATE SET
+            ON CONFLICT (message) DO UPDATE SET
                 folder = excluded.folder, certainty = :certainty, sure = :sure, basis = :basis, at = :now,
                 by_rule = :by_rule, tag_is_set = tag_is_set AND tag = ifnull(:tag, tag),
                 tag = ifnull(:tag, tag)""",
@@ -185,7 +185,7 @@ class VerdictTable(VerdictReader, Writable):
         """Leaves what the model said, and what came of it, as it is."""
         self._db.each(
             """INSERT INTO verdicts (message, folder, certainty, sure, tag, basis, at) VALUES (?, 0, 0, 0, ?, '', ?)
-            ON CONFLICT DO UPDATE SET tag = excluded.tag, tag_is_set = 0""",
+            ON CONFLICT (message) DO UPDATE SET tag = excluded.tag, tag_is_set = 0""",
             ((message, tag, now) for message, tag in by_message.items()),
         )
 

@@ -85,3 +85,11 @@ def test_the_configuration_points_at_another_account(tagging):
     tagging.configure(account={"user": "someone-else"})
     with pytest.raises(NeedsOwner, match=r"not of someone-else .* another state_dir"):
         tagging.run()
+
+
+def test_an_old_sqlite_is_refused_by_name_before_anything_is_made(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 33, 0))
+    monkeypatch.setattr("sqlite3.sqlite_version", "3.33.0")
+    with pytest.raises(NeedsOwner, match=r"has SQLite 3\.33\.0, and athenad needs 3\.34 or later"):
+        Store(tmp_path / "state")
+    assert list(tmp_path.iterdir()) == []
