@@ -56,7 +56,7 @@ _KNOWN = (
     _Known(Provider("imap.mail.me.com", advice=_APP_PASSWORD), "icloud.com me.com mac.com", "mail.icloud.com"),
     _Known(
         Provider("imap.mail.yahoo.com", advice=_APP_PASSWORD),
-        "ymail.com rocketmail.com"
+        "ymail.com rocketmail.com myyahoo.com cox.net"
         + _regional("yahoo", "com ca de dk es fr gr ie in it no pl ro se co.id co.in co.nz co.uk")
         + _regional("yahoo", "com.ar com.au com.br com.hk com.mx com.ph com.sg com.tw com.vn"),
         exchangers="am0.yahoodns.net",
@@ -64,7 +64,9 @@ _KNOWN = (
     _Known(Provider("imap.mail.yahoo.co.jp", advice=_TURN_ON), "yahoo.co.jp ymail.ne.jp"),
     _Known(
         Provider("imap.aol.com", advice=_APP_PASSWORD),
-        "aim.com netscape.net" + _regional("aol", "com de es fr it se co.nz co.uk com.ar com.au com.br com.mx"),
+        "aim.com netscape.net netscape.com compuserve.com cs.com wmconnect.com verizon.net"
+        + _regional("aol", "com de es fr it se co.nz co.uk com.ar com.au com.br com.mx"),
+        exchangers="gm0.yahoodns.net",
     ),
     _Known(Provider("imap.fastmail.com", advice=_APP_PASSWORD), "fastmail.com fastmail.fm", "messagingengine.com"),
     _Known(
