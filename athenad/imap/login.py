@@ -17,6 +17,8 @@ from athenad.imap.refusals import Blame
 
 logging.getLogger("imapclient").setLevel(logging.ERROR)  # its debug log quotes credentials
 
+_LACKS_REV1 = "server not IMAP4 compliant"  # as imaplib words it
+
 
 class BadCertificate(NeedsOwner):
     """No secret has been sent."""
@@ -92,6 +94,11 @@ def _connect(account: Account) -> IMAPClient:
             "Check account.host, or name the server's own certificate in account.ca_file."
         ) from None
     except (IMAPClientError, OSError, UnicodeError) as error:
+        if _LACKS_REV1 in str(error):
+            raise NeedsOwner(
+                f"{host}:{port} does not offer IMAP4rev1. athenad cannot work with IMAP4rev2 alone. Turn IMAP4rev1 "
+                "on in the server's settings."
+            ) from None
         if getattr(error, "reason", "") in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
             raise NeedsOwner(f"{host}:{port} does not speak TLS. Try security: starttls, or port 993.") from None
         raise Disconnected(

@@ -27,7 +27,7 @@ def idle(server: Server, seconds: float, wakers: Sequence[int]) -> bool:
     while not replies.has_news(lines) and wire.has_input(max(0, deadline - time.monotonic()), wakers):
         lines.append(wire.read())
     wire.write(b"DONE\r\n")
-    if replies.has_news(lines) and server.can("NOTIFY"):  # saves a round trip; lesser servers might lose a command
+    if replies.has_news(lines) and server.quirks.keeps_order and server.can("NOTIFY"):  # which saves a round trip
         wire.pass_over(tag)
         return True
     (closing,) = wire.receive([tag])
@@ -49,7 +49,8 @@ class Notifier:
     def __init__(self, account: Account, still_alive: StillAlive) -> None:
         self._server = Server(account, still_alive)
         try:
-            self._unread: list[Line] = self._server.wire.run(_SUBSCRIPTION).lines
+            (reply,) = self._server.run_unselected([_SUBSCRIPTION])
+            self._unread: list[Line] = reply.checked().lines
         except AthenaError:
             self.close()
             raise

@@ -11,6 +11,12 @@ _THROTTLED = re.compile(r"Suggested Backoff Time: (?P<milliseconds>\d{1,9}) mill
 _SESSION_OVER = re.compile(r"AccessTokenExpired|Session invalidated|Session expired|not connected", re.I)
 # Gmail says this before it has said what it is.
 _OVER_LIMITS = re.compile(r"exceeded (command or )?bandwidth limits|rate limit", re.I)
+# Stalwart says this without a tag, also of the first command, and hangs up.
+_TOO_MANY_COMMANDS = re.compile(r"\[LIMIT\] Too many requests", re.I)
+
+# How the names start that servers give for themselves (RFC 2971), in lower case.
+_KEEPING_ORDER = ("dovecot", "cyrus")
+_STALWART = "stalwart"
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,9 @@ class Quirks:
     """The defaults are a server that follows the RFCs."""
 
     provider: str = "The server"  # only for messages to the user
+
+    # It is known to run commands one after the other, so that one may follow a change of state without a wait.
+    keeps_order: bool = False
 
     # Where the owner's folders are, if NAMESPACE does not tell, and the starts of names that are not theirs.
     naming: Naming | None = None
@@ -33,15 +42,24 @@ class Quirks:
     shares_modseq: bool = False
     # An expunge only takes a label off, except in the folder that is listed as \Trash.
     purges_only_in_trash: bool = False
+    # Here, though, an expunge is final: the folder holds what the provider would not store.
+    recovery_folder: str | None = None
     # Old mail drops out of a folder's listing without having been deleted.
     shows_only_newest: bool = False
-    # How much we may download in a day.
+    # How much we may download in a day, and ask in a minute.
     daily_bytes: int | None = None
+    commands_a_minute: int | None = None
 
-    # Refusals that end the session. It says how long to wait; it may take hours; a new login is enough.
+    # Refusals that end the session. It says how long to wait; a minute will do; it may take hours; a login is enough.
     throttled: re.Pattern[str] = _THROTTLED
+    too_many_commands: re.Pattern[str] = _TOO_MANY_COMMANDS
     over_limits: re.Pattern[str] = _OVER_LIMITS
     session_over: re.Pattern[str] = _SESSION_OVER
+
+    @property
+    def hides_deletions(self) -> bool:
+        """No status shows that mail was marked as deleted. Where folders are labels, such mail leaves at once."""
+        return self.shares_modseq and not self.folders_are_labels
 
 
 STANDARD = Quirks()
@@ -59,17 +77,26 @@ PROTON_BRIDGE = Quirks(
     ignored_folders=(b"Labels/", b"Starred", b"All Mail"),
     creates_only_under_prefix=True,
     purges_only_in_trash=True,
+    recovery_folder="Recovered Messages",
+)
+STALWART = Quirks(
+    provider="Stalwart",
+    shares_modseq=True,
+    commands_a_minute=1500,  # of the 2,000 that it allows, leaving some for the owner's clients
 )
 
 
-def choose(capabilities: Collection[str], top_folders: Collection[Listed]) -> Quirks:
+def choose(capabilities: Collection[str], top_folders: Collection[Listed], name: str) -> Quirks:
+    """The `name` is the server's own, or empty."""
+    if name.lower().startswith(_STALWART):  # whose MESSAGELIMIT hides no mail
+        return STALWART
     parents = {folder.name for folder in top_folders if "\\noselect" in folder.attributes}
     if "X-GM-EXT-1" in capabilities:
         quirks = GMAIL
     elif {b"Folders", b"Labels"} <= parents:
         quirks = PROTON_BRIDGE
     else:
-        quirks = STANDARD
+        quirks = replace(STANDARD, keeps_order=name.lower().startswith(_KEEPING_ORDER))
     if any(capability.startswith("MESSAGELIMIT") for capability in capabilities):  # Yahoo and AOL
         quirks = replace(quirks, shows_only_newest=True)
     return quirks

@@ -8,6 +8,7 @@ from athenad.imap.quirks import Quirks
 
 MAX_QUOTED_CHARACTERS = 300
 MAX_THROTTLE_SECONDS = 3600
+RATE_SECONDS = 60  # for which a server counts commands
 
 _TEMPORARY_CODE = re.compile(r"\[(UNAVAILABLE|INUSE|SERVERBUG|THROTTLED)\]", re.I)
 _TEMPORARY_WORDS = re.compile(r"temporar|unavailable|try again|too many simul|throttl|system error", re.I)
@@ -51,7 +52,13 @@ def of_session(said: str, quirks: Quirks) -> Disconnected | None:
         return Deferred(f"The account is over the provider's limits for now: {quoted(said)}")
     if quirks.session_over.search(said):
         return SessionOver(f"The server ended the session: {quoted(said)}", retry_after=0)
-    return None
+    return of_rate(said, quirks)
+
+
+def of_rate(said: str, quirks: Quirks) -> Disconnected | None:
+    if not quirks.too_many_commands.search(said):
+        return None
+    return Disconnected(f"The server has had too many commands from this account: {quoted(said)}", RATE_SECONDS)
 
 
 def of_goodbye(said: str, quirks: Quirks) -> Disconnected:

@@ -92,6 +92,7 @@ class Fetched(NamedTuple):
     body: bytes | None = None
     arrived: int | None = None
     server_id: str | None = None  # the server's own name for the message, the same in every folder
+    is_vouched_for: bool = False  # it has the keyword $NotJunk, from which a spam filter may learn
 
 
 _NOTHING_FETCHED = Fetched(0, Marks())
@@ -107,6 +108,12 @@ class Copied(NamedTuple):
 def capabilities(reply: Reply) -> frozenset[str]:
     offered = (name for response in reply.responses(b"CAPABILITY") for name in response.values)
     return frozenset(as_bytes(name).decode(errors="replace").upper() for name in offered)
+
+
+def server_name(reply: Reply) -> str:
+    """Of ID (RFC 2971). Empty if it gives none."""
+    fields = next((as_items(response.values[0]) for response in reply.responses(b"ID") if response.values), {})
+    return (as_string(fields.get(b"NAME")) or b"").decode(errors="replace")
 
 
 def namespaces(reply: Reply) -> Namespaces:
@@ -208,23 +215,25 @@ def has_news(lines: Iterable[Line]) -> bool:
 
 
 def _updated(uid: int, earlier: Fetched, items: dict[bytes, Value], id_item: bytes | None) -> Fetched:
-    _, marks, body, arrived, server_id = earlier
+    _, marks, body, arrived, server_id, is_vouched_for = earlier
     for name, value in items.items():
         if name == b"FLAGS":
-            marks = _marks(tuple(map(as_bytes, as_list(value))))
+            marks, is_vouched_for = _flags(tuple(map(as_bytes, as_list(value))))
         elif name == b"INTERNALDATE":
             arrived = _timestamp(as_bytes(value))
         elif name == id_item:
             server_id = as_bytes(value).decode(errors="replace")
         elif isinstance(value, String) and name.startswith(b"BODY["):
             body = value
-    return Fetched(uid, marks, body, arrived, server_id)
+    return Fetched(uid, marks, body, arrived, server_id, is_vouched_for)
 
 
 @lru_cache(1024)
-def _marks(flags: tuple[bytes, ...]) -> Marks:
+def _flags(flags: tuple[bytes, ...]) -> tuple[Marks, bool]:
+    """The marks, and whether it is vouched for."""
     names = _names(list(flags))
-    return Marks(sum(_FLAG_BITS.get(name, 0) for name in names), " ".join(sorted(filter(tags.is_ours, names))))
+    marks = Marks(sum(_FLAG_BITS.get(name, 0) for name in names), " ".join(sorted(filter(tags.is_ours, names))))
+    return marks, "$notjunk" in names
 
 
 def _timestamp(date_time: bytes) -> int | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import athenad
@@ -16,12 +16,15 @@ from athenad.imap import quirks, replies
 from athenad.imap.arguments import quoted, uid_sets
 from athenad.imap.login import log_in
 from athenad.imap.names import Listed, Naming
+from athenad.imap.quirks import Quirks
 from athenad.imap.replies import Fetched, Opened, Reply
 from athenad.imap.wire import StillAlive, Wire
 
 _START = b"BODY.PEEK[]<0.%d>" % START_BYTES
 _REST = b"BODY.PEEK[]<%d.%d>" % (START_BYTES, MAX_BYTES - START_BYTES)
 _MESSAGE_ID = b"BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
+# Netease opens no folder for a client that has not said what it is (RFC 2971).
+_ID = b'ID ("name" "athenad" "version" "%s")' % athenad.__version__.encode()
 
 
 class Listing(NamedTuple):
@@ -75,6 +78,10 @@ class Server:
         except Disconnected:
             self.close()
             raise
+
+    @property
+    def quirks(self) -> Quirks:
+        return self.wire.quirks
 
     def can(self, capability: str) -> bool:
         return capability in self.capabilities
@@ -133,7 +140,7 @@ class Server:
         return scan
 
     def scan_all(self, requests: Sequence[ScanRequest]) -> list[Scan | Refused]:
-        """In one round trip."""
+        """In one round trip, on a server that keeps the order of commands."""
         commands = [self._scan_commands(request) for request in requests]
         answers = iter(self.wire.pipeline([command for own in commands for command in own]))
         scans: list[Scan | Refused] = []
@@ -233,20 +240,28 @@ class Server:
         return answers
 
     def _introduce(self) -> None:
-        capability, namespace, top_level = self.wire.pipeline([b"CAPABILITY", b"NAMESPACE", b'LIST "" "%"'])
+        capability, identity, namespace, top_level = self.wire.pipeline(
+            [b"CAPABILITY", _ID, b"NAMESPACE", b'LIST "" "%"']
+        )
         self.capabilities = replies.capabilities(capability.checked())
         top_folders = list(replies.folders(top_level.checked()))
-        self.quirks = self.wire.quirks = quirks.choose(self.capabilities, top_folders)
+        self.wire.quirks = quirks.choose(self.capabilities, top_folders, replies.server_name(identity))
         self._namespaces = replies.namespaces(namespace)
         delimiter = next((folder.delimiter for folder in top_folders if folder.delimiter), b"/")
         prefix = self._namespaces.personal.decode(errors="replace")
         self.naming = self.quirks.naming or Naming(prefix, delimiter.decode())
-        greetings = []
-        if self.can("ID"):  # Netease opens no folder for a client that has not said what it is (RFC 2971)
-            greetings.append(b'ID ("name" "athenad" "version" "%s")' % athenad.__version__.encode())
-        if self.can("CONDSTORE") and self.can("ENABLE"):
-            greetings.append(b"ENABLE CONDSTORE")
-        self.wire.pipeline(greetings)
+        enabling = [b"ENABLE CONDSTORE"] if self.can("CONDSTORE") and self.can("ENABLE") else []
+        if self.quirks.keeps_order:
+            self._try_its_order(after=enabling)
+        else:
+            self.wire.pipeline(enabling)
+
+    def _try_its_order(self, *, after: list[bytes]) -> None:
+        """A gateway may pass on the name of the server behind it, and yet handle commands in its own way."""
+        *_, opening, fetching = self.wire.pipeline([*after, self.open_command(INBOX), b"UID FETCH 1 (UID)"])
+        if opening.ok:
+            self.opened(opening, INBOX)
+        self.wire.quirks = replace(self.quirks, keeps_order=opening.ok and fetching.ok)
 
     def _ask_for_status(self, paths: Collection[str]) -> dict[str, Reply]:
         commands = [b"STATUS %s %s" % (self.name(path), self._status_items) for path in paths]

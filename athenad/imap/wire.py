@@ -17,6 +17,7 @@ from athenad.imap import refusals
 from athenad.imap.grammar import Line, literal_size
 from athenad.imap.quirks import STANDARD
 from athenad.imap.replies import Reply
+from athenad.imap.sending import LastMinute, in_safe_groups
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 READ_BYTES = 256 * 1024
@@ -37,37 +38,35 @@ class Wire:
         self._still_alive = still_alive
         self._buffer = bytearray()
         self._unanswered: list[bytes] = []
+        self._answered: dict[bytes, Reply] = {}  # by tag, until they are received
         self._passed_over: bytes | None = None  # a tag
+        self._last_minute = LastMinute()
 
     def run(self, command: bytes) -> Reply:
         return self.pipeline([command])[0].checked()
 
     def pipeline(self, commands: Sequence[bytes]) -> list[Reply]:
-        """Sends commands together: one round trip."""
+        """Sends commands together: one round trip, on a server that keeps their order."""
         parts = (commands[start : start + MAX_PIPELINE] for start in range(0, len(commands), MAX_PIPELINE))
         return [reply for part in parts for reply in self.receive(self.send(part))]
 
     def send(self, commands: Sequence[bytes]) -> list[bytes]:
-        self.receive(self._unanswered)  # of a download that was abandoned
-        self._unanswered = tags = [b"w%d" % (self.commands_sent + i) for i in range(len(commands))]
-        self.commands_sent += len(commands)
-        self.write(b"".join(b"%s %s\r\n" % pair for pair in zip(tags, commands, strict=True)))
+        """Returns their tags. It waits for a reply only where the next command must not go without it."""
+        self.receive([])  # drops the replies of a download that was abandoned
+        tags = []
+        for group in [commands] if self.quirks.keeps_order else in_safe_groups(commands):
+            self._await_replies()
+            self._keep_to_the_rate(len(group))
+            self._unanswered = [b"w%d" % (self.commands_sent + i) for i in range(len(group))]
+            self.commands_sent += len(group)
+            self.write(b"".join(b"%s %s\r\n" % pair for pair in zip(self._unanswered, group, strict=True)))
+            tags += self._unanswered
         return tags
 
     def receive(self, tags: Sequence[bytes]) -> list[Reply]:
-        done: dict[bytes, Reply] = {}
-        lines: list[Line] = []
-        while len(done) < len(tags):
-            line = self.read()
-            tag, _, _ = line.text.partition(b" ")
-            if tag == self._passed_over:
-                lines = []
-            elif tag in tags:
-                done[tag], lines = self._reply(line, lines), []
-            else:
-                lines.append(line)
-        self._unanswered = []
-        return [done[tag] for tag in tags]
+        self._await_replies()
+        answered, self._answered = self._answered, {}
+        return [answered[tag] for tag in tags]
 
     def pass_over(self, tag: bytes) -> None:
         """The next command goes without waiting for this one's reply, which is dropped."""
@@ -103,12 +102,36 @@ class Wire:
             size = literal_size(text, part)
             if size is None:
                 line = Line(text, literals)
-                if text[:5].upper() == b"* BYE":
+                opening = text[:5].upper()
+                if opening == b"* BYE":
                     raise refusals.of_goodbye(line.after_tag, self.quirks)
+                if opening == b"* NO " and (ending := refusals.of_rate(line.after_tag, self.quirks)):
+                    raise ending
                 return line
             while len(self._buffer) < size:
                 self._fill()
             literals.append(self._take(size))
+
+    def _await_replies(self) -> None:
+        lines: list[Line] = []
+        while self._unanswered:
+            line = self.read()
+            tag, _, _ = line.text.partition(b" ")
+            if tag == self._passed_over:
+                lines = []
+            elif tag in self._unanswered:
+                self._unanswered.remove(tag)
+                self._answered[tag], lines = self._reply(line, lines), []
+            else:
+                lines.append(line)
+
+    def _keep_to_the_rate(self, commands: int) -> None:
+        if (limit := self.quirks.commands_a_minute) is None:
+            return
+        while seconds := self._last_minute.seconds_until_room(commands, limit=limit):
+            self._still_alive()
+            time.sleep(min(seconds, ALIVE_SECONDS))
+        self._last_minute.note(commands)
 
     def _reply(self, closing: Line, lines: list[Line]) -> Reply:
         reply = Reply(closing, lines)

@@ -56,7 +56,7 @@ class Sync:
         self._needs_survey = True
 
     def distrust_flags(self) -> None:
-        """Without CONDSTORE, a folder's status hides most changes of flags."""
+        """Without a modseq of its own, a folder's status hides most changes of flags."""
         self._folders.doubtful_flags |= {folder.id for folder in self._store.folders.all()}
         self._needs_survey = True
 
@@ -145,6 +145,7 @@ class Sync:
             if (refusal := listing[folder.path].refusal) and refusal.is_temporary:
                 self._folders.skip(run, folder, refusal)
         run.total = sum(status.messages for folder, status in shown.items() if folder.role is not Role.ATHENA)
+        self._folders.doubtful_flags -= {f.id for f, status in shown.items() if status.modseq and status == f.status}
         refused = {cause.folder for cause in self._store.warnings.causes(WarningKind.FOLDER_UNREADABLE)}
         refused |= self._store.notes.all(UNAVAILABLE_SINCE).keys()
         return {
@@ -170,7 +171,9 @@ class Sync:
 
     def _may_have_changed(self, folder: Folder, status: Status, *, routinely: bool) -> bool:
         flags_matter_at_once = folder.role is Role.ATHENA or folder.role in UNSORTED
-        if self._server.quirks.shares_modseq and not flags_matter_at_once:
+        quirks = self._server.quirks
+        is_doubted = quirks.hides_deletions and folder.id in self._folders.doubtful_flags
+        if quirks.shares_modseq and not (flags_matter_at_once or is_doubted):
             status = status._replace(modseq=folder.status.modseq)
         if status != folder.status:
             return True

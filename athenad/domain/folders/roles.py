@@ -40,7 +40,7 @@ _SPECIAL_USE = {
     "\\drafts": Role.DRAFTS,
     "\\archive": Role.ARCHIVE,
     "\\snoozed": Role.OTHER_PROGRAM,
-    **dict.fromkeys(("\\flagged", "\\important", "\\scheduled", "\\all"), Role.VIRTUAL),
+    **dict.fromkeys(("\\flagged", "\\important", "\\scheduled", "\\memos", "\\all"), Role.VIRTUAL),
 }
 _INHERITED = SPECIAL | {Role.EXCLUDED}  # their subfolders share their role
 _PERIOD = re.compile(r"(19|20)\d\d([-/ _](\d\d?|q\d))?")  # 2019, 2019-03 or 2019 Q1
