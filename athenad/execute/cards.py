@@ -117,7 +117,8 @@ class CardWriter:
 
         refusals, states = changes.append(self._server, messages), {}
         for record, refusal in zip(records, refusals, strict=True):
-            states[record.token] = CardState.RETIRED if refusal else CardState.LIVE
+            # A server may keep what it refused in some folder, as Proton Bridge does. That is no drag.
+            states[record.token] = CardState.ANSWERED if refusal else CardState.LIVE
             if refusal:
                 self._back_off(record.card.home, refusal, now)
         with self._store.db.transaction():

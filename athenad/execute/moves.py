@@ -3,6 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from contextlib import suppress
 from typing import NamedTuple
 
 from athenad.domain.backoff import Backoff
@@ -15,7 +16,9 @@ from athenad.domain.warnings import Cause, WarningKind
 from athenad.execute.folders import FolderMaker
 from athenad.execute.verify import Misnumbered, copies_in, open_and_verify
 from athenad.imap import changes
+from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
+from athenad.store.places import Found
 from athenad.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,8 @@ log = logging.getLogger(__name__)
 MOVES_PER_PASS, COMMANDS_PER_PASS = 500, 100
 MAX_EMPTY_ANSWERS = 2
 MAX_RENUMBERINGS = 2  # of a folder, with no move out of it between them
+
+_FOR_DOUBTFUL_MAIL = (Role.UNCATEGORIZED, Role.STRANGERS, Role.BLOCKED)
 
 Planned = Mapping[Entry, Place]  # each with the copy that it means, as that is now
 Gate = Callable[[Planned], Set[Entry]]  # which of them may still be sent
@@ -176,9 +181,10 @@ class Mover:
         if ready:
             self._refuse_if_nothing_comes_of_it(list(ready))
             self._refuse_without_a_way_out(source)
-            self._strip_tags({place.uid: fresh[place.uid] for place in ready.values()})
+            self._strip_tags({place.uid: fresh[place.uid].marks for place in ready.values()})
             self._mark_the_woken_unread(ready)
-            self._send([entry._replace(uid=place.uid) for entry, place in ready.items()], source, target)
+            copies = self._send([entry._replace(uid=place.uid) for entry, place in ready.items()], source, target)
+            self._vouch_for_no_more(copies, fresh, target)
 
     def _refuse_if_nothing_comes_of_it(self, entries: list[Entry]) -> None:
         if any(self._unconfirmed[entry.id] >= MAX_EMPTY_ANSWERS for entry in entries):
@@ -205,7 +211,20 @@ class Mover:
         if uids := [place.uid for entry, place in ready.items() if entry.reason is Reason.WOKEN and place.flags & SEEN]:
             changes.mark_unread(self._server, uids)
 
-    def _send(self, entries: list[Entry], source: Folder, target: Folder) -> None:
+    def _vouch_for_no_more(
+        self, copies: Mapping[Entry, Fetched], originals: Mapping[int, Fetched], target: Folder
+    ) -> None:
+        """mox takes a move to an ordinary folder for the owner's word that the mail is no spam, and learns it."""
+        vouched = [
+            new.uid for old, new in copies.items() if new.is_vouched_for and not originals[old.uid].is_vouched_for
+        ]
+        if vouched and target.role in _FOR_DOUBTFUL_MAIL:
+            with suppress(Refused):  # the move has been made all the same
+                if self._server.open(target.path, write=True).status.uidvalidity == target.uidvalidity:
+                    changes.stop_vouching(self._server, vouched)
+
+    def _send(self, entries: list[Entry], source: Folder, target: Folder) -> dict[Entry, Fetched]:
+        """Returns the copies that it has seen."""
         server, store = self._server, self._store
         with store.db.durable_transaction():
             store.journal.mark_sent(entries, source, target)
@@ -220,14 +239,15 @@ class Mover:
         try:
             copies = copies_in(server, store, target, named) if named else {}
         except Refused:
-            return
+            return {}
         if copies and not in_one_step and not only_labels:
             self._purge_originals(source, open_and_verify(server, store, source, list(copies)).keys())
         with store.db.transaction():
             if in_one_step:
                 store.places.remove(source.id, [entry.uid for entry in copies])
-            store.places.add(target.id, copies.values())
+            store.places.add(target.id, (Found(copy.uid, copy.marks, entry.message) for entry, copy in copies.items()))
             self._record_as_done([entry._replace(target=target.id) for entry in copies], Folders([target]))
+        return copies
 
     def _purge_originals(self, source: Folder, uids: Collection[int]) -> None:
         changes.purge(self._server, uids)
@@ -273,9 +293,11 @@ def _may_take(target: Folder, entry: Entry) -> bool:
     return target.role not in NEVER_A_TARGET and not (target.role in OUTGOING and entry.reason in MAY_CREATE_FOLDER)
 
 
-def _still_allowed(command: Planned, fresh: Mapping[int, Marks], gate: Gate) -> Planned:
+def _still_allowed(command: Planned, fresh: Mapping[int, Fetched], gate: Gate) -> Planned:
     """Of those that are still there. The gate is asked again wherever the owner has just changed a flag."""
-    present = {e: place._replace(flags=fresh[place.uid].flags) for e, place in command.items() if place.uid in fresh}
+    present = {
+        e: place._replace(flags=fresh[place.uid].marks.flags) for e, place in command.items() if place.uid in fresh
+    }
     reflagged = {entry: place for entry, place in present.items() if place != command[entry]}
     stopped = reflagged.keys() - gate(reflagged)
     return {entry: place for entry, place in present.items() if entry not in stopped}

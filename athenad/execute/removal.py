@@ -86,7 +86,8 @@ class CardRemover:
 
 def discard(server: Server, folder: Folder, uids: Collection[int]) -> None:
     """Where an expunge only takes a label off, a card goes to Trash, and the next pass purges it there."""
-    if server.quirks.purges_only_in_trash and server.real_trash and folder.path != server.real_trash:
+    is_final_here = folder.path in (server.real_trash, server.quirks.recovery_folder)
+    if server.quirks.purges_only_in_trash and server.real_trash and not is_final_here:
         changes.move(server, uids, server.real_trash)
     else:
         changes.purge(server, uids)

@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 from athenad.domain.errors import Refused, Unreadable
 from athenad.domain.folders import ANY_UID, Folder, Status
-from athenad.domain.mail import DELETED, Heading, Mail, Marks
+from athenad.domain.mail import DELETED, Heading, Mail
 from athenad.domain.plan import Entry
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
-from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.parse import message_id, parse
 
@@ -23,8 +22,8 @@ class Misnumbered(Refused):
         self.strange_uids = strange_uids
 
 
-def open_and_verify(server: Server, store: Store, source: Folder, entries: Sequence[Entry]) -> dict[int, Marks]:
-    """By UID, the fresh marks of those messages that are still there. The folder is left open for writing."""
+def open_and_verify(server: Server, store: Store, source: Folder, entries: Sequence[Entry]) -> dict[int, Fetched]:
+    """By UID, those messages that are still there, with their fresh flags. The folder is left open for writing."""
     headings = store.messages.headings(entry.message for entry in entries)
     meant = {entry.uid: headings[entry.message] for entry in entries}
     server.footprint.paths.add(source.path)  # whatever comes of it, the next sync should look
@@ -48,10 +47,10 @@ def open_and_verify(server: Server, store: Store, source: Folder, entries: Seque
         with store.db.transaction():  # the next sync tells what the owner did
             store.places.remove(source.id, unseen)
             store.folders.distrust_contents(source)
-    return {uid: one for uid, one in marks.items() if not one.flags & DELETED}
+    return {uid: one for uid, one in fresh.items() if not one.marks.flags & DELETED}
 
 
-def copies_in(server: Server, store: Store, target: Folder, named: Mapping[int, Entry]) -> dict[Entry, Found]:
+def copies_in(server: Server, store: Store, target: Folder, named: Mapping[int, Entry]) -> dict[Entry, Fetched]:
     """Of the copies that COPYUID has `named`, those that are there. Yahoo pairs their UIDs with the wrong originals.
 
     What a Message-ID cannot tell apart is left to the sync, which reads more of it.
@@ -61,7 +60,7 @@ def copies_in(server: Server, store: Store, target: Folder, named: Mapping[int, 
     uses = Counter(headings[entry.message].message_id for entry in named.values())
     uid_of = {message_id(header.body): uid for uid, header in fresh.items()}
     return {
-        entry: Found(uid_of[name], fresh[uid_of[name]].marks, entry.message)
+        entry: fresh[uid_of[name]]
         for entry in named.values()
         if (name := headings[entry.message].message_id) and uses[name] == 1 and name in uid_of
     }

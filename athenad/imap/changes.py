@@ -63,6 +63,13 @@ def mark_unread(server: Server, uids: Collection[int]) -> None:
         server.wire.run(b"UID STORE %s -FLAGS.SILENT (\\Seen)" % uid_set)
 
 
+def stop_vouching(server: Server, uids: Collection[int]) -> None:
+    """Only where the server has set the keyword because of a move of ours."""
+    _note_change(server)
+    for uid_set in uid_sets(uids):
+        server.wire.run(b"UID STORE %s -FLAGS.SILENT ($NotJunk)" % uid_set)
+
+
 def add_keyword(server: Server, uids: Collection[int], keyword: str) -> None:
     _store_keyword(server, uids, b"+FLAGS.SILENT", keyword)
 

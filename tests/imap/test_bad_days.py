@@ -571,6 +571,20 @@ def test_proton_bridge_gets_folders_that_it_allows_and_keeps_no_old_card(owner, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("kept_in", ["Recovered Messages", "Lost and found"])
+def test_a_refused_card_that_the_server_keeps_elsewhere_is_no_drag(owner, proxy, tagging, kept_in):
+    """Proton Bridge has the first of these folders."""
+    owner.fill(kept_in, "Garden")
+    bill = owner.receive(BILLS)
+    proxy.on_command = lambda line: re.sub(rb'^APPEND "Athena/Inbox[^"]*"', b'APPEND "%s"' % kept_in.encode(), line)
+    proxy.on_reply = lambda reply: re.sub(rb"OK \[APPENDUID.*", b"NO failed to import message\r", reply)
+    tagging.run()
+    tagging.run()
+    assert (owner.where(bill), owner.cards(under=kept_in)) == (["INBOX"], [])
+    assert "Recovered Messages" not in tagging.learned()
+
+
+@pytest.mark.slow
 def test_icloud_has_no_folders_under_its_inbox_and_keeps_notes_in_one(owner, proxy, athena):
     def command(line):
         return Fault("refuse", answer=b"NO [CANNOT] Invalid name") if line.startswith(b'CREATE "INBOX/') else None

@@ -96,7 +96,7 @@ class CardState(StrEnum):
     REPLACED = "replaced"  # outdated: marked as deleted, and left a while for the clients that list it
     RETIRED = "retired"  # no longer wanted, though a gesture that races its removal still counts
     DISMISSED = "dismissed"  # missing or in the trash; finding it elsewhere overrides this
-    ANSWERED = "answered"
+    ANSWERED = "answered"  # or refused by the server: no gesture counts any more
 
 
 class Sighting(NamedTuple):
