@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
+from athenad.domain.errors import AthenaError
 from athenad.domain.wording import count
 from athenad.engine import state
 from athenad.workflows import pause as pausing
@@ -47,5 +48,8 @@ def resume(config_file: ConfigFile = None) -> None:
     config = configured(config_file)
     with state.shared(config) as store:
         store.commit(pausing.resume(store.read_only, time.time()), time.time())
+        why_not = pausing.why_it_cannot_resume(store.read_only)
     state.wake(config.state)
+    if why_not:
+        raise AthenaError(why_not)
     print("Resumed.")

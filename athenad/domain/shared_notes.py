@@ -62,6 +62,7 @@ INBOX_IS_ROOT = Note("inbox is root", bool)  # every folder's name starts with I
 LESSONS_CHANGED = Note("lessons changed", int)  # how many were ever added or removed
 TUNING = Note("tuning", Tuning)
 DISAPPEARED = Note("disappeared", int)  # how many filed messages are missing, while that is a surprise
+CARDS_UNREADABLE = Note("cards unreadable", str)  # how that shows
 
 # Written by workflows, and cleared by whoever acts on them.
 LOSS_ACCEPTED = Note("loss accepted", bool)  # the owner lets what disappeared be forgotten

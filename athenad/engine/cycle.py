@@ -14,7 +14,7 @@ from athenad.domain.moves import recovery
 from athenad.domain.moves.recovery import Fate
 from athenad.domain.moves.timing import OPEN_SECONDS
 from athenad.domain.plan import Plan, Progress, Retag
-from athenad.domain.shared_notes import FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN, ShowProgress
+from athenad.domain.shared_notes import CARDS_UNREADABLE, FINISHED_FOLDERS, INBOX_IS_ROOT, LAST_RUN, ShowProgress
 from athenad.domain.warnings import WarningKind
 from athenad.engine import showing
 from athenad.engine.learn import Learner
@@ -25,7 +25,7 @@ from athenad.sync import first_release
 from athenad.sync.account import ANYWHERE, News, Sync, Synced
 from athenad.sync.fetching import withheld_places
 from athenad.sync.reread import Rereader
-from athenad.workflows import dispatch, other_store, status
+from athenad.workflows import dispatch, other_store, pause, status
 from athenad.workflows.base import Urgency
 from athenad.workflows.view import View
 
@@ -173,6 +173,7 @@ class Cycle:
         """Brings the store and the model up to date. `changed` tells whether either had news."""
         synced = self._go_on_upgrading(self.sync.run(self._clock(), news))
         self._look_for_another_store(complete=synced.complete)
+        pause_has_changed = self._pause_while_cards_are_unreadable(synced.unread)
         settled = self._settle_lost_moves(synced.unread) if synced.complete else 0
         learned = self.learner.update(self._clock(), complete=synced.complete)
         if synced.complete:
@@ -181,7 +182,7 @@ class Cycle:
             self.store.warnings.update(
                 WarningKind.TOO_LITTLE, status.TOO_LITTLE, applies=not self.learner.model.knows_enough
             )
-        return synced._replace(changed=any((synced.changed, settled, learned)))
+        return synced._replace(changed=any((synced.changed, pause_has_changed, settled, learned)))
 
     def _go_on_upgrading(self, synced: Synced) -> Synced:
         """No sync is complete while mail is known only as the first release knew it."""
@@ -199,6 +200,16 @@ class Cycle:
         if other_store.WHY in plan.notes.values():
             log.warning("Filing is paused. %s", other_store.WHY)
         self.store.commit(plan, view.now)
+
+    def _pause_while_cards_are_unreadable(self, unread: Collection[str]) -> bool:
+        """Returns whether that has just begun or ended."""
+        sign = showing.sign_of_unreadable_cards(self.store, unread)
+        if sign == self.store.notes.get(CARDS_UNREADABLE):
+            return False
+        self.store.notes.set(CARDS_UNREADABLE, sign)
+        if sign:
+            log.error("%s", pause.why_it_cannot_resume(self.store.read_only))
+        return True
 
     def _settle_lost_moves(self, unread: Collection[str]) -> int:
         """Looks before retrying, which takes a complete sync that could read both folders."""

@@ -1,4 +1,4 @@
-"""The step of a pass that decides which cards to write and to remove."""
+"""The steps of a pass that decide which cards to write and to remove, and whether the owner can answer them."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -13,10 +13,12 @@ from athenad.domain.shared_notes import LAST_GESTURE
 from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
+from athenad.sync.fetching import withheld_places
 from athenad.workflows import dispatch
 from athenad.workflows.common import whereabouts
 from athenad.workflows.view import View
 
+MAX_LOST_IN_A_ROW = 2  # the owner may have deleted so many before they were read back
 NEARLY_FULL = (
     "The mailbox's quota leaves little room, so Athena shows fewer cards and keeps the room for your mail. "
     "Free some space to see them all."
@@ -60,6 +62,19 @@ def decide(view: View, server: Server, store: Store) -> Showing:
         plan.write = [card for card in plan.write if card.key in held]  # which takes the room of the old one
     plan.write = [_marked(card, store, issued) if card.news else card for card in plan.write]
     return Showing(plan, standing_homes, homes)
+
+
+def sign_of_unreadable_cards(store: Store, unread: Collection[str]) -> str | None:
+    """`unread` are the folders that the server would not show."""
+    folders = store.folders.all()
+    ours = {folder.id: folder.path for folder in folders.having(Role.ATHENA)}
+    if withheld := sorted(ours[place.folder] for place in withheld_places(store) if place.folder in ours):
+        return f"the server will not give those in {withheld[0]}"
+    if hidden := set(ours.values()).intersection(unread):
+        homes = {one.card.home for one in store.cards.issued(folders) if one.state is CardState.LIVE}
+        if hidden & homes:
+            return f"the server will not show {min(hidden & homes)}"
+    return "they vanish as soon as they are written" if store.cards.lost_in_a_row() > MAX_LOST_IN_A_ROW else None
 
 
 def _marked(card: Card, store: Store, issued: list[Issued]) -> Card:

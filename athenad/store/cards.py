@@ -119,6 +119,12 @@ class CardTable(Writable):
             WHERE state = 'dismissed' AND home_uidvalidity IS NULL AND changed_at BETWEEN ? AND ?"""
         return int(self._read.value(sql, now - seconds, horizon(now)))
 
+    def lost_in_a_row(self) -> int:
+        """Such cards, since the last that was read back."""
+        sql = """SELECT count(*) FROM cards WHERE state = 'dismissed' AND home_uidvalidity IS NULL
+            AND written_at > (SELECT ifnull(max(written_at), 0) FROM cards WHERE home_uidvalidity NOT NULL)"""
+        return int(self._read.value(sql))
+
     def forget_removed(self, before: float) -> None:
         self._db.run(
             f"""DELETE FROM cards WHERE state NOT IN {_EXPECTED} AND changed_at < ?

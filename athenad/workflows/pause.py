@@ -11,7 +11,16 @@ from athenad.domain.folders import Role
 from athenad.domain.mail import HOUR
 from athenad.domain.notes import Note
 from athenad.domain.plan import UNASKED, Plan
-from athenad.domain.shared_notes import ARCHIVED, BRAKED, DISAPPEARED, LOSS_ACCEPTED, PAUSED, SYNC_PROGRESS, Braked
+from athenad.domain.shared_notes import (
+    ARCHIVED,
+    BRAKED,
+    CARDS_UNREADABLE,
+    DISAPPEARED,
+    LOSS_ACCEPTED,
+    PAUSED,
+    SYNC_PROGRESS,
+    Braked,
+)
 from athenad.domain.wording import count
 from athenad.store.read_only import ReadOnlyStore
 from athenad.workflows import results
@@ -36,6 +45,19 @@ RESUMED = Note("resumed", Resumed)
 
 
 def why_paused(store: ReadOnlyStore) -> str | None:
+    return _why_it_awaits_a_resume(store) or why_it_cannot_resume(store)
+
+
+def why_it_cannot_resume(store: ReadOnlyStore) -> str | None:
+    if (sign := store.notes.get(CARDS_UNREADABLE)) is None:
+        return None
+    return (
+        f"Athena cannot read its own cards: {sign}. A star on Pause or Undo would do nothing, so it moves no mail by "
+        "itself. Filing goes on as soon as it can read them."
+    )
+
+
+def _why_it_awaits_a_resume(store: ReadOnlyStore) -> str | None:
     if missing := store.notes.get(DISAPPEARED):
         return (
             f"{count(missing)} disappeared from your folders at once. If you deleted them, resume, and they "
@@ -128,7 +150,7 @@ class Pausing(Workflow):
     def cards(self, view: View) -> Iterator[Card]:
         if _is_about_to_be_counted(view):  # a card without the number would linger beside the one with it
             return
-        if why := why_paused(view.store):
+        if why := _why_it_awaits_a_resume(view.store):
             subject, about = "Filing is paused. Star to resume", Section.untitled(why)
             hints = [star_to("resume filing")]
             yield action_card(view, RESUME, subject, sections=[about], hints=hints, revision=why, rank=Rank.ALWAYS)
@@ -153,7 +175,7 @@ class Pausing(Workflow):
         return Plan(cancelled=view.store.journal.planned_unasked() if view.is_paused else [])
 
     def is_answerable(self, view: View, card: Card) -> bool:
-        return card.action == (RESUME if view.is_paused else PAUSE)
+        return card.action == (RESUME if _why_it_awaits_a_resume(view.store) else PAUSE)
 
 
 WORKFLOW = Pausing()

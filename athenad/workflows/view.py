@@ -13,7 +13,7 @@ from athenad.domain.moves.batches import BATCHES, Adoption, Batch, adoptions
 from athenad.domain.rules.named_folders import AFTER_READING, LAST_MEANT, Paces
 from athenad.domain.rules.rulebook import CORRECTIONS, HOLDS, Rulebook, written
 from athenad.domain.settings import CHOSEN, Settings, Switch
-from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
+from athenad.domain.shared_notes import BRAKED, CARDS_UNREADABLE, DISAPPEARED, PAUSED
 from athenad.store.read_only import ReadOnlyStore
 
 if TYPE_CHECKING:  # `athenad status` is not to wait for numpy
@@ -43,7 +43,7 @@ class StoreView:
     @cached_property
     def is_paused(self) -> bool:
         notes = self.store.notes
-        return any((notes.get(PAUSED), notes.get(BRAKED), notes.get(DISAPPEARED)))
+        return any((notes.get(PAUSED), notes.get(BRAKED), notes.get(DISAPPEARED), notes.get(CARDS_UNREADABLE)))
 
     @property
     def leaving_by(self) -> float:
