@@ -13,7 +13,7 @@ from athenad.cli import init_account
 from athenad.cli.access import connected
 from athenad.cli.check import print_doubts
 from athenad.cli.login import sign_in
-from athenad.cli.options import ConfigFile
+from athenad.cli.options import ConfigFile, DeviceCode
 from athenad.cli.output import print_sections
 from athenad.config import providers, sample
 from athenad.config.load import default_path, validate
@@ -49,6 +49,7 @@ def init(
     oauth2_provider: Annotated[Text, typer.Option(help="google or microsoft, if the host does not tell.")] = None,
     oauth2_tenant: Annotated[Text, typer.Option(help="Your Microsoft tenant, if not common.")] = None,
     oauth2_server: Annotated[Text, typer.Option(help="Where to sign in, if not at the provider.")] = None,
+    device_code: DeviceCode = False,
     ca_file: Annotated[Path | None, typer.Option(help="A certificate to trust.")] = None,
     state_dir: Annotated[Path | None, typer.Option(help="Where to keep the store.")] = None,
     mode: Annotated[Text, typer.Option(help="tag, tidy or move, which no card can then change.")] = None,
@@ -87,7 +88,7 @@ def init(
         account = init_account.account_keys(provider, _plain(given), asking=asking)
         keys = _plain({"account": account, "mode": mode, "layout": layout, "state_dir": state_dir or _own_state(path)})
         try:
-            config = _log_in(keys, path, asking=asking)
+            config = _log_in(keys, path, asking=asking, device_code=device_code)
             break
         except AthenaError as error:
             hint = None if asking or host else init_account.hint_from_dns(domain)
@@ -142,7 +143,7 @@ def _plain(keys: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _log_in(keys: dict[str, Any], path: Path, *, asking: bool) -> Config:
+def _log_in(keys: dict[str, Any], path: Path, *, asking: bool, device_code: bool) -> Config:
     """A typed password is kept in a file that only its owner can read, and only if it works."""
     account, secret = keys["account"], path.with_suffix(".password")
     typed = account.keys().isdisjoint(SECRET_KEYS)
@@ -154,7 +155,7 @@ def _log_in(keys: dict[str, Any], path: Path, *, asking: bool) -> Config:
     with state.shared(config):  # refuses another account's store before anything is written
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if config.account.oauth2_client:
-        sign_in(config.account)
+        sign_in(config.account, with_a_code=device_code)
         return config
     try:
         if typed:

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from athenad.cli.options import ConfigFile, configured
+from athenad.cli.options import ConfigFile, DeviceCode, configured
 from athenad.config.schema import Account
 from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.engine import state
@@ -31,34 +31,41 @@ Open this address in a browser, and sign in as {user}:
 
 If the browser is on another machine, it ends on a page that does not load. Paste that page's address here.
 Or first forward the port from that machine:  ssh -N -L {port}:127.0.0.1:{port} THIS-MACHINE"""
-NOT_THE_ANSWER = "That is not the address that this sign-in ended on. Paste all of it, from http://127.0.0.1 on."
+NOT_THE_ANSWER = "That is not the address that this sign-in ended on. Paste all of it, from http:// on."
+IF_NOT_REGISTERED = (
+    "If Microsoft objects to the redirect URI, add http://localhost to your application, under Mobile and desktop "
+    "applications."
+)
 
 
 def login(
     config_file: ConfigFile = None,
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="The local port that Google sends the browser back to.")
+        int | None, typer.Option(min=1, max=65535, help="The local port that the browser is sent back to.")
     ] = None,
+    device_code: DeviceCode = False,
 ) -> None:
     """Sign in at Google or Microsoft. It works over SSH, and while the daemon runs."""
     config = configured(config_file)
     if (config.state / FILE_NAME).exists():
         with state.shared(config):  # refuses another account's directory, whose login would be replaced
             pass
-    sign_in(config.account, port)
+    sign_in(config.account, port, with_a_code=device_code)
     print(f"The login works. It is kept in {config.state}.")
     print("The daemon uses it from now on." if state.wake(config.state) else "If the daemon had stopped, start it.")
 
 
-def sign_in(account: Account, port: int | None = None) -> None:
+def sign_in(account: Account, port: int | None = None, *, with_a_code: bool = False) -> None:
     """An earlier login is replaced only by one that opens the mailbox."""
     from athenad.oauth import saved
 
     if (client := account.oauth2_client) is None:
         raise NeedsOwner("To sign in, set account.oauth2_client_id in place of the password. See docs/guides/login.md.")
+    if with_a_code and client.issuer is not Issuer.MICROSOFT:
+        raise NeedsOwner(f"{client.name} gives no access to mail for a typed code. Leave out --device-code.")
     with saved.locked(client):  # a directory that is not ours fails now, and not after the owner's trouble
         pass
-    refresh_token = _in_a_browser(client, port) if client.issuer is Issuer.GOOGLE else _with_a_code(client)
+    refresh_token = _with_a_code(client) if with_a_code else _in_a_browser(client, port)
     refresh_token = _tried(refresh_token, account, client)
     with saved.locked(client):
         saved.write(client, refresh_token)
@@ -93,9 +100,11 @@ def _in_a_browser(client: Client, port: int | None) -> str:
     from athenad.oauth.redirect import RedirectPage
 
     with RedirectPage(port) as page:
-        attempt = SignIn(client, page.url)
+        attempt = SignIn(client, client.redirect_uri(page.port))
         with page.waiting_for(attempt.is_answered_by):
             print(OPEN_THIS.format(user=client.user, url=attempt.url, port=page.port), flush=True)
+            if client.issuer is Issuer.MICROSOFT:
+                print(IF_NOT_REGISTERED, flush=True)
             for pasted in _glances_at_input(BROWSER_SECONDS):
                 if answer := page.answer or next(filter(attempt.is_answered_by, pasted), None):
                     return attempt.finish(answer)

@@ -18,6 +18,9 @@ ConfigFile = Annotated[
         help="The configuration. By default ~/.config/athenad/athenad.yaml.",
     ),
 ]
+DeviceCode = Annotated[
+    bool, typer.Option("--device-code", help="At Microsoft, sign in by typing a code. New organisations block that.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

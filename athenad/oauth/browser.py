@@ -1,18 +1,20 @@
-"""Google's sign-in: a browser brings a code back to this machine (RFC 8252), and PKCE ties it to us (RFC 7636)."""
+"""The usual sign-in: a browser brings a code back to this machine (RFC 8252), and PKCE ties it to us (RFC 7636)."""
 
 import secrets
+from typing import Any
 from urllib.parse import urlsplit
 
 from oauthlib.oauth2 import MismatchingStateError, MissingCodeError, OAuth2Error, WebApplicationClient
 
-from athenad.domain.errors import AthenaError
-from athenad.oauth.client import Client
-from athenad.oauth.endpoint import Tokens, ask, lasting, quoted
+from athenad.oauth.client import Client, Issuer
+from athenad.oauth.endpoint import Tokens, ask, declined, lasting, quoted
 
 VERIFIER_LENGTH = 96
 
 # oauthlib takes only https, even on loopback. It needs only the query, so it is given that behind this.
 _ANY_SECURE_URL = "https://localhost/"
+# Without them a second sign-in may bring no refresh token. At Microsoft, only an administrator may be able to consent.
+_FOR_GOOGLE: dict[str, Any] = {"access_type": "offline", "prompt": "consent"}
 
 
 class SignIn:
@@ -33,8 +35,7 @@ class SignIn:
             code_challenge=self._oauth.create_code_challenge(self._verifier, "S256"),
             code_challenge_method="S256",
             login_hint=self._client.user,
-            access_type="offline",
-            prompt="consent",  # or a second sign-in may bring no refresh token
+            **(_FOR_GOOGLE if self._client.issuer is Issuer.GOOGLE else {}),
         )
         return f"{self._client.sign_in_url}?{urlsplit(request).query}"
 
@@ -54,9 +55,7 @@ class SignIn:
         try:
             code = self._code_in(address)
         except OAuth2Error as error:
-            raise AthenaError(
-                f"The sign-in was declined ({quoted(str(error.error))}). Try again, and accept."
-            ) from None
+            raise declined(quoted(": ".join(filter(None, (error.error, error.description))))) from None
         form = self._oauth.prepare_request_body(
             code, self._redirect_uri, code_verifier=self._verifier, client_secret=client.secret
         )

@@ -38,9 +38,17 @@ class Client:
 
     @property
     def sign_in_url(self) -> str:
-        """Google's page for the browser, or where Microsoft hands out device codes."""
+        """The page for the browser."""
         if self.issuer is Issuer.GOOGLE:
             return f"{self.server or 'https://accounts.google.com'}/o/oauth2/v2/auth"
+        return self._at_microsoft("authorize")
+
+    def redirect_uri(self, port: int) -> str:
+        """The address is safer than the name (RFC 8252, 8.3), but Microsoft ignores the port only for localhost."""
+        return f"http://127.0.0.1:{port}/" if self.issuer is Issuer.GOOGLE else f"http://localhost:{port}"
+
+    @property
+    def device_code_url(self) -> str:
         return self._at_microsoft("devicecode")
 
     @property

@@ -1,4 +1,4 @@
-"""Microsoft's sign-in: the owner types a code into a browser anywhere, while we ask whether they have (RFC 8628)."""
+"""Microsoft's other sign-in: the owner types a code into a browser anywhere, while we wait (RFC 8628)."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from athenad.domain.errors import AthenaError, Disconnected
 from athenad.oauth.client import Client
-from athenad.oauth.endpoint import Denied, Printable, Token, Tokens, ask, lasting
+from athenad.oauth.endpoint import Denied, Printable, Token, Tokens, ask, declined, lasting
 
 SLOWER_SECONDS = 5  # RFC 8628, 3.5
 MIN_INTERVAL_SECONDS = 1
@@ -25,7 +25,7 @@ class Code(BaseModel):
 
 
 def new_code(client: Client) -> Code:
-    return ask(client, client.sign_in_url, urlencode({"client_id": client.id, "scope": client.scope}), Code)
+    return ask(client, client.device_code_url, urlencode({"client_id": client.id, "scope": client.scope}), Code)
 
 
 def wait_for_owner(
@@ -54,7 +54,7 @@ def wait_for_owner(
                 case "expired_token":
                     break
                 case "access_denied" | "authorization_declined":  # the RFC's word, and Microsoft's
-                    raise AthenaError(f"The sign-in was declined ({denial.said}). Try again, and accept.") from None
+                    raise declined(denial.said) from None
                 case _:
                     raise
     raise trouble or AthenaError("The code expired before the sign-in was finished. Try again for a new one.")

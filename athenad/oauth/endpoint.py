@@ -1,26 +1,33 @@
 """One request to the provider, and what its answer means. oauthlib writes the requests."""
 
 import logging
+import re
 from http import HTTPStatus
 from http.client import HTTPException
-from typing import Annotated, Any, TypeVar
-from urllib.error import HTTPError
+from typing import Annotated, TypeVar
 from urllib.parse import parse_qsl, urlsplit
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from pydantic import BaseModel, Field, ValidationError
 
-from athenad.domain.errors import Disconnected, NeedsOwner
+from athenad.domain.errors import AthenaError, Disconnected, NeedsOwner
 from athenad.oauth.client import Client
+from athenad.oauth.post import post
 
 MAX_SECONDS = 30
-MAX_BYTES = 256 * 1024
 MAX_QUOTED = 300  # characters
-MAX_RETRY_AFTER_SECONDS = 3600
 
 _SECRET_FIELDS = ("refresh_token", "device_code", "code", "code_verifier", "client_secret")
 _PASSING = ("temporarily_unavailable", "server_error")
 _TOO_OFTEN = "AADSTS50196"  # Microsoft throttles a client that repeats itself, and calls that invalid_grant
+_NEEDS_CONSENT = "An administrator has to grant the application consent: see docs/guides/login.md."
+_BLOCKS_CODES = "The organisation does not allow this way to sign in. If you used --device-code, leave it out."
+_FIXES = {
+    "AADSTS65001": _NEEDS_CONSENT,
+    "AADSTS90094": _NEEDS_CONSENT,
+    "AADSTS530035": _BLOCKS_CODES,
+    "AADSTS53003": _BLOCKS_CODES,
+    "AADSTS7000218": "Register http://localhost under Mobile and desktop applications, and allow public client flows.",
+}
 
 logging.getLogger("oauthlib").setLevel(logging.ERROR)  # its debug log quotes tokens
 
@@ -43,22 +50,16 @@ class Denied(NeedsOwner):
     """The provider understood, and said no (RFC 6749, 5.2)."""
 
     def __init__(self, client: Client, code: str, said: str) -> None:
-        super().__init__(
-            f"{client.name} refused ({said}). Check the oauth2 keys of account against docs/guides/login.md."
-        )
+        fix = known_fix(said) or "Check the oauth2 keys of account against docs/guides/login.md."
+        super().__init__(f"{client.name} refused ({said}). {fix}")
         self.code, self.said = code, said
-
-
-class _NoRedirects(HTTPRedirectHandler):
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
 
 
 def ask(client: Client, url: str, form: str, expected: type[Answer]) -> Answer:
     """Raises Denied, or Disconnected for whatever is no clear answer."""
     host = urlsplit(url).hostname
     try:
-        status, retry_after, body = _post(url, form, min(client.timeout, MAX_SECONDS))
+        status, retry_after, body = post(url, form, min(client.timeout, MAX_SECONDS))
     except (OSError, HTTPException, UnicodeError) as error:
         why = quoted(str(getattr(error, "reason", error)), form)
         raise Disconnected(f"Cannot reach {host} for a token: {why}. Check the network.") from None
@@ -71,6 +72,15 @@ def ask(client: Client, url: str, form: str, expected: type[Answer]) -> Answer:
     if is_busy or refusal.error in _PASSING or _TOO_OFTEN in said:
         raise Disconnected(f"{host} cannot give a token just now ({said}).", retry_after)
     raise Denied(client, refusal.error, said)
+
+
+def declined(said: str) -> AthenaError:
+    return AthenaError(f"The sign-in was declined ({said}). {known_fix(said) or 'Try again, and accept.'}")
+
+
+def known_fix(said: str) -> str | None:
+    """For those of Microsoft's errors that trying again does not mend."""
+    return next((_FIXES[code] for code in re.findall(r"AADSTS\d+", said) if code in _FIXES), None)
 
 
 def lasting(tokens: Tokens, client: Client) -> str:
@@ -86,20 +96,6 @@ def quoted(said: str, form: str = "") -> str:
         if name in _SECRET_FIELDS:
             said = said.replace(value, "***")
     return " ".join("".join(c if c.isprintable() else " " for c in said).split())[:MAX_QUOTED].rstrip(".")
-
-
-def _post(url: str, form: str, timeout: float) -> tuple[int, float | None, bytes]:
-    """The status, the seconds that the server asks us to wait, and the body."""
-    proxies = ProxyHandler(None if urlsplit(url).scheme == "https" else {})  # plain HTTP stays on this machine
-    request = Request(url, form.encode(), {"Accept": "application/json"})
-    try:
-        response = build_opener(proxies, _NoRedirects).open(request, timeout=timeout)
-    except HTTPError as error:
-        response = error
-    with response:
-        wait = response.headers.get("Retry-After", "").strip()
-        retry_after = min(float(wait), MAX_RETRY_AFTER_SECONDS) if wait.isdecimal() else None
-        return response.status, retry_after, response.read(MAX_BYTES)
 
 
 def _parsed(body: bytes, shape: type[Answer]) -> Answer | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from athenad.domain.errors import AthenaError
 
-HOST = "127.0.0.1"  # not localhost, which may resolve elsewhere (RFC 8252, 8.3)
+HOST = "127.0.0.1"
 
 
 class RedirectPage(ThreadingTCPServer):
@@ -25,7 +25,6 @@ class RedirectPage(ThreadingTCPServer):
         except OSError as error:
             raise AthenaError(f"Cannot listen on {HOST}: {error.strerror}. Choose another --port.") from None
         self.port = self.server_address[1]
-        self.url = f"http://{HOST}:{self.port}/"
         self.answer: str | None = None
 
     @contextmanager

@@ -16,7 +16,7 @@ from tests.support.athena import COMMAND, wait_for
 from tests.support.authority import CLIENT_ID, CLIENT_SECRET, visit
 from tests.support.owner import BILLS
 
-GOOGLES_PAGE = r"(http://\S+/auth\?\S+)\s"
+PAGE = r"(http://\S+/auth\w*\?\S+)\s"
 MICROSOFTS_CODE = r"Enter the code (\w+) "
 
 
@@ -40,7 +40,7 @@ def shown(process, pattern):
 
 def log_in_at_microsoft(athena, authority, user):
     with terminal(athena, "login") as login:
-        authority.enter_code(shown(login, MICROSOFTS_CODE), user)
+        visit(authority.consent(shown(login, PAGE), user))
         return login.read()
 
 
@@ -65,7 +65,7 @@ def test_the_browser_comes_back_to_the_listener_which_turns_others_away(athena, 
     command = [*COMMAND, "login", "--port", str(port), "-c", athena.path]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=-1, stderr=subprocess.STDOUT, text=True) as login:
         try:
-            page = next(found[1] for line in login.stdout if (found := re.search(GOOGLES_PAGE, line)))
+            page = next(found[1] for line in login.stdout if (found := re.search(PAGE, line)))
             answer = authority.consent(page, athena.account.user)
             with socket.create_connection(("127.0.0.1", port)):  # as browsers do, in case they need it
                 strays = [f"http://127.0.0.1:{port}/favicon.ico", answer.replace("state=", "state=x")]
@@ -79,14 +79,37 @@ def test_the_browser_comes_back_to_the_listener_which_turns_others_away(athena, 
     assert "Logged in" in athena.cli("check")
 
 
-def test_over_ssh_the_address_is_pasted(athena, authority):
-    use("google", athena, authority)
+@pytest.mark.parametrize("provider", ["microsoft", "google"])
+@pytest.mark.rotate("provider")
+def test_over_ssh_the_address_is_pasted(athena, authority, provider):
+    use(provider, athena, authority)
     with terminal(athena, "login") as login:
-        page = shown(login, GOOGLES_PAGE)
+        page = shown(login, PAGE)
         login.sendline(page)
         login.expect_exact("That is not the address")
         login.sendline(f" {authority.consent(page, athena.account.user).removeprefix('http://')} ")
         assert "The login works" in login.read()
+
+
+@pytest.mark.slow
+def test_a_typed_code_still_works_at_microsoft_unless_the_organisation_blocks_it(athena, authority):
+    use("microsoft", athena, authority)
+    authority.will_refuse("invalid_grant", description="AADSTS530035: Access has been blocked by security defaults.")
+    assert "--device-code, leave it out" in athena.process("login", "--device-code").stderr
+    with terminal(athena, "login", "--device-code") as login:
+        authority.enter_code(shown(login, MICROSOFTS_CODE), athena.account.user)
+        assert "The login works" in login.read()
+    athena.configure(account=authority.keys("google"))
+    assert "Leave out --device-code" in athena.process("login", "--device-code").stderr
+
+
+@pytest.mark.slow
+def test_a_sign_in_that_needs_an_administrator_says_so(athena, authority):
+    use("microsoft", athena, authority)
+    with terminal(athena, "login") as login:
+        visit(authority.consent(shown(login, PAGE), None, "AADSTS90094: \x1b[2JAdmin consent is required."))
+        said = login.read()
+    assert "An administrator has to grant" in said and "\x1b" not in said
 
 
 @pytest.mark.slow
@@ -131,19 +154,20 @@ def test_an_account_with_a_password_is_told_what_login_needs(athena):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("provider", ["microsoft", "google"])
-def test_init_signs_in(athena, authority, provider):
+@pytest.mark.parametrize(("provider", "more"), [("microsoft", []), ("microsoft", ["--device-code"]), ("google", [])])
+def test_init_signs_in(athena, authority, provider, more):
     athena.path.unlink()
     user, server = athena.account.user, f"127.0.0.1:{athena.account.port}"
     flags = ["--user", user, "--host", server, "--security", "none", "--state-dir", athena.directory / "state"]
     flags += ["--oauth2-provider", provider, "--oauth2-client-id", CLIENT_ID, "--oauth2-server", authority.url]
-    with terminal(athena, "init", *flags) as init:
+    with terminal(athena, "init", *flags, *more) as init:
         if provider == "google":
             init.expect_exact("Client secret:")
             init.sendline(CLIENT_SECRET)
-            visit(authority.consent(shown(init, GOOGLES_PAGE), user))
-        else:
+        if more:
             authority.enter_code(shown(init, MICROSOFTS_CODE), user)
+        else:
+            visit(authority.consent(shown(init, PAGE), user))
         init.expect_exact("unit for it?")
         init.sendline("n")
         assert "ExecStart=" in init.read()

@@ -151,6 +151,15 @@ def test_a_server_that_is_down_or_silent_is_retried(authority, configured, signe
         read_secret(down)
 
 
+@pytest.mark.parametrize("slow_from", [b"HTTP", b"X-Padding", b"{"])
+def test_an_answer_that_drips_is_given_up_on(authority, configured, signed_in, slow_from):
+    body = b'{"access_token": "late"%s}' % (b" " * 200)
+    answer = b"HTTP/1.0 200 OK\r\nX-Padding: %s\r\n\r\n%s" % (b"x" * 200, body)
+    authority.drips = answer[: answer.index(slow_from)], answer[answer.index(slow_from) :]
+    with pytest.raises(Disconnected, match="timed out"):
+        read_secret(configured(timeout="0.2s"))
+
+
 def test_a_token_goes_only_to_a_server_whose_certificate_is_trusted(configured, tmp_path, monkeypatch):
     make_certificate(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

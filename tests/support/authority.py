@@ -9,7 +9,7 @@ import json
 import re
 import secrets
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from urllib.error import HTTPError
@@ -52,6 +52,7 @@ class Authority:
         self.requests, self.tenants = [], set()
         self.scripted = []  # (status, body, headers), given before any honest answer
         self.delay = 0
+        self.drips = None  # an answer in two parts, of which the second comes a byte at a time
 
     def keys(self, provider):
         keys = {"oauth2_provider": provider, "oauth2_client_id": CLIENT_ID, "oauth2_server": self.url}
@@ -75,16 +76,24 @@ class Authority:
         """The owner, on Microsoft's page."""
         next(device for device in self.devices.values() if device["user_code"] == user_code)["user"] = user
 
-    def consent(self, url, user):
-        """The owner, on Google's page; with no user, they decline. Returns where the browser is sent."""
-        page, _, query = url.partition("?")
+    def consent(self, url, user, why_not=""):
+        """The owner, on the provider's page; with no user, it is declined. Returns where the browser is sent."""
+        page, _, query = url.removeprefix(self.url).partition("?")
         asked = dict(parse_qsl(query))
-        assert (page, asked["client_id"]) == (f"{self.url}/o/oauth2/v2/auth", CLIENT_ID)
-        assert (asked["response_type"], asked["scope"]) == ("code", GOOGLE_SCOPE)
-        assert (asked["code_challenge_method"], urlsplit(asked["redirect_uri"]).hostname) == ("S256", "127.0.0.1")
+        assert (asked["client_id"], asked["response_type"], asked["code_challenge_method"]) == (
+            CLIENT_ID,
+            "code",
+            "S256",
+        )
+        if TENANT.sub("microsoft", page) == "microsoft/authorize":
+            assert (set(asked["scope"].split()), "prompt" in asked) == (MICROSOFT_SCOPES, False)
+            assert re.fullmatch(r"http://localhost:\d+", asked["redirect_uri"])
+        else:
+            assert (page, asked["scope"], asked["access_type"]) == ("/o/oauth2/v2/auth", GOOGLE_SCOPE, "offline")
+            assert urlsplit(asked["redirect_uri"]).hostname == "127.0.0.1"
         code = f"4/{secrets.token_urlsafe()}"
         self.codes[code] = asked | {"user": user}
-        answer = {"code": code, "scope": GOOGLE_SCOPE} if user else {"error": "access_denied"}
+        answer = {"code": code} if user else {"error": "access_denied", "error_description": why_not}
         return f"{asked['redirect_uri']}?{urlencode({'state': asked['state']} | answer)}"
 
     def answer(self, path, form):
@@ -109,7 +118,7 @@ class Authority:
                 return self._new_device_code(form)
             case "microsoft/token", grant_type if grant_type == DEVICE_GRANT:
                 return self._poll(form)
-            case "/token", "authorization_code":
+            case "microsoft/token" | "/token", "authorization_code":
                 return self._redeem(form)
             case "microsoft/token" | "/token", "refresh_token":
                 return self._refresh(form, rotates=bool(tenant))
@@ -171,6 +180,17 @@ def running(tls=None):
 
         def do_POST(self):
             form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+            with suppress(ConnectionError):  # the client has given up
+                self._drip() if authority.drips else self._answer(form)
+
+        def _drip(self):
+            at_once, slowly = authority.drips
+            self.wfile.write(at_once)
+            for byte in slowly:
+                self.wfile.write(bytes([byte]))
+                time.sleep(0.01)
+
+        def _answer(self, form):
             status, body, headers = authority.answer(self.path, form)
             if status is None:  # it hangs up
                 return
