@@ -1,12 +1,12 @@
 """The model's counts on disk, which spare a start from learning everything again. It is only a cache."""
 
 import logging
-import os
 import zipfile
 from typing import NamedTuple
 
 import numpy as np
 
+from athenad import private_files
 from athenad.domain.training import Filing
 from athenad.model.classifier.tables import Tables
 from athenad.store.lessons import LessonKey
@@ -28,7 +28,7 @@ def save(store: Store, tables: Tables) -> None:
     path = store.directory / SNAPSHOT_NAME
     spare = path.with_suffix(".new")
     try:
-        with open(spare, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with private_files.write_anew(spare) as file:
             np.savez(file, allow_pickle=False, format=FORMAT, lessons=_lesson_keys(store), **tables.arrays())
         spare.replace(path)
     except OSError as error:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+LOGIN_NAME = "login.json"  # in the state directory
+
 
 class Issuer(StrEnum):
     GOOGLE = "google"

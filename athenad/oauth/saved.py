@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
+from athenad import private_files
 from athenad.domain.errors import Disconnected, NeedsOwner
-from athenad.oauth.client import Client
+from athenad.oauth.client import LOGIN_NAME, Client
 from athenad.oauth.endpoint import MAX_SECONDS, Token
 
-FILE_NAME = "login.json"
 PATIENCE_SECONDS = 2 * MAX_SECONDS
 
 _MISPLACED = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EISDIR, errno.EEXIST)
@@ -39,7 +39,7 @@ class _Login(BaseModel):
 def locked(client: Client) -> Iterator[None]:
     """For reading and writing. The lock is on the directory itself, as the file is replaced."""
     try:
-        client.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        private_files.make_directory(client.directory)
         if not os.access(client.directory, os.W_OK):  # found out after a refresh, it would cost the new token
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
         with _opened(client.directory) as directory:
@@ -48,12 +48,12 @@ def locked(client: Client) -> Iterator[None]:
     except OSError as error:
         said = f"Cannot keep the login in {client.directory}: {error.strerror}."
         if error.errno in _MISPLACED:
-            raise NeedsOwner(f"{said} Check state_dir, and who owns it and its {FILE_NAME}.") from None
+            raise NeedsOwner(f"{said} Check state_dir, and who owns it and its {LOGIN_NAME}.") from None
         raise Disconnected(said) from None
 
 
 def read(client: Client) -> str:
-    path = client.directory / FILE_NAME
+    path = client.directory / LOGIN_NAME
     try:
         login = _Login.model_validate_json(path.read_bytes())
     except FileNotFoundError:
@@ -67,16 +67,12 @@ def read(client: Client) -> str:
 
 def write(client: Client, refresh_token: str) -> None:
     """After a crash or a power cut, the file holds the old token or the new one."""
-    path, spare = client.directory / FILE_NAME, client.directory / f"{FILE_NAME}.new"
-    spare.unlink(missing_ok=True)
-    with os.fdopen(os.open(spare, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-        _hand_to_the_daemon(file.fileno(), client.directory)
-        file.write(_Login(bound_to=_binding(client), refresh_token=refresh_token).model_dump_json())
-        file.flush()
-        os.fsync(file.fileno())
+    path, spare = client.directory / LOGIN_NAME, client.directory / f"{LOGIN_NAME}.new"
+    with private_files.write_anew(spare) as file:
+        file.write(_Login(bound_to=_binding(client), refresh_token=refresh_token).model_dump_json().encode())
+    private_files.flush_to_disk(spare)
     spare.replace(path)
-    with _opened(client.directory) as directory:
-        os.fsync(directory)
+    private_files.flush_to_disk(client.directory)
 
 
 def _binding(client: Client) -> _Binding:
@@ -86,13 +82,6 @@ def _binding(client: Client) -> _Binding:
         client_id=client.id,
         token_host=urlsplit(client.token_url).netloc,
     )
-
-
-def _hand_to_the_daemon(file: int, directory: Path) -> None:
-    """Root runs the commands for the system unit, whose own user owns the state directory."""
-    owner = directory.stat()
-    if os.geteuid() == 0 and owner.st_uid != 0:
-        os.fchown(file, owner.st_uid, owner.st_gid)
 
 
 @contextmanager

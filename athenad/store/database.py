@@ -1,13 +1,13 @@
 """The SQLite connection, its upgrades and its failures."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from athenad import private_files
 from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.store import formats
 
@@ -158,7 +158,10 @@ class Database:
                     "Free some space and start athenad again."
                 ) from None
             if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-                raise NeedsOwner(f"Cannot open {self.path}: {error}. Run this as the user who owns it.") from None
+                raise NeedsOwner(
+                    f"Cannot open {self.path}: {error}. Run this as the user who owns it. If root has put it there, "
+                    "run `athenad status` as root, which gives it to the directory's owner."
+                ) from None
             if code == sqlite3.SQLITE_BUSY:
                 raise AthenaError(f"Another program has kept {self.path} locked. Close it and try again.") from None
             raise
@@ -197,8 +200,8 @@ def _refuse_unfit_sqlite() -> None:
 def _create_privately(path: Path) -> None:
     try:
         if not path.exists():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            private_files.make_directory(path.parent)
             path.parent.chmod(0o700)
-            os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))  # its -wal and -shm copy this mode
+            private_files.ensure_file(path)  # its -wal and -shm copy its mode and owner
     except OSError as error:
         raise NeedsOwner(f"Cannot use {path.parent}: {error.strerror}. Check state_dir.") from None

@@ -77,10 +77,10 @@ def test_without_prompts_nothing_goes_to_a_server_from_dns(account, zone, enviro
 @pytest.mark.slow
 def test_microsoft_is_offered_a_sign_in_or_a_token_command(init):
     by_command = ("Client id", ""), ("Token command:", "false"), ("again?", "y")
-    by_sign_in = ("[outlook.office365.com]", ""), ("Client id", "an-id"), ("again?", "n")
+    by_sign_in = ("[outlook.office365.com]", ""), ("Client id", "an-id"), ("THIS-MACHINE", "")
     said = init(["me@hotmail.co.uk"], ("[outlook.office365.com]", ""), *by_command, *by_sign_in)
     assert "oauth2_command failed" in said
-    assert "Cannot reach login.microsoftonline.com" in said
+    assert "https://login.microsoftonline.com/common/oauth2/v2.0/authorize?response_type=code" in said
 
 
 @pytest.mark.slow

@@ -167,7 +167,7 @@ def test_the_host_tells_where_to_sign_in(loaded, tmp_path):
     assert (google.token_url, google.directory) == ("https://oauth2.googleapis.com/token", tmp_path / "here")
     assert "hush" not in repr((config, google))
     microsoft = loaded(AT_MICROSOFT + "  oauth2_tenant: Contoso.example\n").account.oauth2_client
-    assert microsoft.sign_in_url == "https://login.microsoftonline.com/contoso.example/oauth2/v2.0/devicecode"
+    assert microsoft.sign_in_url == "https://login.microsoftonline.com/contoso.example/oauth2/v2.0/authorize"
 
 
 def test_the_sample_is_the_schema_and_every_line_of_it_is_valid(loaded):

@@ -11,7 +11,6 @@ import pexpect
 import pytest
 
 from athenad.demo.server import free_port
-from athenad.oauth import saved
 from tests.support.athena import COMMAND, wait_for
 from tests.support.authority import CLIENT_ID, CLIENT_SECRET, visit
 from tests.support.owner import BILLS
@@ -50,7 +49,7 @@ def test_a_microsoft_login_lasts_through_every_kind_of_run(owner, athena, author
     use("microsoft", athena, authority)
     said = log_in_at_microsoft(athena, authority, athena.account.user)
     assert "The login works" in said
-    assert [path.name for path in athena.config.state.iterdir()] == [saved.FILE_NAME]
+    assert [path.name for path in athena.config.state.iterdir()] == ["login.json"]
     for command in (["run", "--dry-run"], ["check"], ["run", "--once"]):
         done = athena.process(*command)
         assert done.returncode == 0, done.stderr

@@ -96,7 +96,7 @@ def test_a_token_is_not_sent_for_another_account(authority, configured, signed_i
 @pytest.mark.parametrize("content", [None, b"", b'{"refresh_token": "hunter2"', b"\xff"])
 def test_a_missing_or_damaged_login_says_what_to_run(configured, tmp_path, content):
     if content is not None:
-        (tmp_path / saved.FILE_NAME).write_bytes(content)
+        (tmp_path / "login.json").write_bytes(content)
     with pytest.raises(NeedsOwner, match="Run `athenad login`") as error:
         read_secret(configured())
     assert "hunter2" not in str(error.value)
