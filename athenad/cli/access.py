@@ -38,7 +38,10 @@ def synced(config: Config) -> Iterator[Store]:
     """The account as it was last synced. Works while the daemon runs."""
     with state.shared(config) as store:
         if not store.notes.get(FIRST_SYNC_DONE):
-            raise AthenaError("This mailbox has not been read yet. Run `athenad run --once`, or wait for the daemon.")
+            raise AthenaError(
+                f"This mailbox has not been read yet into {config.state}. "
+                "Run `athenad run --once`, or wait for the daemon."
+            )
         yield store
 
 

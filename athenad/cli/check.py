@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from typing import Annotated
+
+import typer
 
 from athenad.cli.access import view_of
 from athenad.cli.options import ConfigFile, configured
@@ -19,7 +22,6 @@ from athenad.domain.training import MIN_FOLDERS, MIN_MESSAGES
 from athenad.engine import state
 from athenad.imap.server import Listing, Server
 from athenad.model.classifier.ranking import Blend
-from athenad.store.store import FILE_NAME
 from athenad.sync.roles import Roles, spellings
 from athenad.text.parse import parse
 from athenad.workflows import status as status_card
@@ -42,14 +44,24 @@ _WITHOUT = {
 _IF_UNKNOWN = {Role.TRASH: "new mail may be filed among the deleted", Role.SENT: "sent mail gets no cards"}
 
 
-def check(config_file: ConfigFile = None) -> None:
+def check(
+    config_file: ConfigFile = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Check only the configuration, without logging in.")
+    ] = False,
+) -> None:
     """Check the configuration and the login. It also shows which folders will be learned, and their timing."""
     config = configured(config_file)
     print("The configuration is valid.")
-    has_store = (config.state / FILE_NAME).exists()
+    has_store = state.has_store(config)
     with state.shared(config) if has_store else state.scratch() as store:
-        if has_store:
-            print(f"The store in {config.state} belongs to this account.")
+        print(
+            f"The store in {config.state} belongs to this account."
+            if has_store
+            else f"{config.state} has no store yet."
+        )
+        if offline:
+            return
         with closing(Server(config.account)) as server:
             host, port = config.account.address
             print(f"Logged in to {host}:{port} as {config.account.user} (security: {config.account.security}).")

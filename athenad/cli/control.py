@@ -2,42 +2,87 @@
 
 import time
 from dataclasses import asdict
+from typing import Annotated
+
+import typer
 
 from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
+from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
+from athenad.domain.shared_notes import LAST_CONTACT
+from athenad.domain.warnings import Cause, WarningKind
 from athenad.domain.wording import count
 from athenad.engine import state
+from athenad.store.store import Store
 from athenad.workflows import pause as pausing
 from athenad.workflows import status as status_card
 from athenad.workflows.view import StoreView
 
+LATELY_MINUTES = 30
 
-def status(config_file: ConfigFile = None, as_json: AsJson = False) -> None:
+
+def status(
+    config_file: ConfigFile = None,
+    as_json: AsJson = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 unless the daemon runs, reaches the server and is not paused.")
+    ] = False,
+) -> None:
     """Show what athenad has done, and what needs attention."""
     config = configured(config_file)
     with state.shared(config) as store:
-        facts = status_card.facts(StoreView(store.read_only, config.settings, time.time()))
-        outdated = store.messages.count_outdated()
-        meanwhile = "waits" if store.first_release.places_to_read(messages=1) else "goes on"
-    running = state.wake(config.state)
-    if as_json:
-        print_json(asdict(facts) | {"running": running})
-        return
+        running = state.is_running(config.state)
+        trouble = _trouble(store) if running else f"The daemon is not running on {config.state}."
+        if as_json:
+            print_json(asdict(_facts(store, config)) | {"running": running})
+        elif not check:
+            _print_status(store, config, running=running)
+    if check and trouble:
+        raise AthenaError(trouble)
+    if check and not as_json:
+        print("The daemon is running, has reached the server lately, and is not paused.")
+
+
+def _facts(store: Store, config: Config) -> status_card.Facts:
+    return status_card.facts(StoreView(store.read_only, config.settings, time.time()))
+
+
+def _trouble(store: Store) -> str | None:
+    """Of a daemon that is running."""
+    if not_connected := store.warnings.all().get(Cause(WarningKind.NOT_CONNECTED)):
+        return not_connected
+    last_contact = store.notes.get(LAST_CONTACT)
+    if last_contact is None:
+        return "The daemon has not reached the server yet."
+    if time.time() - last_contact > LATELY_MINUTES * 60:
+        return f"The daemon has not reached the server for over {LATELY_MINUTES} minutes. Restart it."
+    paused = pausing.why_paused(store.read_only)
+    return f"Filing is paused. {paused}" if paused else None
+
+
+def _print_status(store: Store, config: Config, *, running: bool) -> None:
+    facts = _facts(store, config)
     last_run, headline = status_card.last_run(facts.last_run), status_card.headline(facts)
     if running:
         print(f"The daemon is running. {last_run}\nStatus: {headline}.")
-    else:
+    elif store.folders.all().by_id or facts.warnings or facts.paused:
         print(f"The daemon is not running. {last_run}\nStatus when it stopped: {headline}.")
+    else:
+        print(f"The daemon is not running, and the store in {config.state} is empty. {state.WHERE_ELSE}")
+        return
     print_sections(status_card.details(facts))
-    if outdated:
+    if outdated := store.messages.count_outdated():
+        meanwhile = "waits" if store.first_release.places_to_read(messages=1) else "goes on"
         print(f"\nSince an upgrade, it still has {count(outdated)} to read again. Filing {meanwhile} meanwhile.")
 
 
 def pause(config_file: ConfigFile = None) -> None:
     """Stop tagging and moving new mail. Stars on cards still work."""
     config = configured(config_file)
-    with state.shared(config) as store:
+    if not state.has_store(config):
+        print(f"There was no store in {config.state}, so only a daemon that starts there is paused. {state.WHERE_ELSE}")
+    with state.shared(config, may_be_new=True) as store:
         store.commit(pausing.pause(), time.time())
     state.wake(config.state)
     print("Paused. `athenad resume` starts filing again.")

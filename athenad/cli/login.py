@@ -18,7 +18,6 @@ from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.engine import state
 from athenad.imap.server import Server
 from athenad.oauth.client import Client, Issuer
-from athenad.store.store import FILE_NAME
 
 BROWSER_SECONDS = 900
 GLANCE_SECONDS = 0.1
@@ -47,12 +46,14 @@ def login(
 ) -> None:
     """Sign in at Google or Microsoft. It works over SSH, and while the daemon runs."""
     config = configured(config_file)
-    if (config.state / FILE_NAME).exists():
+    if state.has_store(config):
         with state.shared(config):  # refuses another account's directory, whose login would be replaced
             pass
     sign_in(config.account, port, with_a_code=device_code)
     print(f"The login works. It is kept in {config.state}.")
-    print("The daemon uses it from now on." if state.wake(config.state) else "If the daemon had stopped, start it.")
+    print(
+        "The daemon uses it from now on." if state.is_running(config.state) else "If the daemon had stopped, start it."
+    )
 
 
 def sign_in(account: Account, port: int | None = None, *, with_a_code: bool = False) -> None:

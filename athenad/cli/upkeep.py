@@ -16,14 +16,12 @@ from athenad.engine import state
 from athenad.engine.cleanup import clean_up
 from athenad.engine.learn import Learner
 from athenad.store import repair
-from athenad.store.store import FILE_NAME, Store
+from athenad.store.store import Store
 
 
 def verify(config_file: ConfigFile = None) -> None:
     """Check the store and the saved model against a fresh build."""
     config = configured(config_file)
-    if not (config.state / FILE_NAME).exists():
-        raise AthenaError(f"There is no store in {config.state} yet. `athenad run` makes it.")
     with state.shared(config) as store, store.db.snapshot():
         problems = repair.problems(store)
         if not problems and not _snapshot_is_right(store):
@@ -45,6 +43,7 @@ def rebuild(
 ) -> None:
     """Repair the store if need be, and learn it afresh. Corrections, dismissals and the journal are kept."""
     config = configured(config_file)
+    state.require_store(config)
     with state.locked(config.state):
         if kept := repair.repair(config.state):
             print(f"The store was damaged. What could be read is saved, and the old file is kept as {kept}.")

@@ -50,7 +50,7 @@ class Stage:
         self.owner = log_in(self.config.account)  # stands for the owner's mail client
         stack.callback(self.owner.shutdown)
         self._folders = {INBOX}
-        self.store = stack.enter_context(state.shared(self.config))
+        self.store = stack.enter_context(state.shared(self.config, may_be_new=True))
 
     def put(self, letters: Iterable[Letter], *, seen: bool) -> int:
         """Returns how many the server took."""

@@ -58,6 +58,7 @@ READ_AGAIN = Note("read again", float)  # when rereading after an upgrade last c
 
 # Written by the engine.
 LAST_RUN = Note("last run", float)
+LAST_CONTACT = Note("last contact", float)  # of the running daemon with the server, to within some minutes
 INBOX_IS_ROOT = Note("inbox is root", bool)  # every folder's name starts with INBOX
 LESSONS_CHANGED = Note("lessons changed", int)  # how many were ever added or removed
 TUNING = Note("tuning", Tuning)

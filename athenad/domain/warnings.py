@@ -12,6 +12,7 @@ class WarningKind(StrEnum):
     CARD_LEFT_SHARED = "card shared"
     CARDS_RESTLESS = "cards restless"
     NOT_CONNECTED = "connection"
+    NOT_RELOADED = "configuration"
     ENCLOSED = "enclosed"
     FOLDER_UNREADABLE = "folder"
     NO_KEYWORDS = "keywords"

@@ -9,13 +9,22 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from athenad import private_files
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError, NeedsOwner
+from athenad.domain.warnings import WarningKind
+from athenad.oauth.client import LOGIN_NAME
 from athenad.store import formats
 from athenad.store.database import Database
 from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Store
 
 UPGRADE_PATIENCE_SECONDS = 3
+LOCK_NAME, PIPE_NAME = "lock", "wake"
+OUR_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", SNAPSHOT_NAME, LOGIN_NAME, LOCK_NAME, PIPE_NAME)
+WHERE_ELSE = (
+    "If the mailbox has not been read yet, start athenad. If that runs as another user, set state_dir to where it "
+    "keeps its store: for the unit athenad@NAME, that is /var/lib/athenad/NAME."
+)
 
 
 class Busy(AthenaError):
@@ -25,8 +34,10 @@ class Busy(AthenaError):
 @contextmanager
 def locked(directory: Path) -> Iterator[None]:
     try:
-        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = os.open(directory / "lock", os.O_CREAT | os.O_RDONLY, 0o600)
+        private_files.make_directory(directory)
+        private_files.ensure_file(directory / LOCK_NAME)
+        _hand_over_roots_files(directory)
+        lock = os.open(directory / LOCK_NAME, os.O_RDONLY)
     except OSError as error:
         raise NeedsOwner(f"Cannot use {directory}: {error.strerror}. Check state_dir.") from None
     try:
@@ -44,12 +55,16 @@ def owned(config: Config) -> Iterator[Store]:
     """The store, for the one process that may touch the server."""
     with locked(config.state), closing(Store(config.state)) as store:
         claim(store, config)
+        store.warnings.clear(WarningKind.NOT_RELOADED)
         yield store
 
 
 @contextmanager
-def shared(config: Config) -> Iterator[Store]:
+def shared(config: Config, *, may_be_new: bool = False) -> Iterator[Store]:
     """The store, whether or not the daemon runs."""
+    if not may_be_new:
+        require_store(config)
+    _hand_over_roots_files(config.state)
     _upgrade_if_unused(config.state)
     with closing(Store(config.state)) as store:
         claim(store, config)
@@ -61,7 +76,7 @@ def copied(config: Config) -> Iterator[Store]:
     """A copy of the store to throw away. The store itself is not even upgraded."""
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
-        if (config.state / FILE_NAME).exists():
+        if has_store(config):
             with closing(Database(config.state / FILE_NAME)) as real, closing(Database(directory / FILE_NAME)) as copy:
                 real.copy_to(copy)
             with suppress(FileNotFoundError):
@@ -78,6 +93,18 @@ def scratch() -> Iterator[Store]:
         yield store
 
 
+def has_store(config: Config) -> bool:
+    try:
+        return (config.state / FILE_NAME).exists()
+    except PermissionError:
+        raise NeedsOwner(f"Cannot look into {config.state}. Run this as its owner, or as root.") from None
+
+
+def require_store(config: Config) -> None:
+    if not has_store(config):
+        raise AthenaError(f"There is no store in {config.state}. {WHERE_ELSE}")
+
+
 def claim(store: Store, config: Config) -> None:
     user, host = config.account.user, config.account.host
     if other := store.claim(user, host):
@@ -85,6 +112,13 @@ def claim(store: Store, config: Config) -> None:
             f"{config.state} holds the state of {other.user} at {other.host}, not of {user} at {host}. For "
             "another account, set another state_dir. If the same mail has moved, run `athenad rebuild --moved`."
         )
+
+
+def _hand_over_roots_files(directory: Path) -> None:
+    """Such as a store that root has copied there, which would keep the unit from starting."""
+    for name in OUR_FILES:
+        with suppress(FileNotFoundError):
+            private_files.hand_over(directory / name)
 
 
 def _upgrade_if_unused(directory: Path) -> None:
@@ -109,17 +143,26 @@ def _is_outdated(directory: Path) -> bool:
 
 def open_wake_pipe(directory: Path) -> int:
     with suppress(FileExistsError):
-        os.mkfifo(directory / "wake", 0o600)
-    return os.open(directory / "wake", os.O_RDWR | os.O_NONBLOCK)
+        os.mkfifo(directory / PIPE_NAME, 0o600)
+        private_files.hand_over(directory / PIPE_NAME)
+    return os.open(directory / PIPE_NAME, os.O_RDWR | os.O_NONBLOCK)
 
 
 def wake(directory: Path) -> bool:
     """Asks the daemon to run a pass. Returns whether one is there to hear it."""
+    return _write_to_pipe(directory, b"!")
+
+
+def is_running(directory: Path) -> bool:
+    return _write_to_pipe(directory, b"")
+
+
+def _write_to_pipe(directory: Path, data: bytes) -> bool:
     try:
-        pipe = os.open(directory / "wake", os.O_WRONLY | os.O_NONBLOCK)
+        pipe = os.open(directory / PIPE_NAME, os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
     except OSError:
         return False
     with suppress(BlockingIOError):
-        os.write(pipe, b"!")
+        os.write(pipe, data)
     os.close(pipe)
     return True
