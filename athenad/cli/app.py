@@ -21,6 +21,7 @@ COMMANDS = {
     "login": _Listed("login", "Sign in at Google or Microsoft."),
     "check": _Listed("check", "Check the configuration and the login."),
     "run": _Listed("run", "Run the daemon."),
+    "unit": _Listed("units", "Print a systemd unit."),
     "demo": _Listed("demo", "Watch athenad work on a generated mailbox."),
     "status": _Listed("control", "Show what athenad has done, and what needs attention."),
     "explain": _Listed("explain", "Show where a message belongs, and why."),
@@ -37,6 +38,8 @@ COMMANDS = {
     "propose": _Listed("sorting", "Propose folders for one big inbox or archive."),
     "topics": _Listed("sorting", "Find topics in a folder, and file mail in them."),
     "reorganize": _Listed("sorting", "Sort a folder into others, from a few examples."),
+    "backup": _Listed("backups", "Save the store in a file."),
+    "restore": _Listed("backups", "Put a backup in the store's place."),
     "verify": _Listed("upkeep", "Check the store and the saved model."),
     "rebuild": _Listed("upkeep", "Repair the store, and learn it afresh."),
     "cleanup": _Listed("upkeep", "Remove athenad's cards, folders and keywords."),
@@ -61,9 +64,7 @@ class _Commands(TyperGroup):
 
 
 # Plain help: the boxed kind cuts long paths short, and shows each switch as if it took a value.
-app = typer.Typer(
-    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _show_version(asked: bool) -> None:

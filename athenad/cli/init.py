@@ -1,9 +1,7 @@
 """init."""
 
-import shlex
 import sys
 from contextlib import closing
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +13,7 @@ from athenad.cli.check import print_doubts
 from athenad.cli.login import sign_in
 from athenad.cli.options import ConfigFile, DeviceCode
 from athenad.cli.output import print_sections
+from athenad.cli.units import offer_user_unit
 from athenad.config import providers, sample
 from athenad.config.load import default_path, validate
 from athenad.config.schema import SECRET_KEYS, Config
@@ -102,7 +101,7 @@ def init(
     knows_enough = _learn_and_report(config)
     if asking and not install:
         install = typer.confirm("\nInstall a systemd user unit for it?", default=True)
-    _offer_unit(path, install=install)
+    offer_user_unit(path, install=install)
     print(f"Then open {config.settings.layout.actions} in your mail client.")
     if not knows_enough:
         print(f"\n{status.TOO_LITTLE}")
@@ -152,7 +151,7 @@ def _log_in(keys: dict[str, Any], path: Path, *, asking: bool, device_code: bool
     if typed:
         account["password_file"] = str(secret)
     config = validate(keys, path)
-    with state.shared(config):  # refuses another account's store before anything is written
+    with state.shared(config, may_be_new=True):  # refuses another account's store before anything is written
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if config.account.oauth2_client:
         sign_in(config.account, with_a_code=device_code)
@@ -170,17 +169,3 @@ def _log_in(keys: dict[str, Any], path: Path, *, asking: bool, device_code: bool
         if typed:
             secret.unlink(missing_ok=True)
         raise
-
-
-def _offer_unit(config_file: Path, *, install: bool) -> None:
-    command = shlex.join([sys.executable, "-m", "athenad", "run", "-c", str(config_file)])
-    unit = files("athenad.config").joinpath("athenad.service").read_text("utf-8")
-    unit = unit.replace("/usr/bin/env athenad run", command.replace("%", "%%").replace("$", "$$"))
-    name = "athenad" if config_file == default_path() else f"athenad-{config_file.stem}"
-    path = default_path().parent.parent / f"systemd/user/{name}.service"
-    if install:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(unit, "utf-8")
-    print(f"\nWrote {path}." if install else f"\nTo run it under systemd, save this as {path}:\n\n{unit}")
-    print(f"Start it with:  systemctl --user daemon-reload && systemctl --user enable --now {name}")
-    print(f"Or by hand:     athenad run -c {shlex.quote(str(config_file))}")

@@ -172,7 +172,7 @@ class Cycle:
     def observe(self, news: News = ANYWHERE) -> Synced:
         """Brings the store and the model up to date. `changed` tells whether either had news."""
         synced = self._go_on_upgrading(self.sync.run(self._clock(), news))
-        self._look_for_another_store(complete=synced.complete)
+        self._look_for_another_store(synced)
         pause_has_changed = self._pause_while_cards_are_unreadable(synced.unread)
         settled = self._settle_lost_moves(synced.unread) if synced.complete else 0
         learned = self.learner.update(self._clock(), complete=synced.complete)
@@ -194,9 +194,10 @@ class Cycle:
             unread=synced.unread.union(upgrade.refused(now)),
         )
 
-    def _look_for_another_store(self, *, complete: bool) -> None:
+    def _look_for_another_store(self, synced: Synced) -> None:
         view = self.view()
-        plan = other_store.notice(view, partial(self.store.cards.issued, view.folders), complete=complete)
+        plan = other_store.notice(view, partial(self.store.cards.issued, view.folders), complete=synced.complete)
+        plan += other_store.after_a_restore(view, complete=synced.complete, unread=synced.unread)
         if other_store.WHY in plan.notes.values():
             log.warning("Filing is paused. %s", other_store.WHY)
         self.store.commit(plan, view.now)

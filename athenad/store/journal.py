@@ -55,6 +55,9 @@ class JournalReader(Table):
     def planned_unasked(self) -> list[int]:
         return self._read.column(f"SELECT id FROM {_PLANNED} AND batch = 0 AND reason {IN}", UNASKED)
 
+    def all_planned(self) -> list[int]:
+        return self._read.column(f"SELECT id FROM {_PLANNED}")
+
     def count_planned(self) -> int:
         return int(self._read.value(f"SELECT count(*) FROM {_PLANNED}"))
 

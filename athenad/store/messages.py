@@ -66,6 +66,10 @@ class MessageReader(Table):
     def has_outdated(self) -> bool:
         return bool(self._read.value("SELECT 1 FROM messages WHERE features_version < ? LIMIT 1", FEATURES_VERSION))
 
+    def newest_id(self) -> int:
+        """Any message that is added gets a higher one."""
+        return int(self._read.value("SELECT ifnull(max(id), 0) FROM messages"))
+
     def count_outdated(self) -> int:
         """Of those that are on the server."""
         sql = "SELECT count(*) FROM messages WHERE features_version < ? AND id IN (SELECT message FROM places)"

@@ -3,8 +3,10 @@
 import sqlite3
 import time
 from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 
+from athenad import private_files
 from athenad.store import formats
 from athenad.store.database import Damaged, Database
 from athenad.store.folders import UNREAD_STATUS
@@ -27,7 +29,7 @@ _RULES = {
 def problems(store: Store) -> list[str]:
     found = [line for (line,) in store.db.run(f"PRAGMA integrity_check({MAX_REPORTED})") if line != "ok"]
     counts = {what: store.db.read.value(f"SELECT count(*) FROM {rows}") for what, rows in _RULES.items()}
-    return found + [f"{count} {what}" for what, count in counts.items() if count]
+    return found + [f"{number} {what}" for what, number in counts.items() if number]
 
 
 def repair(directory: Path) -> Path | None:
@@ -44,12 +46,19 @@ def repair(directory: Path) -> Path | None:
             _copy_readable_rows(table, old, new)
         new.upgrade()
         _make_consistent(new)
-    kept = directory / f"{FILE_NAME}.damaged-{int(time.time())}"
+    return put_in_place(spare, directory, keeping_old_as="damaged")
+
+
+def put_in_place(new: Path, directory: Path, *, keeping_old_as: str) -> Path | None:
+    """Makes it the store. Returns where the old one is kept, if there was one."""
+    names = (directory / f"{FILE_NAME}.{keeping_old_as}-{number}" for number in count(int(time.time())))
+    store, kept = directory / FILE_NAME, next(name for name in names if not name.exists())
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
-            Path(f"{damaged}{suffix}").rename(f"{kept}{suffix}")
-    spare.rename(damaged)
-    return kept
+            Path(f"{store}{suffix}").rename(f"{kept}{suffix}")
+    new.rename(store)
+    private_files.flush_to_disk(directory)
+    return kept if kept.exists() else None
 
 
 def _format_of(damaged: sqlite3.Connection) -> int:

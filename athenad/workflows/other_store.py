@@ -1,11 +1,12 @@
 """Notices cards that another store wrote: a second daemon's, or our own from after the backup that was restored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from athenad.domain.cards import CardState, Issued
 from athenad.domain.clock import horizon
-from athenad.domain.folders import leaf
+from athenad.domain.folders import INBOX, leaf
 from athenad.domain.mail import CARD_ADDRESS, Heading
 from athenad.domain.moves.deliveries import SECOND_DELIVERIES
 from athenad.domain.notes import Note
@@ -22,6 +23,15 @@ WHY = (
 )
 
 
+@dataclass(frozen=True)
+class Restored:
+    at: int
+    newest_message: int  # the id of the last that the backup knows
+
+
+RESTORED = Note("restored", Restored)  # until the inbox has been read
+
+
 class _OtherCard(NamedTuple):
     heading: Heading
     was_there_at_first_run: bool  # then it is of a lost store, and no surprise
@@ -35,6 +45,15 @@ def notice(view: View, issued: Callable[[], list[Issued]], *, complete: bool) ->
     if complete and unnoticed:
         plan += Plan.noting(NOTICED_UP_TO, max(card.heading.id for card in unnoticed))
     return plan
+
+
+def after_a_restore(view: View, *, complete: bool, unread: Collection[str]) -> Plan:
+    """Mail that came after the backup may have been filed and taken back, even if no card tells of that."""
+    if (restored := view.store.notes.get(RESTORED)) is None:
+        return Plan()
+    waiting = view.store.provenance.waiting(delivered_before=restored.at)
+    plan = Plan(pinned=[message for message in waiting if message > restored.newest_message])
+    return plan + Plan.clearing(RESTORED) if complete and INBOX not in unread else plan
 
 
 def _stop(view: View, issued: list[Issued], *, last_written: int) -> Plan:

@@ -7,6 +7,8 @@ from collections import Counter
 
 import pytest
 
+from athenad.domain.errors import AthenaError
+from athenad.store.store import Store
 from tests.support.athena import COMMAND
 from tests.support.owner import BILLS, TRAVEL, WORK, letter
 
@@ -80,6 +82,48 @@ def test_the_configuration_may_come_first_and_the_locale_be_ascii(owner, athena)
 @pytest.mark.parametrize("command", ["--help", "status"])
 def test_the_quick_commands_load_no_numpy(tmp_path, command):
     (tmp_path / "athenad.yaml").write_text("{account: {host: localhost, user: me}, state_dir: state}")
+    Store(tmp_path / "state").close()
     traced = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "-c", tmp_path / "athenad.yaml", command]
     imported = set(re.findall(r"\| +(\w+)", subprocess.run(traced, capture_output=True, text=True, check=True).stderr))
     assert "typer" in imported and imported.isdisjoint({"numpy", "scipy"})
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "status",
+        "status --check",
+        "history",
+        "rules",
+        "explain x",
+        "misfiled",
+        "tags",
+        "evaluate",
+        "verify",
+        "undo",
+        "resume",
+        "rebuild",
+        "backup x",
+    ],
+)
+def test_without_a_store_none_is_made_and_it_says_where_it_looked(athena, command):
+    with pytest.raises(AthenaError, match=re.escape(f"There is no store in {athena.config.state}.")):
+        athena.cli(*command.split())
+    assert str(athena.config.state) in athena.cli("check", "--offline")
+    assert not athena.config.state.exists()
+
+
+def test_a_stray_empty_store_is_not_called_well(athena):
+    Store(athena.config.state).close()
+    said = athena.cli("status")
+    assert f"the store in {athena.config.state} is empty" in said and "all is well" not in said
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("res", ["resume", "restore"]), ("status --ch", ["--check"])])
+def test_a_shell_completes_commands_and_flags(typed, offered):
+    asking = {
+        "_ATHENAD_COMPLETE": "complete_bash",
+        "COMP_WORDS": f"athenad {typed}",
+        "COMP_CWORD": str(len(typed.split())),
+    }
+    assert subprocess.run(COMMAND, env=os.environ | asking, capture_output=True, text=True).stdout.split() == offered

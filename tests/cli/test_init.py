@@ -9,6 +9,7 @@ import pexpect
 import pytest
 import yaml
 
+from athenad.cli.units import offer_user_unit
 from tests.support.athena import COMMAND
 from tests.support.servers import PASSWORD
 
@@ -62,3 +63,15 @@ def test_with_nothing_to_learn_from_init_leads_to_a_proposal_in_the_compact_layo
     ]
     assert yaml.safe_load(athena.path.read_text()).keys().isdisjoint({"mode", "layout", "summary_at", "file_archived"})
     assert "Propose folders" in owner.card("status").header("Subject")
+
+
+@pytest.mark.parametrize(("loginctl", "is_told"), [("echo Linger=yes", False), ("echo Linger=no", True), (None, True)])
+def test_the_owner_is_told_if_the_unit_would_stop_at_a_logout(tmp_path, monkeypatch, capsys, loginctl, is_told):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    if loginctl:
+        (tmp_path / "loginctl").write_text(f"#!/bin/sh\n{loginctl}\n")
+        (tmp_path / "loginctl").chmod(0o700)
+    offer_user_unit(tmp_path / "work.yaml", install=True)
+    assert ("loginctl enable-linger" in capsys.readouterr().out) == is_told
+    assert "/usr/bin/env" not in (tmp_path / "systemd/user/athenad-work.service").read_text()
