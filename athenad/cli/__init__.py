@@ -6,7 +6,10 @@ import os
 import sys
 from io import TextIOWrapper
 
+from athenad.cli import logs
 from athenad.domain.errors import AthenaError
+
+log = logging.getLogger(__name__)
 
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -17,18 +20,16 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # mail holds characters that the locale may lack
     from athenad.cli.app import app
-    from athenad.cli.output import StandardError
 
     # A sync makes millions of short-lived objects and hardly a cycle, and the libraries' own are never garbage.
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    logging.basicConfig(format="%(message)s", stream=StandardError())
-    logging.getLogger("athenad").setLevel(logging.INFO)
+    logs.start()
     try:
         app(prog_name="athenad")
     except AthenaError as error:
-        print(f"athenad: {error}", file=sys.stderr)
+        log.error("athenad: %s", error)
         sys.exit(error.exit_code)
     except OSError as error:
-        print(f"athenad: {error.filename or 'Input or output failed'}: {error.strerror}.", file=sys.stderr)
+        log.error("athenad: %s: %s.", error.filename or "Input or output failed", error.strerror)
         sys.exit(1)

@@ -21,16 +21,6 @@ log = logging.getLogger(__name__)
 PROGRESS_LINE_SECONDS = 10
 
 
-class StandardError:
-    """Whatever sys.stderr is at the moment, so that log lines go above a progress bar."""
-
-    def write(self, text: str) -> None:
-        sys.stderr.write(text)
-
-    def flush(self) -> None:
-        sys.stderr.flush()
-
-
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 

@@ -76,7 +76,7 @@ def _withdraw(store: Store, view: View, name: str) -> None:
     if plan := corrections.withdraw(view, name):
         store.commit(plan, view.now)
     elif any(origin.name == name for origin in view.rulebook.written):
-        raise AthenaError(f"The rule for {name} is in the configuration. Remove it there, and restart athenad.")
+        raise AthenaError(f"The rule for {name} is in the configuration. Remove it there, and reload athenad.")
     else:
         raise AthenaError(f"Nothing has been learned of {name!r}. `athenad rules` lists what has.")
 

@@ -1,7 +1,11 @@
 """run: as the daemon, once, or dry."""
 
 import logging
+import signal
 import time
+from functools import partial
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Annotated
 
 import typer
@@ -10,7 +14,7 @@ from athenad.cli.access import connected
 from athenad.cli.options import ConfigFile, configured
 from athenad.cli.output import progress_bar
 from athenad.config.schema import Config
-from athenad.domain.errors import Disconnected, SessionOver
+from athenad.domain.errors import Disconnected, NeedsOwner, SessionOver
 from athenad.domain.shared_notes import BRAKED, DISAPPEARED, PAUSED
 from athenad.engine import state
 from athenad.engine.daemon import Daemon
@@ -31,21 +35,54 @@ def run(
     config_file: ConfigFile = None,
     once: Annotated[bool, typer.Option("--once", help="Do all work that is due, then exit.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and change nothing.")] = False,
+    stay_up: Annotated[
+        bool,
+        typer.Option("--stay-up", help="After a wrong password or configuration, wait for SIGHUP instead of exiting."),
+    ] = False,
     # For the demo, whose own server has to be polled, and cannot be overburdened.
     commands_a_minute: Annotated[int, typer.Option(hidden=True, min=1)] = COMMANDS_WHEN_ACTIVE,
 ) -> None:
     """Run the daemon."""
-    config = configured(config_file)
     if dry_run:
+        config = configured(config_file)
         with state.copied(config) as store:
             _print_plan(config, store)
     elif once:
+        config = configured(config_file)
         with state.owned(config) as store:
             view = _work_until_quiet(config, store)
             log.info("Done. Status: %s.", status_card.headline(status_card.facts(view)))
+    elif stay_up:
+        _serve_despite_mistakes(config_file, commands_a_minute)
     else:
-        with state.owned(config) as store, progress_bar() as progress:
-            Daemon(config, store, progress, commands_a_minute=commands_a_minute).run()
+        _serve(config_file, commands_a_minute)
+
+
+def _serve(config_file: Path | None, commands_a_minute: int) -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # until the daemon can heed it
+    read_config = partial(configured, config_file)
+    config = read_config()
+    with state.owned(config) as store, progress_bar() as progress:
+        Daemon(config, store, progress, read_config=read_config, commands_a_minute=commands_a_minute).run()
+
+
+def _serve_despite_mistakes(config_file: Path | None, commands_a_minute: int) -> None:
+    """A container is restarted whatever its exit status, and a wrong password each minute could lock the account."""
+    while True:
+        try:
+            return _serve(config_file, commands_a_minute)
+        except NeedsOwner as error:
+            if _next_signal(after_logging=f"{error} Then restart athenad, or send it SIGHUP.") != signal.SIGHUP:
+                return None
+
+
+def _next_signal(*, after_logging: str) -> int:
+    heard = SimpleQueue[int]()
+    for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda number, _: heard.put(number))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
+    log.error("%s", after_logging)
+    return heard.get()
 
 
 def _print_plan(config: Config, copy: Store) -> None:

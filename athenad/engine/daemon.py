@@ -1,26 +1,27 @@
 """The loop. One thread runs every pass; IDLE, the scheduler and the commands only wake it."""
 
 import logging
-import math
 import os
 import select
 import signal
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import cached_property
 
 from apscheduler.schedulers.background import BackgroundScheduler
-from sdnotify import SystemdNotifier
 
 from athenad.config.schema import Config
-from athenad.domain.clock import SLACK_SECONDS
-from athenad.domain.errors import AthenaError, Disconnected, NeedsOwner, Refused
-from athenad.domain.shared_notes import FIRST_SYNC_DONE, ShowProgress, SyncProgress
+from athenad.domain.clock import SLACK_SECONDS, has_passed
+from athenad.domain.errors import AthenaError, Deferred, Disconnected, NeedsOwner, Refused
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_CONTACT, ShowProgress, SyncProgress
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
 from athenad.engine.learn import Learner
 from athenad.engine.reconnecting import Reconnecting
+from athenad.engine.service import Service
 from athenad.execute.executor import ServerExecutor
 from athenad.imap.server import Server
 from athenad.store.store import Store
@@ -34,41 +35,55 @@ log = logging.getLogger(__name__)
 CHORES_SECONDS = 600
 FLAGS_SECONDS = 6 * 3600
 WATCHDOG_SECONDS = 30
-FEEDING_SECONDS = 1  # it is not fed more often
+CONTACT_SECONDS = 300  # it is not noted more often
 STOP_SECONDS = 5
 PIPE_BYTES = 65536
 
 
 class Daemon:
-    def __init__(self, config: Config, store: Store, show_progress: ShowProgress, *, commands_a_minute: int) -> None:
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        show_progress: ShowProgress,
+        *,
+        read_config: Callable[[], Config],
+        commands_a_minute: int,
+    ) -> None:
         self._config, self._store, self._show_progress = config, store, show_progress
+        self._read_config = read_config
         self._commands_a_minute = commands_a_minute
-        self._systemd = SystemdNotifier()
-        self._fed_at = -math.inf
+        self._service = Service()
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+        store.notes.set(LAST_CONTACT, None)
         self._wake = state.open_wake_pipe(store.directory)
         self._clocks_lead: float | None = None  # of the wall clock over the monotonic one
         self._stopping = False
         self._flags_due = False
+        self._reload_due = False
         self._reconnecting = Reconnecting(has_run_before=bool(store.folders.all().by_id))
 
     def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
+        signal.signal(signal.SIGHUP, self._ask_to_reload)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
         self._schedule()
         self._scheduler.start()
-        self._systemd.notify("READY=1")
         try:
-            # After an upgrade, this may take longer than systemd waits for a start.
-            learner = Learner(self._store, still_alive=self._feed_watchdog)
             while not self._stopping:
-                self._connect_and_serve(learner)
+                self._connect_and_serve()
         finally:
             signal.alarm(0)
-            self._systemd.notify("STOPPING=1")
+            self._service.stopping()
             self._scheduler.shutdown(wait=False)
             os.close(self._wake)
         log.info("Stopped.")
+
+    @cached_property
+    def _learner(self) -> Learner:
+        """Not before the first login: after an upgrade, this may take longer than systemd waits for a start."""
+        return Learner(self._store, still_alive=self._service.feed_watchdog)
 
     def _schedule(self) -> None:
         """Again after the clock has been put back, since jobs wait for a time of day."""
@@ -78,17 +93,21 @@ class Daemon:
                 self._scheduler.add_job(job, "interval", seconds=seconds, id=job.__name__, replace_existing=True)
         self._clocks_lead = lead
 
-    def _connect_and_serve(self, learner: Learner) -> None:
+    def _connect_and_serve(self) -> None:
         store, config = self._store, self._config
-        self._feed_watchdog()
+        self._service.feed_watchdog()
         try:
             with (
-                closing(Server(config.account, self._feed_watchdog)) as server,
-                closing(NotifyConnection(server, config.account, self._feed_watchdog)) as notify,
+                closing(Server(config.account, self._service.feed_watchdog)) as server,
+                closing(NotifyConnection(server, config.account, self._service.feed_watchdog)) as notify,
             ):
                 self._reconnecting.logged_in()
+                self._note_contact()
+                self._service.ready()
                 executor = ServerExecutor(server, store, config.settings.layout)
-                cycle = Cycle(server, store, learner, executor, config, show_progress=self._progress, is_daemon=True)
+                cycle = Cycle(
+                    server, store, self._learner, executor, config, show_progress=self._progress, is_daemon=True
+                )
                 poller = Poller(server, store, cycle.sync, config.settings.layout)
                 watch = Watch(
                     server, cycle.sync, poller, notify, wake=self._wake, commands_a_minute=self._commands_a_minute
@@ -103,20 +122,23 @@ class Daemon:
             self._store.warnings.show(Cause(WarningKind.NOT_CONNECTED), f"Not connected. {error}", logged=False)
         if seconds is None:
             raise error
-        log.warning("%s Trying again in %.0f s.", error, seconds)
-        self._systemd.notify(f"STATUS=Not connected. {error}")
+        level = logging.ERROR if isinstance(error, NeedsOwner | Deferred) else logging.WARNING
+        log.log(level, "%s Trying again in %.0f s.", error, seconds)
+        self._service.ready()  # a server that is away is no reason to give up
+        self._service.show(f"Not connected. {error}")
         self._sleep(seconds)
 
     def _serve(self, cycle: Cycle, watch: Watch) -> None:
         connected_at, has_worked, announced, news = time.monotonic(), False, False, ANYWHERE
         try:
-            while not self._stopping:
-                self._feed_watchdog()
+            while not self._stopping and not self._has_reloaded(is_connected=True):
+                self._service.feed_watchdog()
                 self._schedule()
                 if self._flags_due:
                     self._flags_due = False
                     cycle.sync.distrust_flags()
                 done, has_worked = cycle.run_pass(news, was_asked=self._was_asked()), True
+                self._note_contact()
                 if not done.needs_another_pass:
                     self._ask_at(cycle.next_due())
                 announced = announced or self._announce(cycle)
@@ -130,7 +152,32 @@ class Daemon:
         if not self._store.notes.get(FIRST_SYNC_DONE):
             return False
         log.info("Watching %s in %s mode.", self._config.account.user, cycle.view().settings.mode)
-        self._systemd.notify("STATUS=Watching for mail")
+        self._service.show("Watching for mail")
+        return True
+
+    def _note_contact(self) -> None:
+        noted, now = self._store.notes.get(LAST_CONTACT), time.time()
+        if noted is None or has_passed(CONTACT_SECONDS, since=noted, now=now):
+            self._store.notes.set(LAST_CONTACT, now)
+
+    def _has_reloaded(self, *, is_connected: bool) -> bool:
+        """If so, the next connection has the new configuration."""
+        if not self._reload_due:
+            return False
+        self._reload_due = False
+        try:
+            config = self._read_config()
+            _refuse_what_needs_a_restart(self._config, config)
+            if is_connected:  # a login that works is not given up for one that does not
+                Server(config.account, self._service.feed_watchdog).close()
+        except AthenaError as error:
+            text = f"The configuration was not reloaded, and the old one stays. {error}"
+            log.error("%s", text)
+            self._store.warnings.show(Cause(WarningKind.NOT_RELOADED), " ".join(text.split()), logged=False)
+            return False
+        self._config = config
+        self._store.warnings.clear(WarningKind.NOT_RELOADED)
+        log.info("Reloaded the configuration.")
         return True
 
     def _is_woken(self, seconds: float) -> bool:
@@ -146,26 +193,28 @@ class Daemon:
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while not self._stopping and (left := until - time.monotonic()) > 0:
-            self._feed_watchdog()
+            self._service.feed_watchdog()
             if self._is_woken(min(left, WATCHDOG_SECONDS)):
                 self._was_asked()
+            if self._has_reloaded(is_connected=False):
+                return
 
     def _progress(self, progress: SyncProgress) -> None:
-        self._systemd.notify(f"WATCHDOG=1\nSTATUS=Reading mail: {progress.done} of {progress.total}")
+        self._service.feed_watchdog()
+        self._service.show(f"Reading mail: {progress.done} of {progress.total}")
         self._show_progress(progress)
         if self._stopping:
             raise SystemExit(0)
-
-    def _feed_watchdog(self) -> None:
-        if time.monotonic() - self._fed_at >= FEEDING_SECONDS:
-            self._fed_at = time.monotonic()
-            self._systemd.notify("WATCHDOG=1")
 
     def _ask(self) -> None:
         state.wake(self._store.directory)
 
     def _ask_for_flags(self) -> None:
         self._flags_due = True
+
+    def _ask_to_reload(self, *_: object) -> None:
+        self._reload_due = True
+        self._ask()
 
     def _ask_at(self, moment: float | None) -> None:
         """What is due later than the next chores is asked for again then."""
@@ -179,3 +228,10 @@ class Daemon:
         self._ask()
         signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
         signal.alarm(STOP_SECONDS)
+
+
+def _refuse_what_needs_a_restart(old: Config, new: Config) -> None:
+    """The store that is open is of one account."""
+    logins = {(account.user.casefold(), account.host.casefold()) for account in (old.account, new.account)}
+    if len(logins) > 1 or old.state.resolve() != new.state.resolve():
+        raise NeedsOwner("A change of account.host, account.user or state_dir needs a restart.")

@@ -1,8 +1,6 @@
 """The real daemon, as a process."""
 
-import os
 import signal
-import socket
 import stat
 
 import pytest
@@ -75,14 +73,6 @@ def test_mail_waits_in_the_inbox_for_move_after(owner, moving):
     with moving.daemon():
         arrives_in(owner, owner.receive(TRAVEL), TRAVEL)
     assert owner.where(bill) == [BILLS]
-
-
-@pytest.mark.slow
-def test_it_tells_systemd_that_it_is_ready_and_alive(moving, tmp_path):
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind(f"\0athenad-test-{os.getpid()}")
-        with moving.daemon(env=os.environ | {"NOTIFY_SOCKET": f"@athenad-test-{os.getpid()}"}):
-            assert [systemd.recv(100), systemd.recv(100)] == [b"READY=1", b"WATCHDOG=1"]
 
 
 @pytest.mark.slow

@@ -31,7 +31,7 @@ def setting_card(
 
 
 def how_to_free(key: str) -> str:
-    return f"This is fixed by {key} in the configuration, so a star does nothing. Remove it there, and restart athenad."
+    return f"This is fixed by {key} in the configuration, so a star does nothing. Remove it there, and reload athenad."
 
 
 def changed(view: View, what: str, subject: str, *lines: str) -> Plan:
