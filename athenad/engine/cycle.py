@@ -261,7 +261,7 @@ class Cycle:
         tagged = store.places.tagged(outside=inbox.id)
         not_ours_to_touch = {folder.id for folder in folders.having(Role.ATHENA, Role.SHARED)}
         carried = [place for place in tagged if place.message and place.folder not in not_ours_to_touch]
-        if self.server.quirks.folders_are_labels:  # then a keyword belongs to the message, under all its labels
+        if self.server.quirks.copies_share_flags:  # then it would come off in INBOX too
             copies = store.places.of(place.message for place in carried)
             carried = [place for place in carried if all(copy.folder != inbox.id for copy in copies[place.message])]
         retags = [*store.verdicts.tags_to_set(inbox.id), *(Retag(place, "") for place in carried)]

@@ -13,7 +13,6 @@ from athenad.domain.shared_notes import LAST_GESTURE
 from athenad.domain.warnings import WarningKind
 from athenad.imap.server import Server
 from athenad.store.store import Store
-from athenad.sync.fetching import withheld_places
 from athenad.workflows import dispatch
 from athenad.workflows.common import whereabouts
 from athenad.workflows.view import View
@@ -67,14 +66,13 @@ def decide(view: View, server: Server, store: Store) -> Showing:
 def sign_of_unreadable_cards(store: Store, unread: Collection[str]) -> str | None:
     """`unread` are the folders that the server would not show."""
     folders = store.folders.all()
-    ours = {folder.id: folder.path for folder in folders.having(Role.ATHENA)}
-    if withheld := sorted(ours[place.folder] for place in withheld_places(store) if place.folder in ours):
-        return f"the server will not give those in {withheld[0]}"
-    if hidden := set(ours.values()).intersection(unread):
+    if hidden := {folder.path for folder in folders.having(Role.ATHENA)}.intersection(unread):
         homes = {one.card.home for one in store.cards.issued(folders) if one.state is CardState.LIVE}
         if hidden & homes:
-            return f"the server will not show {min(hidden & homes)}"
-    return "they vanish as soon as they are written" if store.cards.lost_in_a_row() > MAX_LOST_IN_A_ROW else None
+            return f"the server will not show {min(hidden & homes)}. If that lasts, delete that folder"
+    if store.cards.lost_in_a_row() > MAX_LOST_IN_A_ROW:
+        return "the server takes them, and does not give them back. Check whether a filter deletes them"
+    return None
 
 
 def _marked(card: Card, store: Store, issued: list[Issued]) -> Card:

@@ -14,11 +14,10 @@ from athenad.domain.moves.recovery import originals_of
 from athenad.domain.plan import MAY_CREATE_FOLDER, PUTTING_ASIDE, Entry, Progress, Reason
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.execute.folders import FolderMaker
-from athenad.execute.verify import Misnumbered, copies_in, open_and_verify
+from athenad.execute.verify import Misnumbered, copies_among, open_and_verify
 from athenad.imap import changes
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
-from athenad.store.places import Found
 from athenad.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -183,8 +182,8 @@ class Mover:
             self._refuse_without_a_way_out(source)
             self._strip_tags({place.uid: fresh[place.uid].marks for place in ready.values()})
             self._mark_the_woken_unread(ready)
-            copies = self._send([entry._replace(uid=place.uid) for entry, place in ready.items()], source, target)
-            self._vouch_for_no_more(copies, fresh, target)
+            vouched_for = self._send([entry._replace(uid=place.uid) for entry, place in ready.items()], source, target)
+            self._stop_vouching(target, [new for old, new in vouched_for.items() if not fresh[old].is_vouched_for])
 
     def _refuse_if_nothing_comes_of_it(self, entries: list[Entry]) -> None:
         if any(self._unconfirmed[entry.id] >= MAX_EMPTY_ANSWERS for entry in entries):
@@ -211,20 +210,15 @@ class Mover:
         if uids := [place.uid for entry, place in ready.items() if entry.reason is Reason.WOKEN and place.flags & SEEN]:
             changes.mark_unread(self._server, uids)
 
-    def _vouch_for_no_more(
-        self, copies: Mapping[Entry, Fetched], originals: Mapping[int, Fetched], target: Folder
-    ) -> None:
+    def _stop_vouching(self, target: Folder, uids: Collection[int]) -> None:
         """mox takes a move to an ordinary folder for the owner's word that the mail is no spam, and learns it."""
-        vouched = [
-            new.uid for old, new in copies.items() if new.is_vouched_for and not originals[old.uid].is_vouched_for
-        ]
-        if vouched and target.role in _FOR_DOUBTFUL_MAIL:
+        if uids and target.role in _FOR_DOUBTFUL_MAIL:
             with suppress(Refused):  # the move has been made all the same
                 if self._server.open(target.path, write=True).status.uidvalidity == target.uidvalidity:
-                    changes.stop_vouching(self._server, vouched)
+                    changes.stop_vouching(self._server, uids)
 
-    def _send(self, entries: list[Entry], source: Folder, target: Folder) -> dict[Entry, Fetched]:
-        """Returns the copies that it has seen."""
+    def _send(self, entries: list[Entry], source: Folder, target: Folder) -> dict[int, int]:
+        """Returns the UIDs of the copies that are vouched for, by those of their originals."""
         server, store = self._server, self._store
         with store.db.durable_transaction():
             store.journal.mark_sent(entries, source, target)
@@ -237,17 +231,18 @@ class Mover:
         named = {copied.new_uids[entry.uid]: entry for entry in entries if entry.uid in copied.new_uids}
         self._unconfirmed.update(entry.id for entry in entries)
         try:
-            copies = copies_in(server, store, target, named) if named else {}
+            arrived = (server.message_ids(target.path, target.uidvalidity, named.keys()) or {}) if named else {}
         except Refused:
             return {}
+        copies = copies_among(arrived, named, store)
         if copies and not in_one_step and not only_labels:
             self._purge_originals(source, open_and_verify(server, store, source, list(copies)).keys())
         with store.db.transaction():
             if in_one_step:
                 store.places.remove(source.id, [entry.uid for entry in copies])
-            store.places.add(target.id, (Found(copy.uid, copy.marks, entry.message) for entry, copy in copies.items()))
+            store.places.add(target.id, copies.values())
             self._record_as_done([entry._replace(target=target.id) for entry in copies], Folders([target]))
-        return copies
+        return {named[uid].uid: uid for uid, copy in arrived.items() if copy.is_vouched_for}
 
     def _purge_originals(self, source: Folder, uids: Collection[int]) -> None:
         changes.purge(self._server, uids)

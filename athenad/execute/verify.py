@@ -9,6 +9,7 @@ from athenad.domain.mail import DELETED, Heading, Mail
 from athenad.domain.plan import Entry
 from athenad.imap.replies import Fetched
 from athenad.imap.server import Server
+from athenad.store.places import Found
 from athenad.store.store import Store
 from athenad.text.parse import message_id, parse
 
@@ -50,17 +51,16 @@ def open_and_verify(server: Server, store: Store, source: Folder, entries: Seque
     return {uid: one for uid, one in fresh.items() if not one.marks.flags & DELETED}
 
 
-def copies_in(server: Server, store: Store, target: Folder, named: Mapping[int, Entry]) -> dict[Entry, Fetched]:
+def copies_among(fresh: Mapping[int, Fetched], named: Mapping[int, Entry], store: Store) -> dict[Entry, Found]:
     """Of the copies that COPYUID has `named`, those that are there. Yahoo pairs their UIDs with the wrong originals.
 
     What a Message-ID cannot tell apart is left to the sync, which reads more of it.
     """
-    fresh = server.message_ids(target.path, target.uidvalidity, named.keys()) or {}
     headings = store.messages.headings(entry.message for entry in named.values())
     uses = Counter(headings[entry.message].message_id for entry in named.values())
     uid_of = {message_id(header.body): uid for uid, header in fresh.items()}
     return {
-        entry: fresh[uid_of[name]]
+        entry: Found(uid_of[name], fresh[uid_of[name]].marks, entry.message)
         for entry in named.values()
         if (name := headings[entry.message].message_id) and uses[name] == 1 and name in uid_of
     }

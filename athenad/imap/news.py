@@ -10,6 +10,7 @@ from athenad.domain.folders import Status
 from athenad.imap import replies
 from athenad.imap.grammar import Line
 from athenad.imap.replies import Reply
+from athenad.imap.sending import Pipelining
 from athenad.imap.server import Server
 from athenad.imap.wire import StillAlive
 
@@ -27,7 +28,8 @@ def idle(server: Server, seconds: float, wakers: Sequence[int]) -> bool:
     while not replies.has_news(lines) and wire.has_input(max(0, deadline - time.monotonic()), wakers):
         lines.append(wire.read())
     wire.write(b"DONE\r\n")
-    if replies.has_news(lines) and server.quirks.keeps_order and server.can("NOTIFY"):  # which saves a round trip
+    may_go_on_at_once = server.quirks.pipelining is Pipelining.ANY and server.can("NOTIFY")
+    if replies.has_news(lines) and may_go_on_at_once:  # which saves a round trip
         wire.pass_over(tag)
         return True
     (closing,) = wire.receive([tag])

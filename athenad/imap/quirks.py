@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from athenad.imap.names import Listed, Naming
+from athenad.imap.sending import Pipelining
 
 # Microsoft 365 cannot be told from other servers at login, so its words are heeded from any.
 _THROTTLED = re.compile(r"Suggested Backoff Time: (?P<milliseconds>\d{1,9}) milliseconds", re.I)
@@ -25,8 +26,8 @@ class Quirks:
 
     provider: str = "The server"  # only for messages to the user
 
-    # It is known to run commands one after the other, so that one may follow a change of state without a wait.
-    keeps_order: bool = False
+    # Which commands may be sent before the last has been answered.
+    pipelining: Pipelining = Pipelining.INDEPENDENT
 
     # Where the owner's folders are, if NAMESPACE does not tell, and the starts of names that are not theirs.
     naming: Naming | None = None
@@ -34,8 +35,10 @@ class Quirks:
     # The folders outside the naming's prefix, such as Archive, take no subfolders.
     creates_only_under_prefix: bool = False
 
-    # A message is stored once: it is also in the \All folder, and has the same keywords under every label.
+    # A message is stored once, and is also in the \All folder.
     folders_are_labels: bool = False
+    # A message and its copies have the same flags and keywords.
+    copies_share_flags: bool = False
     # The FETCH item that names a message alike in every folder, so that it is downloaded only once.
     id_item: bytes | None = None
     # One modseq serves the whole account, so that any change makes every folder look changed.
@@ -56,16 +59,12 @@ class Quirks:
     over_limits: re.Pattern[str] = _OVER_LIMITS
     session_over: re.Pattern[str] = _SESSION_OVER
 
-    @property
-    def hides_deletions(self) -> bool:
-        """No status shows that mail was marked as deleted. Where folders are labels, such mail leaves at once."""
-        return self.shares_modseq and not self.folders_are_labels
-
 
 STANDARD = Quirks()
 GMAIL = Quirks(
     provider="Gmail",
     folders_are_labels=True,
+    copies_share_flags=True,
     id_item=b"X-GM-MSGID",
     shares_modseq=True,
     purges_only_in_trash=True,
@@ -81,6 +80,10 @@ PROTON_BRIDGE = Quirks(
 )
 STALWART = Quirks(
     provider="Stalwart",
+    # It checks all the commands of one read against the state before the first, runs many beside each other, and
+    # leaves a STATUS unanswered if the one before it fails.
+    pipelining=Pipelining.NONE,
+    copies_share_flags=True,
     shares_modseq=True,
     commands_a_minute=1500,  # of the 2,000 that it allows, leaving some for the owner's clients
 )
@@ -95,8 +98,10 @@ def choose(capabilities: Collection[str], top_folders: Collection[Listed], name:
         quirks = GMAIL
     elif {b"Folders", b"Labels"} <= parents:
         quirks = PROTON_BRIDGE
+    elif name.lower().startswith(_KEEPING_ORDER):
+        quirks = replace(STANDARD, pipelining=Pipelining.ANY)
     else:
-        quirks = replace(STANDARD, keeps_order=name.lower().startswith(_KEEPING_ORDER))
+        quirks = STANDARD
     if any(capability.startswith("MESSAGELIMIT") for capability in capabilities):  # Yahoo and AOL
         quirks = replace(quirks, shows_only_newest=True)
     return quirks

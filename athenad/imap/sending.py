@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 
 MINUTE = 60
 
@@ -10,15 +11,24 @@ MINUTE = 60
 _INDEPENDENT = (b"CAPABILITY", b"ID ", b"NAMESPACE", b"LIST ", b"STATUS ", b"UID FETCH ", b"APPEND ")
 
 
-def in_safe_groups(commands: Sequence[bytes]) -> Iterator[list[bytes]]:
-    """A change of state goes alone.
+class Pipelining(Enum):
+    """A server should run commands in order where that matters (RFC 9051, section 5.5), but not all do."""
 
-    A server should run commands in order where that matters (RFC 9051, section 5.5). But Stalwart checks all that it
-    has read against the state before the first, and runs a FETCH or a STORE beside the command that follows.
-    """
+    ANY = auto()
+    INDEPENDENT = auto()  # a change of state goes alone
+    NONE = auto()
+
+    def joins(self, earlier: bytes, later: bytes) -> bool:
+        if self is Pipelining.INDEPENDENT:
+            return earlier.startswith(_INDEPENDENT) and later.startswith(_INDEPENDENT)
+        return self is Pipelining.ANY
+
+
+def in_groups(commands: Sequence[bytes], pipelining: Pipelining) -> Iterator[list[bytes]]:
+    """Each is to be answered before the next is sent."""
     group: list[bytes] = []
     for command in commands:
-        if group and not (command.startswith(_INDEPENDENT) and group[-1].startswith(_INDEPENDENT)):
+        if group and not pipelining.joins(group[-1], command):
             yield group
             group = []
         group.append(command)

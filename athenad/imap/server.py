@@ -18,6 +18,7 @@ from athenad.imap.login import log_in
 from athenad.imap.names import Listed, Naming
 from athenad.imap.quirks import Quirks
 from athenad.imap.replies import Fetched, Opened, Reply
+from athenad.imap.sending import Pipelining
 from athenad.imap.wire import StillAlive, Wire
 
 _START = b"BODY.PEEK[]<0.%d>" % START_BYTES
@@ -251,7 +252,7 @@ class Server:
         prefix = self._namespaces.personal.decode(errors="replace")
         self.naming = self.quirks.naming or Naming(prefix, delimiter.decode())
         enabling = [b"ENABLE CONDSTORE"] if self.can("CONDSTORE") and self.can("ENABLE") else []
-        if self.quirks.keeps_order:
+        if self.quirks.pipelining is Pipelining.ANY:
             self._try_its_order(after=enabling)
         else:
             self.wire.pipeline(enabling)
@@ -261,7 +262,8 @@ class Server:
         *_, opening, fetching = self.wire.pipeline([*after, self.open_command(INBOX), b"UID FETCH 1 (UID)"])
         if opening.ok:
             self.opened(opening, INBOX)
-        self.wire.quirks = replace(self.quirks, keeps_order=opening.ok and fetching.ok)
+        if not (opening.ok and fetching.ok):
+            self.wire.quirks = replace(self.quirks, pipelining=Pipelining.INDEPENDENT)
 
     def _ask_for_status(self, paths: Collection[str]) -> dict[str, Reply]:
         commands = [b"STATUS %s %s" % (self.name(path), self._status_items) for path in paths]

@@ -17,7 +17,7 @@ from athenad.imap import refusals
 from athenad.imap.grammar import Line, literal_size
 from athenad.imap.quirks import STANDARD
 from athenad.imap.replies import Reply
-from athenad.imap.sending import LastMinute, in_safe_groups
+from athenad.imap.sending import LastMinute, in_groups
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 READ_BYTES = 256 * 1024
@@ -46,7 +46,7 @@ class Wire:
         return self.pipeline([command])[0].checked()
 
     def pipeline(self, commands: Sequence[bytes]) -> list[Reply]:
-        """Sends commands together: one round trip, on a server that keeps their order."""
+        """Sends commands together: one round trip, where the server can take that."""
         parts = (commands[start : start + MAX_PIPELINE] for start in range(0, len(commands), MAX_PIPELINE))
         return [reply for part in parts for reply in self.receive(self.send(part))]
 
@@ -54,7 +54,7 @@ class Wire:
         """Returns their tags. It waits for a reply only where the next command must not go without it."""
         self.receive([])  # drops the replies of a download that was abandoned
         tags = []
-        for group in [commands] if self.quirks.keeps_order else in_safe_groups(commands):
+        for group in in_groups(commands, self.quirks.pipelining):
             self._await_replies()
             self._keep_to_the_rate(len(group))
             self._unanswered = [b"w%d" % (self.commands_sent + i) for i in range(len(group))]

@@ -57,7 +57,11 @@ class SignIn:
         except OAuth2Error as error:
             raise declined(quoted(": ".join(filter(None, (error.error, error.description))))) from None
         form = self._oauth.prepare_request_body(
-            code, self._redirect_uri, code_verifier=self._verifier, client_secret=client.secret
+            code,
+            self._redirect_uri,
+            code_verifier=self._verifier,
+            client_secret=client.secret,
+            scope=client.scope_of_tokens,
         )
         return lasting(ask(client, client.token_url, form, Tokens), client)
 

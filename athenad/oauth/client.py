@@ -39,6 +39,11 @@ class Client:
         return _SCOPES[self.issuer]
 
     @property
+    def scope_of_tokens(self) -> str | None:
+        """Microsoft's grants span several services, so each request for a token has to say which."""
+        return self.scope if self.issuer is Issuer.MICROSOFT else None
+
+    @property
     def sign_in_url(self) -> str:
         """The page for the browser."""
         if self.issuer is Issuer.GOOGLE:
@@ -46,7 +51,7 @@ class Client:
         return self._at_microsoft("authorize")
 
     def redirect_uri(self, port: int) -> str:
-        """The address is safer than the name (RFC 8252, 8.3), but Microsoft ignores the port only for localhost."""
+        """The address is safer than the name (RFC 8252, 8.3), but Microsoft's portal registers only the name."""
         return f"http://127.0.0.1:{port}/" if self.issuer is Issuer.GOOGLE else f"http://localhost:{port}"
 
     @property

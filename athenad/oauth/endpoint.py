@@ -20,12 +20,12 @@ _SECRET_FIELDS = ("refresh_token", "device_code", "code", "code_verifier", "clie
 _PASSING = ("temporarily_unavailable", "server_error")
 _TOO_OFTEN = "AADSTS50196"  # Microsoft throttles a client that repeats itself, and calls that invalid_grant
 _NEEDS_CONSENT = "An administrator has to grant the application consent: see docs/guides/login.md."
-_BLOCKS_CODES = "The organisation does not allow this way to sign in. If you used --device-code, leave it out."
+_BLOCKED = "The organisation blocks this sign-in. If you used --device-code, leave it out; else ask its administrator."
 _FIXES = {
     "AADSTS65001": _NEEDS_CONSENT,
     "AADSTS90094": _NEEDS_CONSENT,
-    "AADSTS530035": _BLOCKS_CODES,
-    "AADSTS53003": _BLOCKS_CODES,
+    "AADSTS530035": _BLOCKED,
+    "AADSTS53003": _BLOCKED,
     "AADSTS7000218": "Register http://localhost under Mobile and desktop applications, and allow public client flows.",
 }
 
@@ -60,7 +60,7 @@ def ask(client: Client, url: str, form: str, expected: type[Answer]) -> Answer:
     host = urlsplit(url).hostname
     try:
         status, retry_after, body = post(url, form, min(client.timeout, MAX_SECONDS))
-    except (OSError, HTTPException, UnicodeError) as error:
+    except (OSError, HTTPException, ValueError) as error:
         why = quoted(str(getattr(error, "reason", error)), form)
         raise Disconnected(f"Cannot reach {host} for a token: {why}. Check the network.") from None
     if status == HTTPStatus.OK and (answer := _parsed(body, expected)):

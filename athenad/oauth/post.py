@@ -28,7 +28,7 @@ class Posted(NamedTuple):
 
 
 def post(url: str, form: str, seconds: float) -> Posted:
-    """It may take that long to connect, and as long again for the whole answer."""
+    """It may take that long to connect to each of the host's addresses, and as long again for the whole answer."""
     proxies = ProxyHandler(None if urlsplit(url).scheme == "https" else {})  # plain HTTP stays on this machine
     request = Request(url, form.encode(), {"Accept": "application/json"})
     try:

@@ -4,7 +4,7 @@ from oauthlib.oauth2 import WebApplicationClient
 
 from athenad.domain.errors import Disconnected, NeedsOwner
 from athenad.oauth import saved
-from athenad.oauth.client import Client, Issuer
+from athenad.oauth.client import Client
 from athenad.oauth.endpoint import Denied, Tokens, ask
 
 _GRANT_ENDED = ("invalid_grant", "interaction_required", "consent_required", "login_required")
@@ -27,7 +27,7 @@ def access_token(client: Client) -> str:
 def _refreshed(client: Client, refresh_token: str) -> Tokens:
     form = WebApplicationClient(client.id).prepare_refresh_body(
         refresh_token=refresh_token,
-        scope=client.scope if client.issuer is Issuer.MICROSOFT else None,  # whose grants span several services
+        scope=client.scope_of_tokens,
         client_id=client.id,
         client_secret=client.secret,
     )

@@ -172,7 +172,8 @@ class Sync:
     def _may_have_changed(self, folder: Folder, status: Status, *, routinely: bool) -> bool:
         flags_matter_at_once = folder.role is Role.ATHENA or folder.role in UNSORTED
         quirks = self._server.quirks
-        is_doubted = quirks.hides_deletions and folder.id in self._folders.doubtful_flags
+        # Where folders are labels, mail that is marked as deleted leaves at once, and All Mail is slow to list.
+        is_doubted = folder.id in self._folders.doubtful_flags and not quirks.folders_are_labels
         if quirks.shares_modseq and not (flags_matter_at_once or is_doubted):
             status = status._replace(modseq=folder.status.modseq)
         if status != folder.status:

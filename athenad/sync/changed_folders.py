@@ -181,7 +181,7 @@ class ChangedFolders:
             self.refusals.start(_WITHHELD, run.now)
         if backlog and folder.role in UNSORTED:  # what the owner has moved out and back stays
             self._store.pin(list(backlog.departed.intersection(messages)))
-        if saved.had_known_mail and (self._server.quirks.hides_deletions or not self._server.can("CONDSTORE")):
+        if saved.had_known_mail and not self._server.can("CONDSTORE"):
             self._distrust_other_copies(run, messages, folder)
 
     def _distrust_other_copies(self, run: Run, messages: list[int], folder: Folder) -> None:

@@ -52,8 +52,8 @@ def why_it_cannot_resume(store: ReadOnlyStore) -> str | None:
     if (sign := store.notes.get(CARDS_UNREADABLE)) is None:
         return None
     return (
-        f"Athena cannot read its own cards: {sign}. A star on Pause or Undo would do nothing, so it moves no mail by "
-        "itself. Filing goes on as soon as it can read them."
+        f"Athena cannot read its own cards: {sign}. It could miss a star on Pause or Undo, so it moves no mail by "
+        "itself until it can read them again."
     )
 
 

@@ -571,6 +571,19 @@ def test_proton_bridge_gets_folders_that_it_allows_and_keeps_no_old_card(owner, 
 
 
 @pytest.mark.slow
+def test_a_card_that_proton_bridge_has_recovered_is_purged_there(owner, account, athena):
+    for path in FOLDERS:
+        owner.fill(f"Folders/{path}", path)
+    owner.create("Labels/Red"), owner.create("Trash"), owner.create("Recovered Messages")
+    with Bridge(account.port) as bridge:
+        athena.configure(account={"port": bridge.port})
+        athena.run()
+        owner.put("Recovered Messages", [owner.cards("status", under="Folders/Athena")[0].raw])
+        athena.run()
+    assert (owner.read("Recovered Messages"), bridge.unlabelled) == ([], ['SELECT "Recovered Messages"\r\n'])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("kept_in", ["Recovered Messages", "Lost and found"])
 def test_a_refused_card_that_the_server_keeps_elsewhere_is_no_drag(owner, proxy, tagging, kept_in):
     """Proton Bridge has the first of these folders."""

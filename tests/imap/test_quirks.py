@@ -4,7 +4,7 @@ import pytest
 
 from athenad.imap import quirks
 from athenad.imap.names import Listed
-from athenad.imap.sending import in_safe_groups
+from athenad.imap.sending import Pipelining, in_groups
 
 
 def listed(attribute, *names):
@@ -20,8 +20,8 @@ def listed(attribute, *names):
         (set(), listed("\\haschildren", b"Folders", b"Labels"), "", quirks.STANDARD),
         (set(), listed("\\noselect", b"[Gmail]"), "", quirks.STANDARD),
         ({"MESSAGELIMIT=1000"}, [], "", quirks.Quirks(shows_only_newest=True)),
-        (set(), [], "Dovecot", quirks.Quirks(keeps_order=True)),
-        (set(), [], "Cyrus IMAPD", quirks.Quirks(keeps_order=True)),
+        (set(), [], "Dovecot", quirks.Quirks(pipelining=Pipelining.ANY)),
+        (set(), [], "Cyrus IMAPD", quirks.Quirks(pipelining=Pipelining.ANY)),
         (set(), [], "mox", quirks.STANDARD),
         ({"MESSAGELIMIT=1000000"}, [], "Stalwart", quirks.STALWART),
         (set(), [], "Stalwart IMAP", quirks.STALWART),
@@ -34,4 +34,4 @@ def test_the_choice(capabilities, folders, name, expected):
 def test_a_change_of_state_goes_alone_and_the_rest_together():
     commands = [b"UNSELECT", b"STATUS a", b"STATUS b", b"EXAMINE a", b"UID FETCH 1", b"UID FETCH 2", b"EXAMINE b"]
     commands += [b"UID STORE 1", b"UID EXPUNGE 1", b"CREATE c", b"SUBSCRIBE c", b"APPEND c", b"APPEND c"]
-    assert [len(group) for group in in_safe_groups(commands)] == [1, 2, 1, 2, 1, 1, 1, 1, 1, 2]
+    assert [len(group) for group in in_groups(commands, Pipelining.INDEPENDENT)] == [1, 2, 1, 2, 1, 1, 1, 1, 1, 2]

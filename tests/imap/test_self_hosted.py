@@ -9,7 +9,7 @@ from athenad.domain.errors import AthenaError, Disconnected, NeedsOwner
 from athenad.imap import sending, wire
 from athenad.imap.server import ScanRequest, Server
 from tests.support.letters import after_a_pass, receive
-from tests.support.owner import BILLS, FOLDERS, TRAVEL, WORK
+from tests.support.owner import BILLS, DELETED, FOLDERS, TRAVEL, WORK, letter
 from tests.support.proxy import Fault
 from tests.support.stalwart import Stalwart
 
@@ -34,6 +34,10 @@ def test_on_stalwart_undo_and_pause_work_whatever_it_calls_itself(owner, moving,
     moving.run()
     assert (owner.folders_of(first, second), moving.warnings()) == (["INBOX", "INBOX"], [])
     assert set(stalwart.out_of_turn) == ({b"UID FETCH 1 (UID)\r\n"} if name == b"Dovecot" else set())
+    before_it_has_said_its_name = {b"ID", b"NAMESPACE", b"LIST"}
+    assert ({command.split()[0] for command in stalwart.pipelined} <= before_it_has_said_its_name) == (
+        name == b"Stalwart"
+    )
 
 
 @pytest.mark.on("dovecot", "cyrus")
@@ -47,9 +51,7 @@ def test_servers_that_keep_the_order_get_many_folders_scanned_in_one_write(owner
 
 
 @pytest.mark.on("dovecot")
-def test_a_change_elsewhere_in_the_account_opens_no_filed_folder_but_a_drag_is_seen(owner, moving, stalwart):
-    bill = owner.receive(BILLS)
-    moving.run()
+def test_a_change_elsewhere_in_the_account_opens_no_filed_folder_until_flags_are_due(owner, moving, stalwart):
     with moving.cycle() as cycle:
         cycle.until_quiet()
         stalwart.changes_in_the_account += 1
@@ -57,9 +59,20 @@ def test_a_change_elsewhere_in_the_account_opens_no_filed_folder_but_a_drag_is_s
         cycle.until_quiet()
         opened = b"".join(stalwart.sent(b"^(EXAMINE|SELECT)")).decode()
         assert '"Athena/Actions"' in opened and not any(f'"{path}"' in opened for path in FOLDERS)
-        owner.drag(owner.find(bill), WORK, "copy and mark")
+        owner.flag(owner.read(WORK)[0], DELETED)
+        cycle.sync.distrust_flags()
         cycle.until_quiet()
-    assert moving.learned() == {BILLS: 14, WORK: 15, TRAVEL: 14}
+    assert moving.learned()[WORK] == 13
+
+
+@pytest.mark.on("dovecot")
+def test_on_stalwart_a_tag_is_not_taken_off_a_copy_as_the_original_would_lose_it(owner, tagging, stalwart):
+    bill = owner.receive(BILLS)
+    tagging.run()
+    owner.imap.select_folder("INBOX")
+    owner.imap.copy(owner.imap.search(), BILLS)
+    tagging.run()
+    assert (owner.where(bill), stalwart.sent(rb"-FLAGS.SILENT \(athena")) == ([BILLS, "INBOX"], [])
 
 
 class Clock:
@@ -150,6 +163,13 @@ def test_a_star_on_pause_that_could_not_be_read_counts_before_anything_moves(own
     assert (owner.where(bill), moving.json("status")["paused"]) == (["INBOX"], "You paused it.")
 
 
+@pytest.mark.slow
+def test_one_message_among_the_cards_that_is_withheld_stops_nothing(owner, proxy, moving):
+    (dropped,) = owner.put("Athena/Actions", [letter("Garden")])
+    proxy.on_reply = lambda reply: b"" if dropped.encode() in reply else reply
+    assert after_a_pass(owner, moving, owner.receive(BILLS)) == [BILLS]
+
+
 def test_a_server_with_only_imap4rev2_is_refused_by_name_before_the_login(proxy, athena):
     proxy.on_reply = lambda reply: reply.replace(b"IMAP4rev1", b"IMAP4rev2")
     with pytest.raises(NeedsOwner, match="IMAP4rev2 alone"):
@@ -162,19 +182,21 @@ def test_mox_is_not_left_vouching_for_doubtful_mail(owner, proxy, moving):
     def as_mox_does(command):
         """The keyword is set just before the copies are looked at."""
         if (opened := re.match(rb'EXAMINE "(.*)"', command)) and proxy.commands[-2].startswith(b"UID MOVE"):
-            for item in owner.read(opened[1].decode())[-2:]:
+            for item in owner.read(opened[1].decode())[-3:]:
                 owner.flag(item, b"$NotJunk")
 
     proxy.on_command = as_mox_does
     moving.configure(folders={"strangers": "Strangers"})
     moving.run()
     bill, doubtful = owner.receive(BILLS), owner.receive("Newsletters")
+    owner.put("INBOX", [re.sub(rb"(?mi)^Message-ID:.*\n", b"", letter("Newsletters"))], flags=())
     vouched_for_by_the_owner = owner.receive("Newsletters", [b"$NotJunk"])
     pitch = receive(owner, "cold@agency.example", "A partnership", "May I have ten minutes of your time?")
     moving.run()
-    found = [owner.find(message) for message in (bill, doubtful, vouched_for_by_the_owner, pitch)]
+    found = [owner.find(message) for message in (bill, doubtful, None, vouched_for_by_the_owner, pitch)]
     assert [(item.folder, b"$NotJunk" in item.flags) for item in found] == [
         (BILLS, True),
+        ("Uncategorized", False),
         ("Uncategorized", False),
         ("Uncategorized", True),
         ("Strangers", False),

@@ -244,3 +244,9 @@ def test_declining_at_google_is_an_answer(authority, configured):
     assert attempt.is_answered_by(answer)
     with pytest.raises(AthenaError, match=r"declined \(access_denied\)"):
         attempt.finish(answer)
+
+
+def test_a_redirect_to_no_address_is_trouble_that_may_pass(authority, signed_in):
+    authority.scripted.append((302, b"", {"Location": "http://[x"}))
+    with pytest.raises(Disconnected):
+        read_secret(signed_in)

@@ -140,6 +140,7 @@ class Authority:
         challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
         require(asked and re.fullmatch(r"[\w.~-]{43,128}", verifier), "invalid_grant")
         require((challenge, form["redirect_uri"]) == (asked["code_challenge"], asked["redirect_uri"]), "invalid_grant")
+        require(form.get("scope", GOOGLE_SCOPE) == asked["scope"], "invalid_scope")
         return self._first_tokens(asked["user"])
 
     def _refresh(self, form, rotates):

@@ -16,6 +16,7 @@ class Stalwart(Proxy):
         super().__init__(port)
         self.name, self.changes_in_the_account = name, 0
         self.out_of_turn = []  # the commands that came in one read behind a change of state
+        self.pipelined = []  # or behind any other
         self.on_command, self.on_reply = self._command, self._reply
 
     def session(self, client, reader):
@@ -43,6 +44,8 @@ class _Session(Session):
         tag, _, command = line.partition(b" ")
         if not self.is_in_the_same_read:
             self.was_selected_before_this_read, self.is_behind_a_change = self.is_selected, False
+        else:
+            self.proxy.pipelined.append(command)
         if self.is_behind_a_change:
             self.proxy.out_of_turn.append(command)
         self.is_in_the_same_read = self._has_more() and not line.endswith(b"}\r\n")
