@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import closing
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ from athenad.domain.mail import Mail
 from athenad.imap.replies import Fetched
 from athenad.store.messages import Reading
 from athenad.sync.fetching import Chunk, Fetcher, MayGoOn, Wanted
-from athenad.sync.second_core import Parser, Reads
+from athenad.sync.second_core import Parser, Parsing
 from athenad.text.worker import Raw, Read
 
-MAX_WAITING = 4  # chunks
+MAX_WAITING = 1024  # messages
 
 
 class ReadChunk(NamedTuple):
@@ -37,7 +36,7 @@ class ReadChunk(NamedTuple):
 
 class _Waiting(NamedTuple):
     chunk: Chunk
-    reads: Future[Reads]
+    reads: Parsing
 
     def result(self) -> ReadChunk:
         return ReadChunk(*self.chunk, dict(zip(self.chunk.given, self.reads.result(), strict=True)))
@@ -63,7 +62,7 @@ class Reader:
         try:
             for chunk in self._fetcher.chunks(wanted, may_go_on):
                 waiting.append(_Waiting(chunk, self._parser.submit(chunk.raw, self._now)))
-                while waiting and (waiting[0].reads.done() or len(waiting) > MAX_WAITING):
+                while waiting and (waiting[0].reads.done() or _messages_in(waiting) > MAX_WAITING):
                     yield from self._oldest(waiting, wanted)
             while waiting:
                 yield from self._oldest(waiting, wanted)
@@ -97,7 +96,7 @@ class Reader:
     def _read_on(self, chunk: ReadChunk, uids: list[int]) -> set[int]:
         """Replaces their reads. Returns those that it had no allowance to ask for, which are never all."""
         unasked = set(uids)
-        parsing: list[tuple[list[int], Future[Reads]]] = []
+        parsing: list[tuple[list[int], Parsing]] = []
         try:
             for answer in self._fetcher.rests(chunk.folder, uids, self._is_allowed):
                 unasked.difference_update(answer.request.uids)
@@ -115,6 +114,10 @@ def read_here(fetcher: Fetcher, wanted: Wanted, now: float, may_go_on: MayGoOn =
     """For a slice that is too small for a second process, or to exceed an allowance by much."""
     with closing(Parser()) as parser:
         yield from Reader(fetcher, parser, now).chunks([wanted], may_go_on)
+
+
+def _messages_in(waiting: deque[_Waiting]) -> int:
+    return sum(len(one.chunk.given) for one in waiting)
 
 
 def _joined(start: Fetched, rest: Fetched) -> Raw:

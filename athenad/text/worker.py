@@ -43,7 +43,8 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             messages, now = pickle.load(sys.stdin.buffer)
-            sys.stdout.buffer.write(pickle.dumps(read_all(messages, now)))
+            reads = pickle.dumps(read_all(messages, now))
+            sys.stdout.buffer.write(pickle.dumps(reads))  # as one block, which the other side takes in one go
             sys.stdout.buffer.flush()
 
 

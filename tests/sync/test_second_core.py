@@ -7,6 +7,7 @@ import pytest
 
 from athenad.sync import second_core
 from athenad.text.worker import Raw, read_all
+from tests.support.athena import wait_for
 from tests.support.owner import BILLS, FOLDERS, letter
 
 MESSAGES = [Raw(letter(BILLS, random.Random(seed)), None) for seed in range(5)]
@@ -19,10 +20,24 @@ def plain(reads):
 
 def test_it_reads_as_the_first_does(monkeypatch):
     monkeypatch.setattr(second_core, "read_all", lambda *_: pytest.fail("it was read here"))
+    monkeypatch.setattr(second_core, "PIECE", 2)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    with closing(second_core.Parser()) as parser:
+        parser.expect(second_core.WORTH_A_PROCESS)
+        parsing = parser.submit(MESSAGES, 10**10)
+        wait_for(parsing.done)
+        assert plain(parsing.result()) == plain(read_all(MESSAGES, 10**10))
+
+
+def test_the_first_reads_what_the_second_has_not_begun_instead_of_waiting(monkeypatch):
+    read_here = []
+    monkeypatch.setattr(second_core, "read_all", lambda piece, now: read_here.append(piece) or read_all(piece, now))
+    monkeypatch.setattr(second_core, "PIECE", 1)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     with closing(second_core.Parser()) as parser:
         parser.expect(second_core.WORTH_A_PROCESS)
         assert plain(parser.submit(MESSAGES, 10**10).result()) == plain(read_all(MESSAGES, 10**10))
+    assert read_here
 
 
 @pytest.mark.parametrize("program", ["import sys; sys.stdin.buffer.read(10)", "print('nonsense'); input()"])
