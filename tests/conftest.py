@@ -28,6 +28,8 @@ DATA = Path(os.environ.get("ATHENAD_DATA", Path(__file__).parents[2] / "shared/d
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="add the other servers, the browser and the public mail")
     parser.addoption("--matrix", action="store_true", help="as --full, but with every combination, not a rotation")
+    parser.addoption("--systemd", action="store_true", help="add the tests under a live systemd, in a virtual machine")
+    parser.addoption("--container", action="store_true", help="add the test that builds the image with buildah")
     parser.addoption("--docker", action="store_true", help="run GreenMail in Docker, not from its jar")
     parser.addoption("--servers", help="where the tests marked every_server run, such as pymap,courier")
     parser.addoption("--histories", type=int, help="how many histories the state machine tries: 1, or 2 with --full")
@@ -36,6 +38,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.option.full |= config.option.matrix
+
+
+def pytest_ignore_collect(collection_path, config):
+    flag = {"test_systemd.py": "systemd", "test_container.py": "container"}.get(collection_path.name)
+    return True if flag and not config.getoption(flag) else None
 
 
 def pytest_generate_tests(metafunc):
