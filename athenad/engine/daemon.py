@@ -168,8 +168,7 @@ class Daemon:
         try:
             config = self._read_config()
             _refuse_what_needs_a_restart(self._config, config)
-            if is_connected:  # a login that works is not given up for one that does not
-                Server(config.account, self._service.feed_watchdog).close()
+            self._try_login(config, was_in_reach=is_connected)
         except AthenaError as error:
             text = f"The configuration was not reloaded, and the old one stays. {error}"
             log.error("%s", text)
@@ -179,6 +178,13 @@ class Daemon:
         self._store.warnings.clear(WarningKind.NOT_RELOADED)
         log.info("Reloaded the configuration.")
         return True
+
+    def _try_login(self, config: Config, *, was_in_reach: bool) -> None:
+        try:
+            Server(config.account, self._service.feed_watchdog).close()
+        except Disconnected:
+            if was_in_reach:  # otherwise that says nothing of the configuration
+                raise
 
     def _is_woken(self, seconds: float) -> bool:
         readable, _, _ = select.select([self._wake], [], [], seconds)
