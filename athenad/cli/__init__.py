@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 from io import TextIOWrapper
 
@@ -15,6 +16,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # it must not end a daemon that is still loading
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: its idle threads spin
     os.umask(0o077)
     if isinstance(sys.stdout, TextIOWrapper):

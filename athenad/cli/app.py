@@ -1,5 +1,6 @@
 """Which function is which command."""
 
+import signal
 from importlib import import_module
 from typing import Annotated, Any, NamedTuple
 
@@ -80,5 +81,7 @@ def _root(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Keeps a mailbox organised over IMAP, from any mail client."""
+    if context.invoked_subcommand != "run":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])  # see `main`
     # -c may come before the command as well as after it.
     context.default_map = {str(context.invoked_subcommand): {"config_file": config_file}}

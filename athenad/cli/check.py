@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Annotated
-
-import typer
 
 from athenad.cli.access import view_of
 from athenad.cli.options import ConfigFile, configured
@@ -44,24 +41,14 @@ _WITHOUT = {
 _IF_UNKNOWN = {Role.TRASH: "new mail may be filed among the deleted", Role.SENT: "sent mail gets no cards"}
 
 
-def check(
-    config_file: ConfigFile = None,
-    offline: Annotated[
-        bool, typer.Option("--offline", help="Check only the configuration, without logging in.")
-    ] = False,
-) -> None:
+def check(config_file: ConfigFile = None) -> None:
     """Check the configuration and the login. It also shows which folders will be learned, and their timing."""
     config = configured(config_file)
     print("The configuration is valid.")
     has_store = state.has_store(config)
     with state.shared(config) if has_store else state.scratch() as store:
-        print(
-            f"The store in {config.state} belongs to this account."
-            if has_store
-            else f"{config.state} has no store yet."
-        )
-        if offline:
-            return
+        whose = "belongs to this account" if has_store else "has not been made yet"
+        print(f"The store in {config.state} {whose}.")
         with closing(Server(config.account)) as server:
             host, port = config.account.address
             print(f"Logged in to {host}:{port} as {config.account.user} (security: {config.account.security}).")

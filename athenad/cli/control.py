@@ -10,7 +10,7 @@ from athenad.cli.options import AsJson, ConfigFile, configured
 from athenad.cli.output import print_json, print_sections
 from athenad.config.schema import Config
 from athenad.domain.errors import AthenaError
-from athenad.domain.shared_notes import LAST_CONTACT
+from athenad.domain.shared_notes import LAST_CONTACT, RELOAD_AWAITED
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.domain.wording import count
 from athenad.engine import state
@@ -20,6 +20,7 @@ from athenad.workflows import status as status_card
 from athenad.workflows.view import StoreView
 
 LATELY_MINUTES = 30
+RELOAD_SECONDS = 240  # within the five minutes that the units allow
 
 
 def status(
@@ -28,12 +29,18 @@ def status(
     check: Annotated[
         bool, typer.Option("--check", help="Exit with 1 unless the daemon runs, reaches the server and is not paused.")
     ] = False,
+    reloaded: Annotated[
+        bool, typer.Option("--reloaded", help="After a SIGHUP, wait, and exit with 1 if the old configuration stays.")
+    ] = False,
 ) -> None:
     """Show what athenad has done, and what needs attention."""
     config = configured(config_file)
     with state.shared(config) as store:
+        if reloaded:
+            _await_reload(store)
+            return
         running = state.is_running(config.state)
-        trouble = _trouble(store) if running else f"The daemon is not running on {config.state}."
+        trouble = _trouble(store) if running else _not_running(store)
         if as_json:
             print_json(asdict(_facts(store, config)) | {"running": running})
         elif not check:
@@ -46,6 +53,28 @@ def status(
 
 def _facts(store: Store, config: Config) -> status_card.Facts:
     return status_card.facts(StoreView(store.read_only, config.settings, time.time()))
+
+
+def _await_reload(store: Store) -> None:
+    store.notes.set(RELOAD_AWAITED, value=True)
+    state.wake(store.directory)
+    deadline = time.monotonic() + RELOAD_SECONDS
+    while store.notes.get(RELOAD_AWAITED):
+        if not state.is_running(store.directory):
+            raise AthenaError(_not_running(store))
+        if time.monotonic() > deadline:
+            raise AthenaError("The daemon is busy, and will reload afterwards. Its log then says how that went.")
+        time.sleep(0.1)
+    if refusal := store.warnings.all().get(Cause(WarningKind.NOT_RELOADED)):
+        raise AthenaError(refusal)
+    print("The daemon has the new configuration.")
+
+
+def _not_running(store: Store) -> str:
+    last_words = store.warnings.all().get(Cause(WarningKind.NOT_CONNECTED))
+    return f"The daemon is not running on {store.directory}." + (
+        f" When it stopped: {last_words}" if last_words else ""
+    )
 
 
 def _trouble(store: Store) -> str | None:

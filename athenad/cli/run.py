@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -43,6 +44,8 @@ def run(
     commands_a_minute: Annotated[int, typer.Option(hidden=True, min=1)] = COMMANDS_WHEN_ACTIVE,
 ) -> None:
     """Run the daemon."""
+    if dry_run or once:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])  # see `main`
     if dry_run:
         config = configured(config_file)
         with state.copied(config) as store:
@@ -72,17 +75,19 @@ def _serve_despite_mistakes(config_file: Path | None, commands_a_minute: int) ->
         try:
             return _serve(config_file, commands_a_minute)
         except NeedsOwner as error:
-            if _next_signal(after_logging=f"{error} Then restart athenad, or send it SIGHUP.") != signal.SIGHUP:
-                return None
+            hangups = _listen_for_hangups()
+            log.error("%s\nathenad waits. Once that is mended, restart it or send it SIGHUP.", error)
+            hangups.get()
 
 
-def _next_signal(*, after_logging: str) -> int:
-    heard = SimpleQueue[int]()
-    for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda number, _: heard.put(number))
+def _listen_for_hangups() -> SimpleQueue[int]:
+    """And lets the other signals end the program, until a daemon takes them over."""
+    hangups = SimpleQueue[int]()
+    signal.signal(signal.SIGHUP, lambda number, _: hangups.put(number))
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
-    log.error("%s", after_logging)
-    return heard.get()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
+    return hangups
 
 
 def _print_plan(config: Config, copy: Store) -> None:

@@ -1,6 +1,7 @@
 """unit, and the user unit that init offers."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from athenad.config.load import default_path
 USER_UNIT, SYSTEM_UNIT = "athenad.service", "athenad@.service"
 LOGINCTL_SECONDS = 10
 
+_NOT_IN_A_UNITS_NAME = re.compile(r"[^\w.-]", re.ASCII)
+
 
 def unit(
     system: Annotated[bool, typer.Option("--system", help=f"Print {SYSTEM_UNIT}, not the user unit.")] = False,
@@ -25,9 +28,9 @@ def unit(
 
 def offer_user_unit(config_file: Path, *, install: bool) -> None:
     text = _text_of(USER_UNIT)
-    name = "athenad" if config_file == default_path() else f"athenad-{config_file.stem}"
+    name = "athenad" if config_file == default_path() else f"athenad-{_NOT_IN_A_UNITS_NAME.sub('-', config_file.stem)}"
     path = default_path().parent.parent / f"systemd/user/{name}.service"
-    for arguments in ("run", "check --offline"):
+    for arguments in ("run", "status --reloaded"):
         command = shlex.join([sys.executable, "-m", "athenad", *arguments.split(), "-c", str(config_file)])
         text = text.replace(f"/usr/bin/env athenad {arguments}", command.replace("%", "%%").replace("$", "$$"))
     if install:

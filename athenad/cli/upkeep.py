@@ -23,7 +23,7 @@ def verify(config_file: ConfigFile = None) -> None:
     """Check the store and the saved model against a fresh build."""
     config = configured(config_file)
     with state.shared(config) as store, store.db.snapshot():
-        problems = repair.problems(store)
+        problems = repair.problems(store.db)
         if not problems and not _snapshot_is_right(store):
             problems.append("the saved model differs from one built afresh")
         learned = sum(store.lessons.sizes().values()) if not problems else 0

@@ -79,5 +79,8 @@ BRAKED = Note("braked", Braked)
 LAST_DRAG_BACK = Note("last drag back", float)
 TIDY_DECLINED = Note("tidy mode declined", bool)  # its card was deleted, so the status no longer leads there
 
+# Written by a command, and cleared by the daemon once it has heeded every SIGHUP so far.
+RELOAD_AWAITED = Note("reload awaited", bool)
+
 # Written when gestures are answered.
 LAST_GESTURE = Note("last gesture", float)

@@ -15,7 +15,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from athenad.config.schema import Config
 from athenad.domain.clock import SLACK_SECONDS, has_passed
 from athenad.domain.errors import AthenaError, Deferred, Disconnected, NeedsOwner, Refused
-from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_CONTACT, ShowProgress, SyncProgress
+from athenad.domain.shared_notes import FIRST_SYNC_DONE, LAST_CONTACT, RELOAD_AWAITED, ShowProgress, SyncProgress
 from athenad.domain.warnings import Cause, WarningKind
 from athenad.engine import state
 from athenad.engine.cycle import Cycle
@@ -24,7 +24,7 @@ from athenad.engine.reconnecting import Reconnecting
 from athenad.engine.service import Service
 from athenad.execute.executor import ServerExecutor
 from athenad.imap.server import Server
-from athenad.store.store import Store
+from athenad.store.store import Login, Store
 from athenad.sync.account import ANYWHERE
 from athenad.watch import Watch
 from athenad.watch.notify import NotifyConnection
@@ -120,6 +120,8 @@ class Daemon:
         seconds = self._reconnecting.seconds_after(error)
         with suppress(AthenaError):  # the store itself may be what has failed
             self._store.warnings.show(Cause(WarningKind.NOT_CONNECTED), f"Not connected. {error}", logged=False)
+        if self._stopping or (self._reload_due and self._has_reloaded(is_connected=False)):
+            return
         if seconds is None:
             raise error
         level = logging.ERROR if isinstance(error, NeedsOwner | Deferred) else logging.WARNING
@@ -131,13 +133,16 @@ class Daemon:
     def _serve(self, cycle: Cycle, watch: Watch) -> None:
         connected_at, has_worked, announced, news = time.monotonic(), False, False, ANYWHERE
         try:
-            while not self._stopping and not self._has_reloaded(is_connected=True):
+            while not self._stopping:
+                was_asked = self._was_asked()  # first, so that a request to reload that comes later wakes it again
+                if self._has_reloaded(is_connected=True):
+                    return
                 self._service.feed_watchdog()
                 self._schedule()
                 if self._flags_due:
                     self._flags_due = False
                     cycle.sync.distrust_flags()
-                done, has_worked = cycle.run_pass(news, was_asked=self._was_asked()), True
+                done, has_worked = cycle.run_pass(news, was_asked=was_asked), True
                 self._note_contact()
                 if not done.needs_another_pass:
                     self._ask_at(cycle.next_due())
@@ -162,8 +167,13 @@ class Daemon:
 
     def _has_reloaded(self, *, is_connected: bool) -> bool:
         """If so, the next connection has the new configuration."""
-        if not self._reload_due:
-            return False
+        is_awaited = self._store.notes.get(RELOAD_AWAITED)  # read first, since it is set after the signal is sent
+        has_reloaded = self._reload_due and self._reload(is_connected=is_connected)
+        if is_awaited:
+            self._store.notes.set(RELOAD_AWAITED, None)
+        return has_reloaded
+
+    def _reload(self, *, is_connected: bool) -> bool:
         self._reload_due = False
         try:
             config = self._read_config()
@@ -238,6 +248,6 @@ class Daemon:
 
 def _refuse_what_needs_a_restart(old: Config, new: Config) -> None:
     """The store that is open is of one account."""
-    logins = {(account.user.casefold(), account.host.casefold()) for account in (old.account, new.account)}
+    logins = {Login.of(account.user, account.host) for account in (old.account, new.account)}
     if len(logins) > 1 or old.state.resolve() != new.state.resolve():
         raise NeedsOwner("A change of account.host, account.user or state_dir needs a restart.")

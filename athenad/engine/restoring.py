@@ -2,17 +2,17 @@
 
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from athenad import private_files
 from athenad.config.schema import Config
-from athenad.domain.errors import AthenaError, NeedsOwner
+from athenad.domain.errors import AthenaError
 from athenad.domain.plan import Plan
 from athenad.engine import state
 from athenad.store import backup, repair
 from athenad.store.database import Damaged, Database
-from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Store
+from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Login, Store
 from athenad.workflows.other_store import RESTORED, Restored
 
 
@@ -21,7 +21,9 @@ def restore(path: Path, config: Config) -> Path | None:
     with state.locked(config.state), tempfile.TemporaryDirectory(prefix="restoring-", dir=config.state) as name:
         aside = Path(name)
         private_files.hand_over(aside)
-        _spare_another_accounts_store(config)
+        present = backup.account_of(config.state / FILE_NAME)
+        if present and present != Login.of(config.account.user, config.account.host):
+            raise state.of_another_account(present, config)
         with closing(Database(aside / FILE_NAME)) as copy:
             backup.read(path, into=copy)
         try:
@@ -34,19 +36,8 @@ def restore(path: Path, config: Config) -> Path | None:
         return repair.put_in_place(aside / FILE_NAME, config.state, keeping_old_as="replaced")
 
 
-def _spare_another_accounts_store(config: Config) -> None:
-    if not state.has_store(config):
-        return
-    try:
-        present = Store(config.state)
-    except NeedsOwner:  # it is damaged or too new, which is why backups are restored
-        return
-    with closing(present), suppress(Damaged):
-        state.claim(present, config)
-
-
 def _check(store: Store, path: Path, config: Config) -> None:
-    if repair.problems(store):
+    if repair.problems(store.db):
         raise Damaged
     if other := store.claim(config.account.user, config.account.host):
         raise AthenaError(

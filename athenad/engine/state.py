@@ -16,7 +16,7 @@ from athenad.domain.warnings import WarningKind
 from athenad.oauth.client import LOGIN_NAME
 from athenad.store import formats
 from athenad.store.database import Database
-from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Store
+from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Login, Store
 
 UPGRADE_PATIENCE_SECONDS = 3
 LOCK_NAME, PIPE_NAME = "lock", "wake"
@@ -106,12 +106,16 @@ def require_store(config: Config) -> None:
 
 
 def claim(store: Store, config: Config) -> None:
+    if other := store.claim(config.account.user, config.account.host):
+        raise of_another_account(other, config)
+
+
+def of_another_account(other: Login, config: Config) -> NeedsOwner:
     user, host = config.account.user, config.account.host
-    if other := store.claim(user, host):
-        raise NeedsOwner(
-            f"{config.state} holds the state of {other.user} at {other.host}, not of {user} at {host}. For "
-            "another account, set another state_dir. If the same mail has moved, run `athenad rebuild --moved`."
-        )
+    return NeedsOwner(
+        f"{config.state} holds the state of {other.user} at {other.host}, not of {user} at {host}. For "
+        "another account, set another state_dir. If the same mail has moved, run `athenad rebuild --moved`."
+    )
 
 
 def _hand_over_roots_files(directory: Path) -> None:

@@ -17,25 +17,26 @@ MAX_REPORTED = 5
 # Rows that a sound store does not have.
 _RULES = {
     "places in a folder that is not known": "places WHERE folder NOT IN (SELECT id FROM folders WHERE NOT gone)",
-    "places of a message without features": "places WHERE message NOT IN "
+    "places of a message without features": "places WHERE message NOT NULL AND message NOT IN "
     "(SELECT id FROM messages JOIN features ON message = id)",
-    "places of a card that is not known": "places WHERE card NOT IN (SELECT token FROM cards)",
+    "places of a card that is not known": "places WHERE card NOT NULL AND card NOT IN (SELECT token FROM cards)",
     "lessons of a message without features": "lessons WHERE message NOT IN "
     "(SELECT id FROM messages JOIN features ON message = id)",
     "features of a message that is not known": "features WHERE message NOT IN (SELECT id FROM messages)",
 }
 
 
-def problems(store: Store) -> list[str]:
-    found = [line for (line,) in store.db.run(f"PRAGMA integrity_check({MAX_REPORTED})") if line != "ok"]
-    counts = {what: store.db.read.value(f"SELECT count(*) FROM {rows}") for what, rows in _RULES.items()}
+def problems(db: Database) -> list[str]:
+    found = [line for (line,) in db.run(f"PRAGMA integrity_check({MAX_REPORTED})") if line != "ok"]
+    rules = _RULES if db.format == formats.CURRENT else {}
+    counts = {what: db.read.value(f"SELECT count(*) FROM {rows}") for what, rows in rules.items()}
     return found + [f"{number} {what}" for what, number in counts.items() if number]
 
 
 def repair(directory: Path) -> Path | None:
     """Leaves a sound store. If the old one was damaged, returns where it is kept."""
     with suppress(Damaged), closing(Store(directory)) as store:
-        if not problems(store):
+        if not problems(store.db):
             return None
     damaged, spare = directory / FILE_NAME, directory / f"{FILE_NAME}.new"
     for leftover in directory.glob(f"{spare.name}*"):

@@ -37,6 +37,10 @@ class Login:
     user: str
     host: str
 
+    @classmethod
+    def of(cls, user: str, host: str) -> "Login":
+        return cls(user.casefold(), host.casefold())
+
 
 ACCOUNT = Note("account", Login)
 
@@ -72,7 +76,7 @@ class Store:
 
     def claim(self, user: str, host: str) -> Login | None:
         """Ties the store to an account. If it holds anything of another, it stays that one's, which is returned."""
-        login, earlier = Login(user.casefold(), host.casefold()), self.notes.get(ACCOUNT)
+        login, earlier = Login.of(user, host), self.notes.get(ACCOUNT)
         if earlier and earlier != login and self.folders.all().by_id:
             return earlier
         self.notes.set(ACCOUNT, login)

@@ -11,7 +11,7 @@ import pytest
 from athenad import private_files
 from athenad.domain.errors import AthenaError
 from athenad.store.database import Database
-from athenad.store.store import FILE_NAME
+from athenad.store.store import FILE_NAME, Store
 from tests.support.athena import Athena, wait_for
 from tests.support.letters import after_a_pass
 from tests.support.owner import BILLS, TRAVEL, WORK
@@ -30,8 +30,10 @@ def saved(tmp_path):
 def test_a_backup_brings_back_a_lost_store(owner, moving, saved):
     assert after_a_pass(owner, moving, owner.receive(BILLS)) == [BILLS]
     history, mode = moving.json("history"), saved.parent.stat().st_mode
-    for _ in range(2):
-        moving.cli("backup", saved)
+    (link := moving.directory / "link").symlink_to(saved)
+    for path in (link, saved, link):
+        moving.cli("backup", path)
+    assert link.is_symlink()
     assert (list(saved.parent.iterdir()), stat.S_IMODE(saved.stat().st_mode)) == ([saved], 0o600)
     shutil.rmtree(moving.config.state)
     moving.cli("restore", saved)
@@ -129,18 +131,25 @@ def test_a_backup_replaces_no_other_file_and_a_damaged_store_no_backup(tagging, 
             tagging.cli("backup", path)
     tagging.cli("backup", saved)
     sound = saved.read_bytes()
-    scribble_on(store)
-    with pytest.raises(AthenaError, match="is damaged"):
+    for spoil in (lambda path: change(path, "DELETE FROM features"), scribble_on, lambda path: path.write_bytes(b"")):
+        spoil(store)
+        with pytest.raises(AthenaError, match=r"is damaged|is empty"):
+            tagging.cli("backup", saved)
+    Store(tagging.config.state).close()
+    with pytest.raises(AthenaError, match="is a backup of"):
         tagging.cli("backup", saved)
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (sound, [saved])
     tagging.cli("restore", saved)
     assert "sound" in tagging.cli("verify")
 
 
-def test_another_accounts_store_is_not_replaced(tagging, account, saved, tmp_path):
+def test_another_accounts_store_or_backup_is_not_replaced(tagging, account, saved, tmp_path):
     other = Athena(account.sibling(), tmp_path / "other")
     other.run()
     other.cli("backup", saved)
+    for path in (saved, other.config.state / FILE_NAME):
+        with pytest.raises(AthenaError, match="Name a new file"):
+            tagging.cli("backup", path)
     other.configure(state_dir=str(tagging.config.state))
     with pytest.raises(AthenaError, match="holds the state of"):
         other.cli("restore", saved)
@@ -150,6 +159,8 @@ def test_a_backup_does_not_upgrade_and_an_old_one_is_upgraded_by_its_restore(ath
     with closing(Database(athena.config.state / FILE_NAME)) as old:
         old.upgrade(to=5)
         athena.cli("backup", saved)
+        with pytest.raises(FileNotFoundError):
+            athena.cli("restore", "a typo")
         assert old.format == 5
     athena.cli("restore", saved)
     assert "sound" in athena.cli("verify")

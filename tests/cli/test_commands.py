@@ -109,7 +109,7 @@ def test_the_quick_commands_load_no_numpy(tmp_path, command):
 def test_without_a_store_none_is_made_and_it_says_where_it_looked(athena, command):
     with pytest.raises(AthenaError, match=re.escape(f"There is no store in {athena.config.state}.")):
         athena.cli(*command.split())
-    assert str(athena.config.state) in athena.cli("check", "--offline")
+    assert str(athena.config.state) in athena.cli("check")
     assert not athena.config.state.exists()
 
 

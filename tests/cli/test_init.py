@@ -72,6 +72,6 @@ def test_the_owner_is_told_if_the_unit_would_stop_at_a_logout(tmp_path, monkeypa
     if loginctl:
         (tmp_path / "loginctl").write_text(f"#!/bin/sh\n{loginctl}\n")
         (tmp_path / "loginctl").chmod(0o700)
-    offer_user_unit(tmp_path / "work.yaml", install=True)
+    offer_user_unit(tmp_path / "my work.yaml", install=True)
     assert ("loginctl enable-linger" in capsys.readouterr().out) == is_told
-    assert "/usr/bin/env" not in (tmp_path / "systemd/user/athenad-work.service").read_text()
+    assert "/usr/bin/env" not in (tmp_path / "systemd/user/athenad-my-work.service").read_text()

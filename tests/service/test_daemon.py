@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -123,11 +124,13 @@ def test_a_reload_takes_a_sound_configuration_and_reports_any_other(owner, accou
         for said, text in faults.items():
             tagging.path.write_text(text)
             reload(said)
+            assert tagging.process("status", "--reloaded").returncode
         tagging.path.write_text(sound)
         trip = owner.receive(TRAVEL)
         wait_for(lambda: owner.where(trip) == [TRAVEL])
         assert "was not reloaded" in tagging.warnings()[0]
-        reload("Reloaded the configuration")
+        daemon.send_signal(signal.SIGHUP)
+        assert "has the new configuration" in tagging.cli("status", "--reloaded")
         assert (tagging.warnings(), daemon.poll()) == ([], None)
 
 
@@ -135,10 +138,28 @@ def test_staying_up_it_tries_a_wrong_password_only_when_told_to(owner, proxy, mo
     (moving.directory / "password").write_text("hunter2")
     with started(moving, "--stay-up") as daemon:
         wait_for(lambda: "send it SIGHUP" in logged(moving))
-        assert (len(proxy.sent(b"^LOGIN")), bool(trouble(moving))) == (1, True)
+        assert (len(proxy.sent(b"^LOGIN")), "refused the login" in trouble(moving)) == (1, True)
         (moving.directory / "password").write_text(PASSWORD)
         daemon.send_signal(signal.SIGHUP)
         report = owner.receive(WORK)
         wait_for(lambda: owner.where(report) == [WORK])
         daemon.terminate()
         assert daemon.wait(30) == 0
+
+
+def test_staying_up_it_stops_when_told_to_during_a_login_that_fails(proxy, athena):
+    (athena.directory / "password").write_text("hunter2")
+    with started(athena, "--stay-up") as daemon:
+        proxy.just_before(b"LOGIN", daemon.terminate)
+        assert daemon.wait(30) == 0
+
+
+def test_a_sighup_while_it_is_still_loading_does_not_end_it(tagging):
+    def is_loading_its_commands():
+        return "pydantic" in Path(f"/proc/{daemon.pid}/maps").read_text()
+
+    with started(tagging) as daemon:
+        wait_for(is_loading_its_commands)
+        daemon.send_signal(signal.SIGHUP)
+        wait_for(lambda: "Watching" in logged(tagging) or daemon.poll() is not None)
+        assert daemon.poll() is None

@@ -99,7 +99,8 @@ def test_a_faulty_reload_fails_and_the_old_configuration_stays(machine):
     machine.fails("systemctl reload athenad@home")
     machine.until("journalctl -t athenad -p err | grep 'the old one stays'")
     it_files(machine)
-    machine.run("sed -i /mood/d /etc/athenad/home.yaml; systemctl reload athenad@home")
+    machine.fails("sed -i '/mood/d; s/143/144/' /etc/athenad/home.yaml; systemctl reload athenad@home")
+    machine.run("sed -i s/144/143/ /etc/athenad/home.yaml; systemctl reload athenad@home")
     assert process_of(machine) == process
 
 

@@ -9,6 +9,7 @@ import pytest
 from athenad.domain.errors import AthenaError, NeedsOwner
 from athenad.store import repair
 from athenad.store.store import FILE_NAME, SNAPSHOT_NAME, Store
+from tests.support.athena import Athena
 from tests.support.owner import BILLS, TRAVEL, WORK
 
 
@@ -93,3 +94,12 @@ def test_an_old_sqlite_is_refused_by_name_before_anything_is_made(tmp_path, monk
     with pytest.raises(NeedsOwner, match=r"has SQLite 3\.33\.0, and athenad needs 3\.34 or later"):
         Store(tmp_path / "state")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_store_without_cards_or_without_mail_is_sound(owner, account, athena, tmp_path):
+    owner.fill(BILLS, count=2)
+    with athena.cycle() as cycle:
+        cycle.read_everything()
+    without_mail = Athena(account.sibling(), tmp_path / "other")
+    without_mail.run()
+    assert all("sound" in one.cli("verify") for one in (athena, without_mail))

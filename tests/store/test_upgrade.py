@@ -153,7 +153,7 @@ for fatal in itertools.count(1, 7):
 
 def contents(directory):
     with closing(Store(directory)) as store:
-        assert repair.problems(store) == []
+        assert repair.problems(store.db) == []
         store.db.run("UPDATE folders SET gone_since = 1 WHERE gone_since")  # the second of the upgrade
         store.db.run("UPDATE messages SET read_at = 1 WHERE read_at")  # likewise
         return list(store.db.connection.iterdump())

@@ -42,7 +42,7 @@ def test_every_note_is_read_by_its_declaration(tmp_path):
     released.unpack(tmp_path, store_format=5)
     declared = released.declared_notes()
     with closing(Store(tmp_path / "state")) as store:
-        assert repair.problems(store) == []
+        assert repair.problems(store.db) == []
         for kind, key in store.db.read.rows("SELECT kind, key FROM notes"):
             assert store.notes.get(declared[kind].of(key) if key != "" else declared[kind]) is not None
 
