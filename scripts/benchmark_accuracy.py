@@ -44,7 +44,7 @@ def figures(letters, rankings):
 def svm(letters, splits):
     """On athenad's own terms and field weights, which serve it better than plain words."""
     batch = FeatureMatrix(extract_all([(mail, mail.date) for mail, _, _ in letters]))
-    counts = csr_matrix(batch.matrix(batch.weights))
+    counts = csr_matrix(batch.sparse(batch.weights))
     folders, rankings = np.array([one[1] for one in letters]), {}
     for known, new in splits:
         seen = counts[known].getnnz(0) > 0
