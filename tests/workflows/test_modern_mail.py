@@ -1,7 +1,7 @@
 """Tidy mode where one address sends offers, receipts and alerts, all with List-Unsubscribe."""
 
 import time
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
 
 import pytest
@@ -267,37 +267,43 @@ def test_the_real_daemon_leaves_a_message_that_may_be_open(owner, modern):
     assert owner.where(statement) == [MONEY]
 
 
-def set_clock(athena, day, hour):
-    """Day 1 is tomorrow."""
-    athena.days_later = day + (datetime.combine(datetime.now(), time_of_day(hour)).timestamp() - time.time()) / DAY
+def learn_before_breakfast(owner, athena):
+    """At five tomorrow, so that no summary is overdue, whatever the real hour is."""
+    five = datetime.combine(date.today() + timedelta(days=1), time_of_day(5))
+    athena.days_later = (five.timestamp() - time.time()) / DAY
+    learn_a_modern_mailbox(owner, athena)
 
 
-def test_the_summary_comes_unasked_with_the_likeliest_wanted_first_and_no_offer_twice(owner, modern, arrives):
-    modern.configure(file_unread_after="0s")
-    set_clock(modern, day=1, hour=5)
+@pytest.fixture
+def early(prepare, athena):
+    athena.configure(mode="tidy", layout="compact")
+    prepare(learn_before_breakfast)
+    return athena
+
+
+def test_the_summary_comes_unasked_with_the_likeliest_wanted_first_and_no_offer_twice(owner, early, arrives):
+    early.configure(file_unread_after="0s")
     scarves = (LARCH, *offer("scarves"))
     arrives((BANK, *STATEMENT), days_ago=1)
     arrives(scarves, scarves, (POLISH, *PROMOCJA))
     assert owner.cards("summary", under="INBOX") == []
-    set_clock(modern, day=1, hour=10)
-    modern.run()
+    early.run_after(days=0.25)
     first = summary(owner)
     assert first.index(STATEMENT[0]) < first.index(PROMOCJA[0]) < first.index("scarves") == first.rindex("scarves")
 
     arrives(scarves, (LARCH, *offer("gloves")))
-    modern.run_after(days=1)
+    early.run_after(days=1)
     second = summary(owner)
     assert [words in second for words in (STATEMENT[0], "gloves", "scarves", PROMOCJA[0])] == [True, True, False, False]
 
 
 @pytest.mark.slow
-def test_the_summary_leads_with_the_sender_whose_mail_is_read(owner, modern, arrives):
+def test_the_summary_leads_with_the_sender_whose_mail_is_read(owner, early, arrives):
     owner.put("Outdoors", [written(owner, "Summit", *offer(goods), 3 + n) for n, goods in enumerate(GOODS)])
-    modern.configure(rules=[{"sender": "summit.example", "folder": "Outdoors"}])
-    set_clock(modern, day=1, hour=5)
+    early.configure(rules=[{"sender": "summit.example", "folder": "Outdoors"}])
     arrives(("Summit", *offer("ropes")), days_ago=1)
     arrives((LARCH, *offer("scarves")))
-    modern.run_after(days=0.25)
+    early.run_after(days=0.25)
     assert summary(owner).index("ropes") < summary(owner).index("scarves")
 
 
