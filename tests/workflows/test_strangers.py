@@ -121,7 +121,7 @@ def test_a_provider_is_no_organisation_and_older_mail_stays(owner, tagging):
 
 @pytest.mark.slow
 def test_they_lead_the_summary_until_they_are_read(owner, screening):
-    screening.configure(mode="move")
+    screening.configure(mode="move", summary_at="00:00")
     receive(owner, COLD, *PITCH)
     for _ in range(2):
         owner.receive(BILLS)
