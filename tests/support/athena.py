@@ -76,9 +76,12 @@ class Athena:
         with self.cycle() as cycle:
             settle(cycle)
 
-    def run_at(self, moment):
+    def set_clock(self, moment):
         """A local time."""
         self.days_later = (moment.timestamp() - time.time()) / 86400
+
+    def run_at(self, moment):
+        self.set_clock(moment)
         self.run()
 
     def run_after(self, days):

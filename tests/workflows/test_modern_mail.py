@@ -1,6 +1,5 @@
 """Tidy mode where one address sends offers, receipts and alerts, all with List-Unsubscribe."""
 
-import time
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
 
@@ -269,8 +268,7 @@ def test_the_real_daemon_leaves_a_message_that_may_be_open(owner, modern):
 
 def learn_before_breakfast(owner, athena):
     """At five tomorrow, so that no summary is overdue, whatever the real hour is."""
-    five = datetime.combine(date.today() + timedelta(days=1), time_of_day(5))
-    athena.days_later = (five.timestamp() - time.time()) / DAY
+    athena.set_clock(datetime.combine(date.today() + timedelta(days=1), time_of_day(5)))
     learn_a_modern_mailbox(owner, athena)
 
 
